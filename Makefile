@@ -1,0 +1,112 @@
+# `make help` lists the targets. Sources are found by wildcard.
+VERSION := $(shell sed -n 's/^.define WEIR_VERSION "\(.*\)"/\1/p' core/include/weir/base.h)
+BUILD ?= build
+CFLAGS ?= -O2 -g1
+# A list for -fsanitize. Such builds leave jemalloc out, as the sanitizers replace malloc.
+SANITIZE ?=
+
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wformat=2 -Wno-format-truncation \
+            $(if $(WERROR),-Werror)
+SOURCE_WARNINGS := $(WARNINGS) -Wconversion -Wmissing-prototypes
+# Without contraction every kernel rounds alike, and so gives the same bits.
+LANGUAGE := -std=c11 -ffp-contract=off -fno-math-errno
+INSTRUMENT := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
+
+CORE_FLAGS := $(LANGUAGE) -Icore/include -Icore
+PACKAGES := hdf5 yaml-0.1 zlib libpcap libxxhash gsl
+# Asked for late and once: `make setup` may have to install them first.
+once = $(eval $1 := $$(shell $2))$($1)
+PACKAGE_FLAGS = $(call once,PACKAGE_FLAGS,pkg-config --cflags $(PACKAGES) | sed 's/-I/-isystem /g')
+PACKAGE_LIBS = $(call once,PACKAGE_LIBS,pkg-config --libs $(PACKAGES))
+CHECK_LIBS = $(call once,CHECK_LIBS,pkg-config --libs check gsl)
+BENCH_FLAGS = $(CORE_FLAGS) -Ibench -D_GNU_SOURCE -pthread $(PACKAGE_FLAGS) \
+              $(if $(SANITIZE),-DWEIR_NO_JEMALLOC)
+JEMALLOC := -Wl,--push-state,--no-as-needed -ljemalloc -Wl,--pop-state
+BENCH_LIBS = $(PACKAGE_LIBS) -lcsv -lm -pthread $(if $(SANITIZE),,$(JEMALLOC))
+
+CORE_SOURCES := $(filter-out core/tests/% core/examples/%,$(wildcard core/*/*.c core/*/*/*.c))
+BENCH_SOURCES := $(filter-out bench/tests/% bench/speed/% bench/cli/main.c, \
+                              $(wildcard bench/*/*.c bench/*/*/*.c))
+objects = $(patsubst %.c,$(BUILD)/%.o,$1)
+programs = $(patsubst %.c,$(BUILD)/%,$(wildcard $1))
+support = $(call objects,$(filter-out %_test.c,$(wildcard $1/*.c)))
+CORE_TESTS := $(call programs,core/tests/*_test.c)
+BENCH_TESTS := $(call programs,bench/tests/*_test.c)
+EXAMPLES := $(call programs,core/examples/*.c)
+ARCHIVES := $(BUILD)/libbench.a $(BUILD)/libweir.a
+# With `setup` among the goals nothing is compiled before it ends, even under -j.
+SETUP := $(filter setup,$(MAKECMDGOALS))
+
+.PHONY: all library examples setup test lint format clean help
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/weir library ## the program and both libraries
+library: $(BUILD)/libweir.a $(BUILD)/libweir.so.1 ## libweir alone; needs only a C compiler
+examples: $(EXAMPLES) ## the example programs
+
+setup: ## install the packages that building, tests and figures need
+	@.ci/install build
+
+COMPILE = @mkdir -p $(@D) && echo "CC $<" && $(CC) $(CPPFLAGS) $(CFLAGS) $(INSTRUMENT) -MMD -MP -c $< -o $@
+LINK = @echo "LD $@" && $(CC) $(CFLAGS) $(INSTRUMENT) $(LDFLAGS) -o $@ $^
+
+$(BUILD)/core/tests/%.o: core/tests/%.c | $(SETUP)
+	$(COMPILE) $(CORE_FLAGS) -D_GNU_SOURCE $(WARNINGS)
+$(BUILD)/bench/tests/%.o: bench/tests/%.c | $(SETUP)
+	$(COMPILE) $(BENCH_FLAGS) $(WARNINGS)
+$(BUILD)/core/%.o: core/%.c | $(SETUP)
+	$(COMPILE) $(CORE_FLAGS) $(SOURCE_WARNINGS) -fPIC -fvisibility=hidden -fno-semantic-interposition
+$(BUILD)/bench/%.o: bench/%.c | $(SETUP)
+	$(COMPILE) $(BENCH_FLAGS) $(SOURCE_WARNINGS)
+
+$(BUILD)/libweir.a: $(call objects,$(CORE_SOURCES))
+$(BUILD)/libbench.a: $(call objects,$(BENCH_SOURCES)) $(BUILD)/identity.o
+$(ARCHIVES):
+	@rm -f $@ && $(AR) qcs $@ $^
+$(BUILD)/libweir.so.1: $(call objects,$(CORE_SOURCES))
+	$(LINK) -shared -Wl,-soname,libweir.so.1 -Wl,--no-undefined -lm
+$(BUILD)/weir: $(BUILD)/bench/cli/main.o $(ARCHIVES)
+	$(LINK) $(BENCH_LIBS)
+$(EXAMPLES): %: %.o $(BUILD)/libweir.a
+	$(LINK) -lm
+
+# Saved work is tied to a hash of the code that made it.
+$(BUILD)/identity.c: $(call objects,$(CORE_SOURCES) $(BENCH_SOURCES))
+	@printf 'const char build_commit[] = "%s", build_hash[] = "%s";\n' \
+	    "$$(test -e .git && git describe --always --dirty 2>/dev/null || cat .commit 2>/dev/null)" \
+	    "$$(cat $^ | sha256sum | cut -c1-32)" > $@
+$(BUILD)/identity.o: $(BUILD)/identity.c
+	@$(CC) $(CFLAGS) -c $< -o $@
+
+$(CORE_TESTS): %: %.o $(call support,core/tests) $(BUILD)/libweir.a
+	$(LINK) $(CHECK_LIBS)
+$(BENCH_TESTS): %: %.o $(call support,bench/tests) $(call support,core/tests) $(ARCHIVES)
+	$(LINK) $(CHECK_LIBS) $(BENCH_LIBS)
+
+# Tests run from the top folder. `make test-NAME` runs NAME_test.c alone.
+TEST_NAMES := $(patsubst %_test,test-%,$(notdir $(CORE_TESTS) $(BENCH_TESTS)))
+test: $(TEST_NAMES) ## every quick test; real data is read from $WEIR_TEST_DATA
+RUN_TEST = @WEIR_BUILD=$(abspath $(BUILD)) $<
+$(patsubst %_test,test-%,$(notdir $(CORE_TESTS))): test-%: $(BUILD)/core/tests/%_test
+	$(RUN_TEST)
+$(patsubst %_test,test-%,$(notdir $(BENCH_TESTS))): test-%: $(BUILD)/bench/tests/%_test $(BUILD)/weir $(EXAMPLES)
+	$(RUN_TEST)
+.PHONY: $(TEST_NAMES)
+
+C_FILES = $(shell find core bench -name '*.[ch]')
+lint: $(addprefix tidy/,$(filter %.c,$(C_FILES))) ## clang-format and clang-tidy; `make tidy/FILE` for one
+	@clang-format --dry-run --Werror $(C_FILES)
+tidy/%:
+	@out=$$(clang-tidy --quiet $* -- $(BENCH_FLAGS) 2>&1) || { echo "$$out"; exit 1; }
+format: ## lay out every C file
+	@clang-format -i $(C_FILES)
+
+clean: ## remove the build folder
+	rm -rf $(BUILD)
+help:
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(filter-out %.d,$(MAKEFILE_LIST)) | expand -t 12
+
+# Targets that live beside what they run.
+include $(wildcard */*.mk bench/*/*.mk bench/*/*/*.mk)
+-include $(shell find $(BUILD)/core $(BUILD)/bench -name '*.d' 2>/dev/null)

@@ -1,0 +1,24 @@
+/* A config, checked and planned: what `run`, `plan`, `advise` and `generate` start from. */
+#ifndef BENCH_RUN_SWEEP_H
+#define BENCH_RUN_SWEEP_H
+
+#include "config/node.h"
+#include "store/result.h"
+
+/* A config with its overrides applied. */
+typedef struct {
+    const config_node *root;
+    const char *name;   /* the file's, less folder and extension */
+    const char *folder; /* absolute; where its relative paths start */
+    bool quick;
+} sweep_config;
+
+/* Reads the file, or the shipped config of that name, and applies `quick` and then each
+ * KEY=VALUE. */
+bool sweep_config_load(arena *memory, const char *path, char *const *overrides,
+                       size_t override_count, bool quick, sweep_config *loaded, failure *why);
+
+/* Runs it all in memory, saving and printing nothing. */
+bool sweep_compute(const sweep_config *config, size_t threads, result *computed, failure *why);
+
+#endif

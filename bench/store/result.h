@@ -1,0 +1,55 @@
+/* A result: tables and text attributes, in memory or in an HDF5 file. */
+#ifndef BENCH_STORE_RESULT_H
+#define BENCH_STORE_RESULT_H
+
+#include "util/table.h"
+
+enum {
+    RESULT_FORMAT_VERSION = 1
+};
+
+typedef struct {
+    char *name, *value;
+} result_attribute;
+
+/* Starts as {0}, and owns what it holds. The runner sets these attributes, among others:
+ *   name     the config file's name, less folder and extension
+ *   config   the resolved config, as YAML
+ *   schema   YAML: what the columns mean; see below
+ *   inputs   YAML: a list of {file, hash, rows_read, rows_kept, skipped: {CAUSE: N}}
+ *   notes    lines that every figure and table must show, such as a reduced size; may be ""
+ *   command, weir_version, commit, compiler, cpu, kernel
+ *
+ * The schema:
+ *   axes: {rate: [0.04, 0.2], drift: [none, steps]}      every axis, with its values in order
+ *   headline: {...}                                      the kind's table to print after a run
+ *   figures: {...}                                       the kind's default figures
+ *   tables:                                              all but `summary`
+ *     errors:
+ *       method: {role: key, label: method, ignores: []}  role is key, trial, metric or data
+ *       mre: {role: metric, label: mean relative error, ignores: [epsilon, delta]}
+ *
+ * `summary` has the axes, every key column of a table with metrics, and then `metric mean ci_low
+ * ci_high n_trials`. A metric's name is unique in a kind. In its rows, the axes that it ignores and
+ * the keys of other tables do not apply. An axis is a real column if all its values are numbers,
+ * else text. */
+typedef struct {
+    table **tables;
+    size_t table_count;
+    result_attribute *attributes;
+    size_t attribute_count;
+} result;
+
+void result_add_table(result *self, table *owned);
+table *result_table(const result *self, const char *name); /* NULL if there is none */
+void result_set(result *self, const char *name, const char *value);
+const char *result_get(const result *self, const char *name); /* "" if there is none */
+void result_free(result *self);
+
+/* Writes it whole or not at all. */
+bool result_save(const result *self, const char *path, failure *why);
+
+bool result_load(const char *path, result *loaded, failure *why);
+bool result_load_attributes(const char *path, result *loaded, failure *why);
+
+#endif

@@ -1,0 +1,67 @@
+/* Named, typed columns in memory. Text is stored once per distinct value. */
+#ifndef BENCH_UTIL_TABLE_H
+#define BENCH_UTIL_TABLE_H
+
+#include "util/memory.h"
+
+#include <stdint.h>
+
+/* A cell that does not apply holds NaN, -1 or "". */
+typedef enum {
+    COLUMN_REAL,
+    COLUMN_INTEGER,
+    COLUMN_TEXT
+} column_type;
+
+/* Distinct strings, numbered in order of first appearance. Starts as {0}. */
+typedef struct {
+    char **words;
+    size_t count, capacity;
+    uint32_t *slots;
+    size_t slot_count;
+} dictionary;
+
+uint32_t dictionary_code(dictionary *self, const char *word); /* adds it if it is new */
+void dictionary_free(dictionary *self);
+
+typedef struct {
+    char *name;
+    column_type type;
+    union {
+        void *cells;
+        double *reals;
+        int64_t *integers;
+        uint32_t *codes; /* into `words`, where 0 is "" */
+    };
+    dictionary words;
+} column;
+
+typedef struct {
+    char *name;
+    column **columns;
+    size_t column_count, rows, capacity;
+} table;
+
+NEVER_NULL table *table_create(const char *name);
+void table_destroy(table *self); /* accepts NULL */
+
+/* New cells do not apply until they are set. */
+NEVER_NULL column *table_add_column(table *self, const char *name, column_type type);
+size_t table_add_rows(table *self, size_t count); /* returns the first new row */
+
+column *table_find(const table *self, const char *name); /* NULL if there is none */
+void table_remove_column(table *self, const char *name);
+
+/* Adds the rows of `other`, which has at least this table's columns, with the same types. */
+void table_append(table *self, const table *other);
+
+/* Keeps these rows, in this order. */
+void table_select(table *self, const size_t *rows, size_t count);
+
+const char *column_text(const column *self, size_t row);
+void column_set_text(column *self, size_t row, const char *word);
+double column_number(const column *self, size_t row); /* of a real or integer column */
+bool column_applies(const column *self, size_t row);
+void column_copy_cell(column *to, size_t to_row, const column *from, size_t from_row);
+
+#endif

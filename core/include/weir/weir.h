@@ -1,0 +1,7 @@
+/* All of libweir. The rules that its headers share are in base.h. */
+#ifndef WEIR_WEIR_H
+#define WEIR_WEIR_H
+
+#include <weir/base.h>
+
+#endif

@@ -1,0 +1,66 @@
+/* A component describes its parameters once. Validation, configs, `weir list` and the reference
+ * page all read that description. */
+#ifndef WEIR_INTERNAL_DESCRIPTOR_H
+#define WEIR_INTERNAL_DESCRIPTOR_H
+
+#include <weir/base.h>
+
+typedef enum {
+    WEIR_PARAM_INT,      /* int64_t */
+    WEIR_PARAM_REAL,     /* double; a default of NaN means "not given" */
+    WEIR_PARAM_BOOL,     /* bool */
+    WEIR_PARAM_CHOICE,   /* an enum whose values index `choices` */
+    WEIR_PARAM_SEED,     /* uint64_t */
+    WEIR_PARAM_DURATION, /* int64_t nanoseconds; `min` and `max` are in seconds */
+    WEIR_PARAM_TEXT,     /* const char * */
+    WEIR_PARAM_NODE      /* const config_node *: a part of a config that its owner reads itself */
+} weir_param_type;
+
+typedef struct {
+    const char *name;
+    weir_param_type type;
+    size_t offset;
+    double min, max;           /* both 0: any finite number. Either may be infinite. */
+    bool above_min, below_max; /* that end is excluded */
+    bool required;
+    const char *const *choices; /* ends with NULL */
+    const char *help;
+} weir_param;
+
+/* The first member of whatever a folder's table.def lists, so that the two convert by a cast. */
+typedef struct {
+    const char *name;
+    const char *help;
+    const weir_param *params; /* ends with {0}; may be NULL */
+    size_t options_size;
+    const void *defaults; /* an options struct; NULL for all zeros. Defaults are always valid. */
+} weir_descriptor;
+
+/* One folder's table.def. */
+typedef struct {
+    const char *name; /* singular, as in "unknown method" */
+    const char *help;
+    const weir_descriptor *const *entries; /* ends with NULL */
+} weir_registry;
+
+/* NULL if there is none. */
+const weir_descriptor *weir_registry_find(const weir_registry *registry, const char *name);
+
+/* Whether `value` is finite and within the parameter's range. */
+bool weir_param_allows(const weir_param *param, double value);
+
+/* The range in words, such as "above 0 and at most 1". */
+typedef struct {
+    char text[96];
+} weir_range_text;
+weir_range_text weir_param_range(const weir_param *param);
+
+/* Fills `options` with the defaults, lays the caller's struct over them, and checks every range.
+ * `given` begins with its size_t size, may be from an older or newer header, and may be NULL. */
+WEIR_MUST_USE weir_status weir_options_load(const weir_descriptor *descriptor, const void *given,
+                                            void *options, weir_error *error);
+
+/* Copies a result to a caller's struct that begins with its size_t size, as far as both reach. */
+void weir_result_store(const void *result, size_t result_size, void *given);
+
+#endif
