@@ -1,0 +1,35 @@
+/* Reads a source's files once, one after another, in any format. */
+#ifndef BENCH_SOURCES_FILES_READER_H
+#define BENCH_SOURCES_FILES_READER_H
+
+#include "sources/options.h"
+#include "sources/source.h"
+
+typedef struct file_reader file_reader;
+
+/* `config` is a `source` map with a `file`; its `generate` and `dataset` are ignored. Relative
+ * paths start at `folder`, which may be NULL. Checks that every file can be opened, and reads the
+ * first as far as its column names. `config` must outlive the reader.
+ *
+ * An optional role is read if the config names its column; time also if a column is called time,
+ * and a required value defaults to a column called value. */
+file_reader *file_reader_open(const config_node *config, const char *folder,
+                              const source_request *request, failure *why);
+
+/* Tuples in file order, whatever their times; count 0 at the end. On a pipe it returns what has
+ * arrived, and waits only if that is nothing. A source with no tuple at all fails at its end. */
+bool file_reader_next(file_reader *self, batch *next, failure *why);
+
+/* has_time, has_weight, value_count and feature_count hold from the start. The rest describes the
+ * tuples so far. */
+const source_facts *file_reader_facts(const file_reader *self);
+
+/* One record per file, complete at the end and good until the reader is closed. */
+size_t file_reader_inputs(const file_reader *self, const input_record **records);
+
+/* Such as "a.csv: 1000 rows read, 900 kept, 80 filtered, 20 missing". To free(). */
+NEVER_NULL char *input_record_spell(const input_record *record);
+
+void file_reader_close(file_reader *self); /* accepts NULL */
+
+#endif
