@@ -3,5 +3,7 @@
 #define WEIR_WEIR_H
 
 #include <weir/base.h>
+#include <weir/correlated.h>
+#include <weir/moments.h>
 
 #endif

@@ -1,0 +1,96 @@
+/* How a method plugs in behind weir/correlated.h: one file that exports a weir_correlated_method,
+ * and a row in correlated/table.def.
+ *
+ * The front checks arguments, saves and compares options, and turns every value into a uint64_t
+ * such that both predicates become `value <= threshold`. No value is free to be a sentinel. */
+#ifndef WEIR_INTERNAL_CORRELATED_H
+#define WEIR_INTERNAL_CORRELATED_H
+
+#include "base/heap.h"
+#include "internal/bytes.h"
+#include "internal/descriptor.h"
+#include "internal/kernel.h"
+
+#include <weir/correlated.h>
+
+/* Options that imply more memory are refused. */
+#define WEIR_CORRELATED_MAX_BYTES 16e9
+
+enum {
+    WEIR_CORRELATED_BATCH = 1024
+};
+
+/* It outlives the state, which may keep the pointer. */
+typedef struct {
+    weir_correlated_options options; /* checked; k is 1 for COUNT and SUM, 0 for F0, 2 for F2 */
+    const void *method_options;      /* checked against the descriptor's ranges */
+    weir_heap *heap;
+    weir_kernel kernel;
+} weir_correlated_setup;
+
+typedef struct {
+    const uint64_t *keys;   /* NULL for COUNT and SUM */
+    const uint64_t *values; /* encoded */
+    const double *weights;  /* above 0, or NULL for all 1; always NULL for COUNT and F0 */
+    size_t count;           /* 1 to WEIR_CORRELATED_BATCH */
+} weir_correlated_batch;
+
+/* One algorithm. Its state is `state_size` zeroed bytes, given to either `init` or `load`, and in
+ * the end to `release`, even if they or any later call failed. */
+typedef struct {
+    weir_promise promise;
+    size_t state_size;
+    /* The state does not depend on the order of arrival, and rising values are cheaper. The front
+     * then feeds a caller's batch backwards if it ends lower than it starts. */
+    bool prefers_rising;
+    /* For a delta under 0.025 the front keeps several states built for 0.1, and takes medians. */
+    bool takes_medians;
+
+    /* The memory that the options imply, roughly. It is asked first, and may be infinite. */
+    double (*footprint)(const weir_correlated_setup *setup);
+    weir_status (*init)(void *state, const weir_correlated_setup *setup, weir_error *error);
+    void (*release)(void *state);
+    weir_status (*update)(void *state, const weir_correlated_batch *batch, weir_error *error);
+    /* `answer` starts as its _INIT macro leaves it. A failure must leave the state usable. */
+    weir_status (*query)(void *state, uint64_t threshold, weir_correlated_answer *answer,
+                         weir_error *error);
+    weir_status (*merge)(void *state, const void *other, weir_error *error);
+    /* Called to measure and again to write. A failure must leave the state usable. */
+    weir_status (*save)(void *state, weir_writer *writer, weir_error *error);
+    /* The bytes may be anything. Allocate only in proportion to what the reader holds, and check
+     * every invariant with weir_read_require: a failed reader is reported whatever this returns. */
+    weir_status (*load)(void *state, const weir_correlated_setup *setup, weir_reader *reader,
+                        weir_error *error);
+} weir_correlated_engine;
+
+/* Its parameters are INT, REAL, BOOL or CHOICE. They are saved in their order, so a later release
+ * may only append to them. Its options struct begins with `size`. */
+typedef struct {
+    weir_descriptor descriptor;
+    const char *aggregates; /* in words, as in "count, sum and f2" */
+    /* NULL for an aggregate that the method does not estimate. */
+    const weir_correlated_engine *(*engine_for)(const weir_correlated_options *options);
+} weir_correlated_method;
+
+extern const weir_registry weir_correlated_methods;
+
+#define METHOD(name) extern const weir_correlated_method weir_##name##_correlated;
+#include "correlated/table.def"
+#undef METHOD
+
+/* Names as configs spell them, by enum value; each list ends with NULL. */
+extern const char *const weir_correlated_aggregate_names[];
+extern const char *const weir_predicate_names[];
+extern const char *const weir_value_type_names[];
+
+/* What every typed constructor calls. Either options may be NULL. */
+WEIR_MUST_USE weir_status weir_correlated_create(const weir_correlated_method *method,
+                                                 const weir_correlated_options *options,
+                                                 const void *method_options,
+                                                 weir_correlated **sketch, weir_error *error);
+
+/* The engine that such a sketch would have, or NULL, without making one. */
+const weir_correlated_engine *weir_correlated_engine_for(const weir_correlated_method *method,
+                                                         const weir_correlated_options *options);
+
+#endif
