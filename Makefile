@@ -9,7 +9,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wformat=2 -Wno-format-tr
             $(if $(WERROR),-Werror)
 SOURCE_WARNINGS := $(WARNINGS) -Wconversion -Wmissing-prototypes
 # Without contraction every kernel rounds alike, and so gives the same bits.
-LANGUAGE := -std=c11 -ffp-contract=off -fno-math-errno
+LANGUAGE := -std=c11 -ffp-contract=off -fno-math-errno -fno-trapping-math -fopenmp-simd
 INSTRUMENT := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 
 CORE_FLAGS := $(LANGUAGE) -Icore/include -Icore

@@ -4,6 +4,10 @@
 
 #include <weir/base.h>
 #include <weir/correlated.h>
+#include <weir/method.h>
 #include <weir/moments.h>
+#include <weir/query.h>
+#include <weir/shedder.h>
+#include <weir/window.h>
 
 #endif

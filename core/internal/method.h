@@ -1,0 +1,62 @@
+/* A method turns evidence into answers, for many independent series at once.
+ *
+ * To add one, write a file in core/methods that exports `const weir_method_type weir_NAME_method`
+ * and a typed constructor that calls weir_method_create, and add a row to table.def. */
+#ifndef WEIR_INTERNAL_METHOD_H
+#define WEIR_INTERNAL_METHOD_H
+
+#include "internal/aggregate.h"
+
+#include <weir/method.h>
+
+/* An array per quantity, by series. */
+typedef struct {
+    double *estimate; /* NaN if there is none */
+    double *variance; /* may be infinite */
+    double *alarm;    /* 0 or 1; it is 0 on entry to `update` */
+} weir_answers;
+
+/* What a method's state is for. */
+typedef struct {
+    weir_form form;
+    size_t series;
+    weir_kernel kernel;
+} weir_method_setting;
+
+typedef struct {
+    /* Its options begin as weir_method_options does, and hold no other pointer. */
+    weir_descriptor descriptor;
+
+    /* For windows of L panes it gets L states, used in turn, so that each sees disjoint windows. */
+    bool rotates;
+    bool has_alarms;
+
+    /* Optional: checks what the parameters' ranges cannot. */
+    weir_status (*check)(const void *options, weir_error *error);
+
+    /* Optional: gives it the range of the values, whose ends may be infinite, unless the options
+     * already say. The harness knows it. */
+    void (*declare_range)(void *options, double min, double max);
+
+    /* A state is one flat block, aligned as malloc's are. It is zeroed, then given to `start` if
+     * there is one. NULL: no state. */
+    size_t (*state_size)(const void *options, const weir_method_setting *setting);
+    void (*start)(const void *options, const weir_method_setting *setting, void *state);
+
+    /* Answers every series. Those at rate 1 are then overwritten with the raw answer. */
+    void (*update)(const void *options, void *state, const weir_evidence *evidence,
+                   const weir_answers *answers);
+} weir_method_type;
+
+extern const weir_registry weir_method_registry;
+
+WEIR_MUST_USE weir_status weir_method_create(const weir_method_type *type, const void *options,
+                                             weir_method **method, weir_error *error);
+
+/* weir_method_update for many lanes, with outputs that are already matched. Every call has as many
+ * series and `panes` as the first. The answers are good until the next call. */
+WEIR_MUST_USE weir_status weir_method_update_lanes(weir_method *method,
+                                                   const weir_evidence *evidence, size_t panes,
+                                                   weir_answers *answers, weir_error *error);
+
+#endif
