@@ -4,6 +4,7 @@
 
 #include <weir/base.h>
 #include <weir/correlated.h>
+#include <weir/detector.h>
 #include <weir/method.h>
 #include <weir/moments.h>
 #include <weir/query.h>
