@@ -13,6 +13,19 @@ bool config_read(const config_node *node, const weir_param *param, void *field, 
 bool config_bind(const config_node *map, const weir_descriptor *descriptor, void *options,
                  failure *why);
 
+/* The same for a map whose keys belong to several descriptors. Messages name the first. */
+typedef struct {
+    const weir_descriptor *descriptor;
+    void *options;
+} config_section;
+
+bool config_bind_sections(const config_node *map, const config_section *sections, size_t count,
+                          failure *why);
+
+/* The entry of `registry` that a scalar names. */
+const weir_descriptor *config_choose(const config_node *name, const weir_registry *registry,
+                                     failure *why);
+
 /* NAME, or {type: NAME, label: ..., PARAMETER: ...}. */
 typedef struct {
     const weir_descriptor *descriptor;

@@ -30,6 +30,9 @@ const config_node *config_find_path(const config_node *map, const char *dotted_p
 size_t config_length(const config_node *node);
 const config_node *config_item(const config_node *node, size_t index);
 
+/* Whether it is a plain `null`, which removes a key. */
+bool config_is_null(const config_node *node);
+
 /* "FILE:LINE: " and the message. */
 void config_failure_set(failure *why, const config_node *at, const char *format, ...)
     PRINTF_LIKE(3);
@@ -41,6 +44,13 @@ const config_node *config_scalar(arena *memory, const char *origin, const char *
 /* `map` with `key` set to `value`, or without it if that is NULL. A NULL map is empty. */
 const config_node *config_with(arena *memory, const config_node *map, const char *key,
                                const config_node *value);
+
+/* `list` with `item` at its end. A NULL list is empty. */
+const config_node *config_with_item(arena *memory, const config_node *list,
+                                    const config_node *item);
+
+/* A node to change before it is shared. It has its own `items`, with room for one more. */
+config_node *config_copy(arena *memory, const config_node *node);
 
 /* `root` with the node at a dotted path replaced. A step into a list is an index from 0, or an
  * item's label or type; a step into a component's name makes it {type: NAME}. A plain `null`

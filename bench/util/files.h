@@ -19,6 +19,9 @@ bool draft_open(draft *self, const char *path, failure *why); /* makes missing f
 bool draft_publish(draft *self, failure *why);                /* ends it, whether or not it works */
 void draft_discard(draft *self);
 
+/* Removes the drafts of `path` that a killed process left. No other may be writing one. */
+void drafts_remove(const char *path);
+
 /* A draft of `count` bytes, published. */
 bool file_publish(const char *path, const void *bytes, size_t count, failure *why);
 
@@ -28,6 +31,9 @@ bool file_check_writable(const char *path, failure *why);
 bool file_exists(const char *path);
 bool file_is_same(const char *a, const char *b);
 bool folder_make(const char *path, failure *why); /* with its parents */
+
+/* Those whose names start with `prefix`, unless with `keep`, which may be NULL. */
+void folder_remove_files(const char *path, const char *prefix, const char *keep);
 
 /* New strings, to free(). */
 NEVER_NULL char *path_join(const char *folder, const char *path); /* an absolute `path` wins */

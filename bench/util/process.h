@@ -14,4 +14,7 @@ bool process_run(const char *const *arguments, const char *input, process_output
                  failure *why);
 void process_output_free(process_output *output);
 
+/* Adds `word` so that a shell reads it back as one argument. */
+void text_add_shell_word(text *self, const char *word);
+
 #endif

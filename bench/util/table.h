@@ -47,7 +47,10 @@ void table_destroy(table *self); /* accepts NULL */
 
 /* New cells do not apply until they are set. */
 NEVER_NULL column *table_add_column(table *self, const char *name, column_type type);
+NEVER_NULL column *table_insert_column(table *self, size_t position, const char *name,
+                                       column_type type);
 size_t table_add_rows(table *self, size_t count); /* returns the first new row */
+void table_reserve(table *self, size_t rows);
 
 column *table_find(const table *self, const char *name); /* NULL if there is none */
 void table_remove_column(table *self, const char *name);
@@ -63,5 +66,8 @@ void column_set_text(column *self, size_t row, const char *word);
 double column_number(const column *self, size_t row); /* of a real or integer column */
 bool column_applies(const column *self, size_t row);
 void column_copy_cell(column *to, size_t to_row, const column *from, size_t from_row);
+
+/* For two text columns: the code in `to` of each code of `from`. To free(). */
+NEVER_NULL uint32_t *column_translation(column *to, const column *from);
 
 #endif
