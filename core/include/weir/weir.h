@@ -3,6 +3,7 @@
 #define WEIR_WEIR_H
 
 #include <weir/base.h>
+#include <weir/bound.h>
 #include <weir/correlated.h>
 #include <weir/detector.h>
 #include <weir/method.h>

@@ -1,0 +1,85 @@
+/* A guarantee for a total from the sample and a declared range, with no moment of the window.
+ *
+ * Let 0 <= v <= M. ln(1 - p + p e^(su)) is convex in u and 0 at u = 0, so for u in [0, 1] it is at
+ * most u ln(1 - p + p e^s). Hence (sampled sum) / M obeys the Chernoff bounds of a binomial with
+ * total / M trials, and the interval is the set of totals that those bounds do not reject.
+ *
+ * Signed values are v - min plus a constant. The total of v - min and the number of tuples are each
+ * bounded that way, with half of delta. */
+#include "bounds/describe.h"
+
+typedef struct {
+    double low, high;
+} ends;
+
+/* Newton's method for the number of trials at which the Chernoff exponent of `kept` successes is
+ * `log_term`. The exponent is convex, so it finds the root on the side where it starts. */
+static double trials_at_limit(double kept, double rate, double log_term, double trials)
+{
+    for (int round = 0; round < 100; round++) {
+        double slope = log1p(-kept / trials) - log1p(-rate);
+        double exponent = kept * log(kept / (trials * rate)) + (trials - kept) * slope;
+        double next = trials - (exponent - log_term) / slope;
+        if (!(next > kept))
+            next = (kept + trials) / 2;
+        if (fabs(next - trials) <= 1e-12 * trials)
+            return next;
+        trials = next;
+    }
+    return trials;
+}
+
+/* For values from 0 to `largest`. */
+static ends unsigned_total(double estimate, double largest, double rate, double log_term)
+{
+    if (largest == 0)
+        return (ends){0, 0};
+    double expected = estimate / largest, kept = expected * rate;
+    if (!(kept > 0))
+        return (ends){0, largest * log_term / -log1p(-rate)};
+
+    double reach = sqrt(2 * log_term * kept * (1 - rate)) / rate;
+    double most = trials_at_limit(kept, rate, log_term, expected + reach + log_term / rate);
+    double fewest = kept;
+    if (-kept * log(rate) > log_term)
+        fewest =
+            trials_at_limit(kept, rate, log_term, fmax(expected - reach, (kept + expected) / 2));
+    return (ends){largest * fewest, largest * most};
+}
+
+static ends total(const weir_bound_prepared *prepared, double estimate, double sampled, double min,
+                  double max)
+{
+    double rate = prepared->rate;
+    if (min >= 0)
+        return unsigned_total(estimate, max, rate, prepared->log_term);
+    double log_term = prepared->log_term + log(2), tuples = sampled / rate;
+    ends shifted = unsigned_total(estimate - min * tuples, max - min, rate, log_term);
+    ends count = unsigned_total(tuples, 1, rate, log_term);
+    return (ends){shifted.low + min * count.high, shifted.high + min * count.low};
+}
+
+static void apply(const weir_bound_prepared *prepared, const weir_bound_answers *answers,
+                  double *low, double *high)
+{
+    /* Mirroring makes the shift the smaller of the two ends, or none. */
+    bool mirror = -answers->min > answers->max;
+    double min = mirror ? -answers->max : answers->min, max = mirror ? -answers->min : answers->max;
+    for (size_t i = 0; i < answers->count; i++) {
+        double estimate = mirror ? -answers->estimate[i] : answers->estimate[i];
+        ends found = {-INFINITY, INFINITY};
+        if (isfinite(max))
+            found = total(prepared, estimate, answers->sampled[i], min, max);
+        low[i] = mirror ? -found.high : found.low;
+        high[i] = mirror ? -found.low : found.high;
+    }
+}
+
+const weir_bound_descriptor weir_range_bound = {
+    WEIR_BOUND_DESCRIPTOR("range", weir_bound_range_params,
+                          "by a declared range of values, for sum and count; a guarantee from the "
+                          "sample alone"),
+    {[WEIR_BOUND_ON_TOTAL] = {.promise = {[WEIR_BOUND_FROM_SAMPLE] = WEIR_BOUND_GUARANTEED},
+                              .uses_range = true,
+                              .apply = apply}},
+};
