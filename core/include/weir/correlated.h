@@ -50,7 +50,7 @@ typedef struct weir_correlated_options {
     const weir_allocator *allocator;
     uint64_t seed;  /* sketches merge only if their seeds are equal */
     double epsilon; /* above 0 and below 1 */
-    double delta;   /* likewise */
+    double delta;   /* at least 1e-12 and below 1 */
     weir_correlated_aggregate aggregate;
     weir_predicate predicate;
     weir_value_type value_type;

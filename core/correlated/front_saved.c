@@ -1,0 +1,236 @@
+/* The saved form, which docs/correlated.md lays out, and the comparison of options that it shares
+ * with merging. Both follow the descriptors, and see each parameter as one 64-bit word. */
+#include "correlated/front.h"
+
+#include "base/error.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+static const weir_envelope envelope = {"WEIRCORR", 1, "saved sketch"};
+
+#define CANONICAL_NAN UINT64_C(0x7ff8000000000000)
+
+static uint64_t get_param(const weir_param *param, const void *options)
+{
+    const void *field = (const char *)options + param->offset;
+    if (param->type == WEIR_PARAM_BOOL)
+        return *(const bool *)field;
+    if (param->type == WEIR_PARAM_CHOICE)
+        return (uint64_t) * (const int *)field;
+    if (param->type == WEIR_PARAM_REAL && isnan(*(const double *)field))
+        return CANONICAL_NAN;
+    if (param->type == WEIR_PARAM_REAL && *(const double *)field == 0)
+        return 0;
+    uint64_t word;
+    memcpy(&word, field, sizeof word);
+    return word;
+}
+
+static void set_param(const weir_param *param, void *options, uint64_t word)
+{
+    void *field = (char *)options + param->offset;
+    if (param->type == WEIR_PARAM_BOOL)
+        *(bool *)field = word != 0;
+    else if (param->type == WEIR_PARAM_CHOICE)
+        *(int *)field = word < INT_MAX ? (int)word : INT_MAX;
+    else
+        memcpy(field, &word, sizeof word);
+}
+
+typedef struct {
+    char text[32];
+} param_text;
+
+static param_text spell_param(const weir_param *param, const void *options)
+{
+    param_text spelled;
+    uint64_t word = get_param(param, options);
+    double real;
+    memcpy(&real, &word, sizeof real);
+    if (param->type == WEIR_PARAM_CHOICE)
+        snprintf(spelled.text, sizeof spelled.text, "%s", param->choices[word]);
+    else if (param->type == WEIR_PARAM_REAL)
+        snprintf(spelled.text, sizeof spelled.text, "%.15g", real);
+    else if (param->type == WEIR_PARAM_INT)
+        snprintf(spelled.text, sizeof spelled.text, "%" PRId64, (int64_t)word);
+    else
+        snprintf(spelled.text, sizeof spelled.text, "%" PRIu64, word);
+    return spelled;
+}
+
+static size_t param_count(const weir_descriptor *descriptor)
+{
+    size_t count = 0;
+    while (descriptor->params && descriptor->params[count].name)
+        count++;
+    return count;
+}
+
+static weir_status refuse_difference(const char *what, const char *one, const char *other,
+                                     weir_error *error)
+{
+    return WEIR_FAIL(error, WEIR_ERROR_MISMATCH, "the sketches differ in %s: %s and %s", what, one,
+                     other);
+}
+
+static weir_status compare_params(const weir_descriptor *descriptor, const void *one,
+                                  const void *other, weir_error *error)
+{
+    for (const weir_param *param = descriptor->params; param && param->name; param++)
+        if (get_param(param, one) != get_param(param, other))
+            return refuse_difference(param->name, spell_param(param, one).text,
+                                     spell_param(param, other).text, error);
+    return WEIR_OK;
+}
+
+weir_status weir_correlated_check_alike(const weir_correlated *one, const weir_correlated *other,
+                                        weir_error *error)
+{
+    const weir_descriptor *descriptor = &one->method->descriptor;
+    if (one->method != other->method)
+        return refuse_difference("method", descriptor->name, other->method->descriptor.name, error);
+    weir_status status =
+        compare_params(&weir_correlated_descriptor, &one->options, &other->options, error);
+    return status ? status
+                  : compare_params(descriptor, one->method_options, other->method_options, error);
+}
+
+static void write_params(weir_writer *writer, const weir_descriptor *descriptor,
+                         const void *options)
+{
+    size_t count = param_count(descriptor);
+    weir_write_varint(writer, count);
+    for (size_t i = 0; i < count; i++)
+        weir_write_u64(writer, get_param(&descriptor->params[i], options));
+}
+
+/* Parameters that are newer than the bytes keep what `options` holds. */
+static void read_params(weir_reader *reader, const weir_descriptor *descriptor, void *options)
+{
+    size_t count = weir_read_count(reader, sizeof(uint64_t));
+    weir_read_require(reader, count <= param_count(descriptor));
+    for (size_t i = 0; i < count && !reader->failed; i++)
+        set_param(&descriptor->params[i], options, weir_read_u64(reader));
+}
+
+weir_status weir_correlated_save(weir_correlated *sketch, void *buffer, size_t capacity,
+                                 size_t *length, weir_error *error)
+{
+    const weir_descriptor *descriptor = &sketch->method->descriptor;
+    weir_writer writer = {.buffer = buffer, .capacity = capacity};
+    *length = 0;
+    weir_status status = weir_correlated_check_usable(sketch, error);
+    if (status)
+        return status;
+    weir_envelope_begin(&envelope, &writer);
+    weir_write_varint(&writer, strlen(descriptor->name));
+    weir_write_bytes(&writer, descriptor->name, strlen(descriptor->name));
+    write_params(&writer, &weir_correlated_descriptor, &sketch->options);
+    write_params(&writer, descriptor, sketch->method_options);
+    weir_write_u64(&writer, sketch->tuples);
+    weir_write_u64(&writer, sketch->skipped);
+    weir_write_real(&writer, sketch->weight);
+    for (size_t i = 0; i < sketch->copy_count; i++)
+        if ((status = sketch->engine->save(sketch->copies[i].state, &writer, error)))
+            return status;
+    status = weir_envelope_end(&writer, error);
+    *length = writer.length;
+    return status;
+}
+
+static weir_status refuse_content(weir_error *error)
+{
+    return WEIR_FAIL(error, WEIR_ERROR_CORRUPT,
+                     "the saved sketch is damaged: its content breaks the format's rules");
+}
+
+/* `*method` is the one that is expected, or NULL for any in the table. */
+static weir_status read_method(weir_reader *reader, const weir_correlated_method **method,
+                               weir_error *error)
+{
+    char name[32] = "";
+    size_t length = weir_read_count(reader, 1);
+    const unsigned char *text = weir_read_bytes(reader, length);
+    if (!text || length >= sizeof name)
+        return refuse_content(error);
+    for (size_t i = 0; i < length; i++)
+        name[i] = (char)(text[i] >= ' ' && text[i] <= '~' ? text[i] : '?');
+    if (*method && strcmp(name, (*method)->descriptor.name) != 0)
+        return refuse_difference("method", name, (*method)->descriptor.name, error);
+    if (!*method)
+        *method =
+            (const weir_correlated_method *)weir_registry_find(&weir_correlated_methods, name);
+    if (!*method)
+        return WEIR_FAIL(error, WEIR_ERROR_CORRUPT,
+                         "the saved sketch is of method '%s', which is not built into this release",
+                         name);
+    return WEIR_OK;
+}
+
+static weir_status read_options(weir_reader *reader, const weir_correlated_method *method,
+                                const void *expected, const weir_allocator *allocator,
+                                weir_correlated **sketch, weir_error *error)
+{
+    const weir_descriptor *descriptor = &method->descriptor;
+    weir_correlated_options options = WEIR_CORRELATED_OPTIONS_INIT;
+    options.allocator = allocator;
+    weir_heap heap = weir_heap_on(allocator);
+    void *method_options = weir_heap_new(&heap, 1, descriptor->options_size);
+    if (!method_options)
+        return WEIR_FAIL_MEMORY(error);
+    weir_status status = descriptor->options_size
+                             ? weir_options_load(descriptor, expected, method_options, NULL)
+                             : WEIR_OK;
+    read_params(reader, &weir_correlated_descriptor, &options);
+    read_params(reader, descriptor, method_options);
+    if (!status && !reader->failed)
+        status = weir_correlated_prepare(method, &options, method_options, sketch, error);
+    weir_heap_free(&heap, method_options, 1, descriptor->options_size);
+    if (reader->failed || (status && status != WEIR_ERROR_MEMORY))
+        return refuse_content(error);
+    return status;
+}
+
+static weir_status read_states(weir_reader *reader, weir_correlated *self, weir_error *error)
+{
+    self->tuples = weir_read_u64(reader);
+    self->skipped = weir_read_u64(reader);
+    self->weight = weir_read_real(reader);
+    weir_read_require(reader, weir_correlated_check_total(self, self->weight, NULL) == WEIR_OK);
+    weir_status status = WEIR_OK;
+    for (size_t i = 0; i < self->copy_count && !status && !reader->failed; i++)
+        status = self->engine->load(self->copies[i].state, &self->copies[i].setup, reader, error);
+    if (reader->failed || (status ? status != WEIR_ERROR_MEMORY : reader->left > 0))
+        return refuse_content(error);
+    return status;
+}
+
+weir_status weir_correlated_load_as(const weir_correlated_method *method, const void *expected,
+                                    const void *saved, size_t length,
+                                    const weir_allocator *allocator, weir_correlated **sketch,
+                                    weir_error *error)
+{
+    weir_reader reader;
+    weir_correlated *self = NULL;
+    weir_status status = weir_envelope_open(&envelope, saved, length, &reader, error);
+    if (!status)
+        status = read_method(&reader, &method, error);
+    if (!status)
+        status = read_options(&reader, method, expected, allocator, &self, error);
+    if (!status)
+        status = read_states(&reader, self, error);
+    if (status)
+        weir_correlated_destroy(self);
+    *sketch = status ? NULL : self;
+    return status;
+}
+
+weir_status weir_correlated_load(const void *saved, size_t length, const weir_allocator *allocator,
+                                 weir_correlated **sketch, weir_error *error)
+{
+    return weir_correlated_load_as(NULL, NULL, saved, length, allocator, sketch, error);
+}
