@@ -48,7 +48,7 @@ void config_failure_set(failure *why, const config_node *at, const char *format,
     va_start(arguments, format);
     vsnprintf(cause.message, sizeof cause.message, format, arguments);
     va_end(arguments);
-    if (!at)
+    if (!at || !*at->origin)
         failure_set(why, "%s", cause.message);
     else if (at->line)
         failure_set(why, "%s:%zu: %s", at->origin, at->line, cause.message);

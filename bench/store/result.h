@@ -44,6 +44,7 @@ void result_add_table(result *self, table *owned);
 table *result_table(const result *self, const char *name); /* NULL if there is none */
 void result_set(result *self, const char *name, const char *value);
 const char *result_get(const result *self, const char *name); /* "" if there is none */
+void result_copy_attributes(result *self, const result *other);
 void result_free(result *self);
 
 /* Writes it whole or not at all. */
@@ -51,5 +52,8 @@ bool result_save(const result *self, const char *path, failure *why);
 
 bool result_load(const char *path, result *loaded, failure *why);
 bool result_load_attributes(const char *path, result *loaded, failure *why);
+
+/* Whether it says that it is a result, of any version. */
+bool result_is_at(const char *path);
 
 #endif
