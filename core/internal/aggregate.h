@@ -11,6 +11,7 @@
 #include "internal/descriptor.h"
 #include "internal/kernel.h"
 
+#include <string.h>
 #include <weir/query.h>
 
 typedef enum {
@@ -32,7 +33,7 @@ typedef struct {
     double *rate;     /* where rates differ: sampled over the estimated number of tuples */
     double *sampled;  /* the tuples behind this output */
     double *sum;      /* of their values, unscaled. Not for WEIR_FORM_LOCATION. */
-    /* Such that variance = (1 - rate) * unit_variance / sampled for a mean or a location. For a
+    /* At one rate, variance = (1 - rate) * unit_variance / sampled for a mean or a location. For a
      * total, the sample variance of the values. 0 for a count, and when sampled < 2. */
     double *unit_variance;
     double *total_squares; /* estimates the sum of v^2 over the window. For counts and totals. */
@@ -48,13 +49,15 @@ weir_evidence weir_evidence_on(double *block, weir_form form, size_t count, weir
  * column, or 1 if there is none. All merge by addition. Sum s of a lane is sums[s * lanes + lane].
  */
 enum {
-    WEIR_SUM_SAMPLED,       /* 1 */
-    WEIR_SUM_VALUES,        /* v */
-    WEIR_SUM_SQUARES,       /* v^2 */
-    WEIR_SUM_TUPLES,        /* 1 / p */
-    WEIR_SUM_TOTAL,         /* v / p */
-    WEIR_SUM_TOTAL_SQUARES, /* v^2 / p */
-    WEIR_SUM_VARIANCE,      /* v^2 (1 - p) / p^2 */
+    WEIR_SUM_SAMPLED,         /* 1 */
+    WEIR_SUM_VALUES,          /* v */
+    WEIR_SUM_SQUARES,         /* v^2 */
+    WEIR_SUM_TUPLES,          /* 1 / p */
+    WEIR_SUM_TOTAL,           /* v / p */
+    WEIR_SUM_TOTAL_SQUARES,   /* v^2 / p */
+    WEIR_SUM_VARIANCE,        /* v^2 (1 - p) / p^2 */
+    WEIR_SUM_COVARIANCE,      /* v (1 - p) / p^2 */
+    WEIR_SUM_TUPLES_VARIANCE, /* (1 - p) / p^2 */
     WEIR_SUM_COUNT
 };
 
@@ -62,6 +65,12 @@ enum {
 typedef struct {
     double least, most;
 } weir_rate_range;
+
+static inline weir_rate_range weir_rate_range_join(weir_rate_range one, weir_rate_range other)
+{
+    return (weir_rate_range){one.least < other.least ? one.least : other.least,
+                             one.most > other.most ? one.most : other.most};
+}
 
 /* The samples of one window. An aggregate with cells or tuples gets one lane at a time. */
 typedef struct {
@@ -77,9 +86,8 @@ typedef struct {
 /* The value for weir_evidence.rate. */
 static inline double weir_effective_rate(weir_rate_range rates, double sampled, double tuples)
 {
-    if (rates.least == rates.most)
-        return rates.least;
-    return sampled > 0 ? sampled / tuples : (rates.least + rates.most) / 2;
+    return rates.least < rates.most && sampled > 0 ? sampled / tuples
+                                                   : (rates.least + rates.most) / 2;
 }
 
 typedef struct {
@@ -127,6 +135,15 @@ typedef struct {
 
 extern const weir_registry weir_aggregate_registry;
 
+/* The allocator in options that begin as weir_query_options does, before they are checked. */
+static inline const weir_allocator *weir_options_allocator(const void *options)
+{
+    weir_query_options start = {0};
+    if (options && *(const size_t *)options >= sizeof start)
+        memcpy(&start, options, sizeof start);
+    return start.allocator;
+}
+
 struct weir_query {
     weir_heap heap;
     const weir_aggregate *aggregate;
@@ -138,6 +155,15 @@ WEIR_MUST_USE weir_status weir_query_create(const weir_aggregate *aggregate, con
                                             weir_query **query, weir_error *error);
 
 weir_output_name weir_query_output_name(const weir_query *query, size_t output);
+
+/* For an aggregate with `match`: puts each lane's outputs in the order of its `previous` ones,
+ * which it then updates. `previous` has an entry per series, and starts as NaN. */
+WEIR_MUST_USE weir_status weir_evidence_follow(const weir_query *query,
+                                               const weir_evidence *evidence, double *previous,
+                                               weir_heap *scratch, weir_error *error);
+
+/* The window's sample, as its aggregate sees it. `sums` is room for WEIR_SUM_COUNT. */
+weir_sample weir_summary_sample(const weir_summary *summary, double *sums);
 
 /* Fills `evidence`, which has a series for each of the query's outputs. */
 WEIR_MUST_USE weir_status weir_summary_observe(const weir_summary *summary, weir_heap *scratch,

@@ -6,6 +6,7 @@
 #include <weir/bound.h>
 #include <weir/correlated.h>
 #include <weir/detector.h>
+#include <weir/law_zaniolo.h>
 #include <weir/method.h>
 #include <weir/moments.h>
 #include <weir/query.h>

@@ -1,0 +1,81 @@
+#include "aggregates/summary.h"
+#include "base/error.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define AGGREGATE(name) extern const weir_aggregate weir_##name##_aggregate;
+#include "aggregates/table.def"
+#undef AGGREGATE
+
+static const weir_descriptor *const aggregates[] = {
+#define AGGREGATE(name) &weir_##name##_aggregate.descriptor,
+#include "aggregates/table.def"
+#undef AGGREGATE
+    NULL};
+
+const weir_registry weir_aggregate_registry = {"query", "aggregates over a window of a shed stream",
+                                               aggregates};
+
+/* The options follow the query, in one block. */
+static size_t query_bytes(const weir_aggregate *aggregate)
+{
+    return sizeof(weir_query) + aggregate->descriptor.options_size;
+}
+
+weir_status weir_query_create(const weir_aggregate *aggregate, const void *options,
+                              weir_query **query, weir_error *error)
+{
+    *query = NULL;
+    weir_heap heap = weir_heap_on(weir_options_allocator(options));
+    weir_query *self = weir_heap_new(&heap, 1, query_bytes(aggregate));
+    if (!self)
+        return WEIR_FAIL_MEMORY(error);
+    *self = (weir_query){heap, aggregate, {.columns = 1, .outputs = 1}, self + 1};
+    weir_status status = weir_options_load(&aggregate->descriptor, options, self->options, error);
+    if (!status && aggregate->shape)
+        status = aggregate->shape(self->options, &self->shape, error);
+    if (status)
+        weir_query_destroy(self);
+    else
+        *query = self;
+    return status;
+}
+
+void weir_query_destroy(weir_query *query)
+{
+    if (query)
+        weir_heap_free(&query->heap, query, 1, query_bytes(query->aggregate));
+}
+
+size_t weir_query_columns(const weir_query *query)
+{
+    return query->shape.columns;
+}
+
+size_t weir_query_outputs(const weir_query *query)
+{
+    return query->shape.outputs;
+}
+
+weir_output_name weir_query_output_name(const weir_query *query, size_t output)
+{
+    if (query->aggregate->name_output)
+        return query->aggregate->name_output(query->options, output);
+    weir_output_name name;
+    snprintf(name.text, sizeof name.text, "%s", query->aggregate->descriptor.name);
+    return name;
+}
+
+/* Outputs are told apart by their names, which spell the parameters that define them. */
+bool weir_query_equals(const weir_query *one, const weir_query *other)
+{
+    if (one->aggregate != other->aggregate ||
+        memcmp(&one->shape, &other->shape, sizeof one->shape) != 0)
+        return false;
+    for (size_t output = 0; one->aggregate->name_output && output < one->shape.outputs; output++)
+        if (strcmp(weir_query_output_name(one, output).text,
+                   weir_query_output_name(other, output).text) != 0)
+            return false;
+    return true;
+}

@@ -1,0 +1,61 @@
+/* Sampling many trials at once, with the bits that a shedder and a window give for each. */
+#ifndef WEIR_INTERNAL_SAMPLING_H
+#define WEIR_INTERNAL_SAMPLING_H
+
+#include "internal/aggregate.h"
+
+#include <math.h>
+
+/* A tuple is kept when its draw is at most this. */
+static inline uint32_t weir_draw_limit(double rate)
+{
+    return (uint32_t)(ceil(rate * 0x1p32) - 1);
+}
+
+enum {
+    WEIR_TRIAL_GROUP = 8
+};
+
+/* The draws of WEIR_TRIAL_GROUP consecutive trials, from tuple 0 on. */
+typedef struct {
+    uint32_t state[4][WEIR_TRIAL_GROUP];
+    uint64_t keys[WEIR_TRIAL_GROUP];
+    uint64_t next; /* tuple */
+    weir_kernel kernel;
+} weir_trials;
+
+void weir_trials_init(weir_trials *trials, uint64_t seed, uint64_t stream, uint64_t first_trial,
+                      weir_kernel kernel);
+
+/* Writes the draws for the next `count` tuples: WEIR_TRIAL_GROUP in a row for each. */
+void weir_trials_draw(weir_trials *trials, size_t count, uint32_t *draws);
+
+/* What a group of trials has kept at one rate. */
+typedef struct {
+    double sampled[WEIR_TRIAL_GROUP], values[WEIR_TRIAL_GROUP], squares[WEIR_TRIAL_GROUP];
+} weir_trial_sums;
+
+/* Samples the next `count` tuples under each of the limits, and adds to that limit's sums. */
+void weir_trials_add(weir_trials *trials, const double *values, size_t count,
+                     const uint32_t *limits, size_t limit_count, weir_trial_sums *sums);
+
+/* Fills in the sums after the first three, for samples taken at one rate. */
+void weir_sums_scale(double *sums, size_t lanes, double rate, weir_kernel kernel);
+
+/* The sum of the last `panes` arrays that were pushed, in constant time per push on average and
+ * with no subtraction, so that rounding errors do not build up. */
+typedef struct {
+    size_t panes, width;
+    uint64_t pushed;
+    double *cells;
+    weir_rate_range *rates;
+} weir_ring;
+
+WEIR_MUST_USE bool weir_ring_init(weir_ring *ring, size_t panes, size_t width, weir_heap *heap);
+void weir_ring_free(weir_ring *ring, weir_heap *heap);
+
+/* Replaces a pane's cells and rates with those of the window that it ends. False while there is no
+ * whole window. */
+bool weir_ring_push(weir_ring *ring, double *cells, weir_rate_range *rates);
+
+#endif

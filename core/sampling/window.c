@@ -1,0 +1,132 @@
+#include <weir/window.h>
+
+#include "aggregates/summary.h"
+#include "base/error.h"
+#include "internal/sampling.h"
+
+struct weir_window {
+    weir_heap heap;
+    weir_summary *open;  /* the pane */
+    weir_summary *ended; /* the window, or as much of the first as there is */
+    weir_ring ring;
+    size_t *pane_tuples; /* by slot of the ring, if a sliding window keeps tuples */
+    double last_rate;
+    int64_t slide, pane;
+    bool placed;
+};
+
+static const weir_window_options defaults = WEIR_WINDOW_OPTIONS_INIT;
+static const weir_param params[] = {
+    {.name = "panes",
+     .type = WEIR_PARAM_INT,
+     .offset = offsetof(weir_window_options, panes),
+     .min = 1,
+     .max = 1e6},
+    {.name = "slide",
+     .type = WEIR_PARAM_INT,
+     .offset = offsetof(weir_window_options, slide),
+     .min = 1,
+     .max = INFINITY},
+    {0},
+};
+static const weir_descriptor descriptor = {
+    .name = "window", .params = params, .options_size = sizeof defaults, .defaults = &defaults};
+
+static bool allocate_parts(weir_window *self, const weir_query *query, size_t panes)
+{
+    self->open = weir_summary_new(query, self->heap.allocator, panes);
+    self->ended = weir_summary_new(query, self->heap.allocator, panes);
+    if (!self->open || !self->ended ||
+        !weir_ring_init(&self->ring, panes, weir_summary_width(self->open), &self->heap))
+        return false;
+    if (panes == 1 || !query->aggregate->keeps_tuples)
+        return true;
+    self->pane_tuples = weir_heap_new(&self->heap, panes, sizeof(size_t));
+    return self->pane_tuples != NULL;
+}
+
+weir_status weir_window_create(const weir_query *query, const weir_window_options *options,
+                               weir_window **window, weir_error *error)
+{
+    *window = NULL;
+    weir_window_options chosen;
+    weir_status status = weir_options_load(&descriptor, options, &chosen, error);
+    if (status)
+        return status;
+    weir_heap heap = weir_heap_on(chosen.allocator);
+    weir_window *self = weir_heap_new(&heap, 1, sizeof *self);
+    if (!self)
+        return WEIR_FAIL_MEMORY(error);
+    *self = (weir_window){.heap = heap, .last_rate = 1, .slide = chosen.slide};
+    if (!allocate_parts(self, query, (size_t)chosen.panes)) {
+        weir_window_destroy(self);
+        return WEIR_FAIL_MEMORY(error);
+    }
+    *window = self;
+    return WEIR_OK;
+}
+
+void weir_window_destroy(weir_window *window)
+{
+    if (!window)
+        return;
+    weir_summary_destroy(window->open);
+    weir_summary_destroy(window->ended);
+    weir_heap_free(&window->heap, window->pane_tuples, window->ring.panes, sizeof(size_t));
+    weir_ring_free(&window->ring, &window->heap);
+    weir_heap_free(&window->heap, window, 1, sizeof *window);
+}
+
+weir_status weir_window_add(weir_window *window, double rate, const double *values, size_t count,
+                            weir_error *error)
+{
+    weir_status status = weir_summary_add(window->open, rate, values, count, error);
+    if (!status)
+        window->last_rate = rate;
+    return status;
+}
+
+/* Replaces the tuples of the oldest pane with those of the open one. */
+static bool slide_tuples(weir_window *self)
+{
+    size_t *oldest = &self->pane_tuples[self->ring.pushed % self->ring.panes];
+    if (!weir_summary_slide_tuples(self->ended, *oldest, self->open))
+        return false;
+    *oldest = self->open->kept.count;
+    return true;
+}
+
+weir_status weir_window_close(weir_window *window, const weir_summary **summary, weir_error *error)
+{
+    *summary = NULL;
+    weir_summary *open = window->open, *ended = window->ended;
+    if (window->pane_tuples && !slide_tuples(window))
+        return WEIR_FAIL_MEMORY(error);
+    if (window->ring.panes == 1) {
+        kept_tuples spare = ended->kept;
+        ended->kept = open->kept;
+        open->kept = spare;
+    }
+    ended->rates = weir_summary_total(open, window->last_rate, ended->cells);
+    if (weir_ring_push(&window->ring, ended->cells, &ended->rates))
+        *summary = ended;
+    weir_summary_reset(open);
+    window->pane += window->pane < INT64_MAX;
+    return WEIR_OK;
+}
+
+bool weir_window_is_due(weir_window *window, int64_t position)
+{
+    int64_t pane = position / window->slide - (position % window->slide < 0);
+    if (!window->placed)
+        window->pane = pane;
+    window->placed = true;
+    return pane > window->pane;
+}
+
+int64_t weir_window_position(const weir_window *window)
+{
+    if (window->pane > INT64_MAX / window->slide)
+        return INT64_MAX;
+    return window->pane < INT64_MIN / window->slide ? INT64_MIN : window->pane * window->slide;
+}
