@@ -9,6 +9,7 @@
 #include <weir/law_zaniolo.h>
 #include <weir/method.h>
 #include <weir/moments.h>
+#include <weir/planner.h>
 #include <weir/query.h>
 #include <weir/shedder.h>
 #include <weir/window.h>
