@@ -1,0 +1,67 @@
+/* A sampler yields each window's evidence at several rates, in several trials, with the bits that a
+ * shedder and a window of libweir give. The first one in samplers.def that serves a job does it. */
+#ifndef BENCH_EXPERIMENTS_SHEDDING_SAMPLER_H
+#define BENCH_EXPERIMENTS_SHEDDING_SAMPLER_H
+
+#include "internal/sampling.h"
+#include "sources/source.h"
+
+enum {
+    SHEDDER_STREAM = 0 /* the kind has one shedder */
+};
+
+typedef struct {
+    const weir_query *query;
+    size_t panes; /* in a window */
+    size_t rate_count;
+    bool rates_drift; /* else each rate is the same in every pane */
+    uint64_t seed, first_trial;
+    size_t lanes; /* consecutive trials */
+    weir_kernel kernel;
+    arena *memory; /* outlasts the sampler, as the job does */
+} sampler_job;
+
+static inline size_t sampler_groups(const sampler_job *job)
+{
+    return (job->lanes + WEIR_TRIAL_GROUP - 1) / WEIR_TRIAL_GROUP;
+}
+
+/* The draws of the job's trials, in that many groups. */
+weir_trials *sampler_trials(const sampler_job *job);
+
+/* Is shown each lane's sample in ascending order, for the bounds that are order statistics. */
+typedef struct {
+    void (*visit)(void *context, size_t lane, const double *sorted, size_t count);
+    void *context;
+} sample_visitor;
+
+typedef struct {
+    bool (*serves)(const sampler_job *job);
+    void *(*create)(const sampler_job *job);
+    void (*destroy)(void *self);
+
+    /* The next tuples of the stream, all in the open pane, with that pane's rates. Every pane gets
+     * a call, even if it is empty. */
+    void (*add)(void *self, const batch *tuples, const double *rates);
+
+    /* Closes the pane for one rate; it is called for each in turn. `evidence` is NULL until a
+     * window is whole. `visitor` is NULL unless the query is a quantile and a bound needs it. */
+    void (*close)(void *self, size_t rate_index, const weir_evidence *evidence,
+                  const sample_visitor *visitor);
+} sampler_type;
+
+const sampler_type *sampler_choose(const sampler_job *job);
+
+/* For calls of libweir whose arguments are known to be valid, which leaves only memory to fail. */
+static inline void must_succeed(weir_status status)
+{
+    if (status)
+        memory_exhausted();
+}
+
+/* Some tuples of a batch as libweir takes them, one after another. It is `room`, for `count`
+ * tuples, unless the batch has them that way already. */
+const double *batch_rows(const batch *tuples, size_t columns, size_t first, size_t count,
+                         double *room);
+
+#endif

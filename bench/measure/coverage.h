@@ -1,0 +1,32 @@
+/* How often intervals hold the exact answer, and how wide they are. */
+#ifndef BENCH_MEASURE_COVERAGE_H
+#define BENCH_MEASURE_COVERAGE_H
+
+#include "measure/lanes.h"
+
+typedef struct {
+    size_t lanes;
+    weir_kernel kernel;
+    int64_t defined, zeros; /* exact answers */
+    double *sums;
+} coverage_tally;
+
+coverage_tally coverage_tally_make(arena *memory, size_t lanes, weir_kernel kernel);
+
+/* One question's interval in each lane. One with an end that is NaN is infinite, and so covers. A
+ * question whose exact answer is NaN is left out. */
+void coverage_tally_add(coverage_tally *self, double exact, const double *low, const double *high);
+
+/* The same for the intervals estimate +- factor * spread. */
+void coverage_tally_add_around(coverage_tally *self, double exact, const double *estimates,
+                               double factor, const double *spreads);
+
+typedef struct {
+    double coverage, miss_low, miss_high;
+    double half_width; /* relative; leaves out exact zeros and infinite intervals */
+    int64_t infinite;  /* where the exact answer is not 0 */
+} coverage_metrics;
+
+coverage_metrics coverage_tally_read(const coverage_tally *self, size_t lane);
+
+#endif
