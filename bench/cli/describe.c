@@ -16,7 +16,8 @@ static const char *describe_limits(arena *memory, const weir_param *param)
     }
     if (param->type == WEIR_PARAM_DURATION)
         return "a duration";
-    if ((param->type == WEIR_PARAM_INT || param->type == WEIR_PARAM_REAL) &&
+    if ((param->type == WEIR_PARAM_INT || param->type == WEIR_PARAM_REAL ||
+         param->type == WEIR_PARAM_REALS) &&
         (param->min != 0 || param->max != 0))
         return arena_printf(memory, "%s", weir_param_range(param).text);
     return NULL;

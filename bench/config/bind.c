@@ -39,11 +39,27 @@ static bool read_choice(const config_node *node, const weir_param *param, int *c
                        suggestion_text(&mend));
 }
 
+static bool read_reals(const config_node *node, const weir_param *param, weir_real_list *list,
+                       failure *why)
+{
+    list->count = config_length(node);
+    if (list->count < 1 || list->count > WEIR_LIST_MAX)
+        return config_fail(why, node, "%s has %zu numbers; it takes 1 to %d", param->name,
+                           list->count, WEIR_LIST_MAX);
+    weir_param each = *param;
+    each.type = WEIR_PARAM_REAL;
+    for (size_t i = 0; i < list->count; i++)
+        if (!config_read(config_item(node, i), &each, &list->items[i], why))
+            return false;
+    return true;
+}
+
 bool config_read(const config_node *node, const weir_param *param, void *field, failure *why)
 {
     if (node->shape == CONFIG_SCALAR && !node->quoted && !*node->text)
         return config_fail(why, node, "%s has no value", param->name);
-    if (node->shape != CONFIG_SCALAR && param->type != WEIR_PARAM_NODE)
+    if (node->shape != CONFIG_SCALAR && param->type != WEIR_PARAM_NODE &&
+        param->type != WEIR_PARAM_REALS)
         return config_fail(why, node, "%s takes one value, not a %s", param->name,
                            node->shape == CONFIG_LIST ? "list; only keys under sweep multiply"
                                                       : "map");
@@ -55,6 +71,8 @@ bool config_read(const config_node *node, const weir_param *param, void *field, 
     case WEIR_PARAM_REAL:
         return parse_real(node->text, field) ? check_range(node, param, *(double *)field, why)
                                              : mistyped(node, param, "a number, such as 0.5", why);
+    case WEIR_PARAM_REALS:
+        return read_reals(node, param, field, why);
     case WEIR_PARAM_DURATION:
         return parse_duration(node->text, field)
                    ? check_range(node, param, (double)*(int64_t *)field / 1e9, why)

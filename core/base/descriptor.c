@@ -55,12 +55,28 @@ static weir_status check_choice(const weir_descriptor *descriptor, const weir_pa
                      descriptor->name, param->name, choice, count - 1);
 }
 
+static weir_status check_list(const weir_descriptor *descriptor, const weir_param *param,
+                              const weir_real_list *list, weir_error *error)
+{
+    if (list->count < 1 || list->count > WEIR_LIST_MAX)
+        return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT, "%s: %s has %zu numbers; it takes 1 to %d",
+                         descriptor->name, param->name, list->count, WEIR_LIST_MAX);
+    for (size_t i = 0; i < list->count; i++)
+        if (!weir_param_allows(param, list->items[i]))
+            return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT, "%s: %s has %.10g; each must be %s",
+                             descriptor->name, param->name, list->items[i],
+                             weir_param_range(param).text);
+    return WEIR_OK;
+}
+
 static weir_status check_param(const weir_descriptor *descriptor, const weir_param *param,
                                const char *options, weir_error *error)
 {
     const void *field = options + param->offset;
     if (param->type == WEIR_PARAM_CHOICE)
         return check_choice(descriptor, param, *(const int *)field, error);
+    if (param->type == WEIR_PARAM_REALS)
+        return check_list(descriptor, param, field, error);
     if (param->type != WEIR_PARAM_INT && param->type != WEIR_PARAM_REAL)
         return WEIR_OK;
 

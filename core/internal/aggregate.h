@@ -15,10 +15,11 @@
 #include <weir/query.h>
 
 typedef enum {
-    WEIR_FORM_COUNT,   /* a number of tuples */
-    WEIR_FORM_TOTAL,   /* a sum of values */
-    WEIR_FORM_MEAN,    /* their ratio */
-    WEIR_FORM_LOCATION /* anything else whose variance falls as 1 / sampled: a quantile, a centre */
+    WEIR_FORM_COUNT, /* a number of tuples */
+    WEIR_FORM_TOTAL, /* a sum of values */
+    WEIR_FORM_MEAN,  /* their ratio */
+    WEIR_FORM_QUANTILE,
+    WEIR_FORM_LOCATION /* anything else whose variance falls as 1 / sampled, such as a centre */
 } weir_form;
 
 /* What one window's samples say, as an array per quantity. A *lane* is one sample of the window:
@@ -32,9 +33,10 @@ typedef struct {
     double *variance; /* of its error: 0 at rate 1; infinite if the sample cannot tell */
     double *rate;     /* where rates differ: sampled over the estimated number of tuples */
     double *sampled;  /* the tuples behind this output */
-    double *sum;      /* of their values, unscaled. Not for WEIR_FORM_LOCATION. */
-    /* At one rate, variance = (1 - rate) * unit_variance / sampled for a mean or a location. For a
-     * total, the sample variance of the values. 0 for a count, and when sampled < 2. */
+    double *sum;      /* of their values, unscaled. Not for a quantile or location. */
+    /* At one rate, variance = (1 - rate) * unit_variance / sampled for a mean, quantile or
+     * location. For a total, the sample variance of the values. 0 for a count, and when sampled
+     * < 2. */
     double *unit_variance;
     double *total_squares; /* estimates the sum of v^2 over the window. For counts and totals. */
 } weir_evidence;

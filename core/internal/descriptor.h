@@ -8,6 +8,7 @@
 typedef enum {
     WEIR_PARAM_INT,      /* int64_t */
     WEIR_PARAM_REAL,     /* double; a default of NaN means "not given" */
+    WEIR_PARAM_REALS,    /* weir_real_list: one number or a list of them */
     WEIR_PARAM_BOOL,     /* bool */
     WEIR_PARAM_CHOICE,   /* an enum whose values index `choices` */
     WEIR_PARAM_SEED,     /* uint64_t */
@@ -15,6 +16,13 @@ typedef enum {
     WEIR_PARAM_TEXT,     /* const char * */
     WEIR_PARAM_NODE      /* const config_node *: a part of a config that its owner reads itself */
 } weir_param_type;
+
+#define WEIR_LIST_MAX 100
+
+typedef struct {
+    size_t count;
+    double items[WEIR_LIST_MAX];
+} weir_real_list;
 
 typedef struct {
     const char *name;

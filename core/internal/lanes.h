@@ -23,6 +23,17 @@
 #define WEIR_EACH_LANE(lane, count)                                                                \
     _Pragma("omp simd") for (size_t lane = 0; lane < (count); lane++)
 
+/* Unlike fmax and fmin these vectorise. If either is NaN they give the second. */
+WEIR_INLINE double weir_larger(double first, double second)
+{
+    return first > second ? first : second;
+}
+
+WEIR_INLINE double weir_smaller(double first, double second)
+{
+    return first < second ? first : second;
+}
+
 #ifndef WEIR_X86
 #define WEIR_TARGET_AVX2
 #define WEIR_TARGET_AVX512

@@ -59,4 +59,15 @@ WEIR_MUST_USE weir_status weir_method_update_lanes(weir_method *method,
                                                    const weir_evidence *evidence, size_t panes,
                                                    weir_answers *answers, weir_error *error);
 
+/* A method's last answers, good until its next update. */
+typedef struct {
+    weir_shape shape;
+    const double *estimates;
+} weir_latest;
+
+/* Fails unless there are some, and to a query of this aggregate. */
+WEIR_MUST_USE weir_status weir_method_latest(const weir_method *method,
+                                             const weir_aggregate *aggregate, weir_latest *latest,
+                                             weir_error *error);
+
 #endif

@@ -10,6 +10,7 @@
 #include "internal/detector.h"
 #include "internal/lanes.h"
 #include "internal/method.h"
+#include "methods/kernel_prior.h"
 
 #include <math.h>
 
@@ -17,12 +18,13 @@
 enum {
     RUN = 0,
     SLOT = 3,
-    TALLY_ARRAYS = 6
+    NOISE = 6, /* working room */
+    TALLY_ARRAYS = 7
 };
 
 typedef struct {
     weir_watch watch;
-    double tallies[]; /* then a history for each series */
+    double tallies[]; /* then a history for each series; then any kernel priors */
 } priors;
 
 WEIR_INLINE weir_tally load_tally(const double *tallies, size_t which, size_t series, size_t i)
@@ -47,14 +49,26 @@ static weir_watch watch_of(const weir_law_zaniolo_options *options)
 
 static size_t state_size(const void *options, const weir_method_setting *setting)
 {
-    return sizeof(priors) +
-           setting->series * (TALLY_ARRAYS * sizeof(double) + watch_of(options).history_size);
+    const weir_law_zaniolo_options *asked = options;
+    size_t each = TALLY_ARRAYS * sizeof(double) + watch_of(asked).history_size +
+                  (asked->prior == WEIR_PRIOR_KERNEL ? sizeof(weir_kernel_prior) : 0);
+    return sizeof(priors) + setting->series * each;
 }
 
 static void start(const void *options, const weir_method_setting *setting, void *state)
 {
     (void)setting;
     ((priors *)state)->watch = watch_of(options);
+}
+
+/* For a quantile the paper's eq. 4 has no factor 1 - rate. */
+static double *noise_as_printed(const weir_evidence *evidence, double *noise)
+{
+    if (evidence->form != WEIR_FORM_QUANTILE)
+        return evidence->variance;
+    for (size_t i = 0; i < evidence->count; i++)
+        noise[i] = evidence->rate[i] < 1 ? evidence->variance[i] / (1 - evidence->rate[i]) : 0;
+    return noise;
 }
 
 WEIR_INLINE void answer_lanes(const double *tallies, weir_evidence evidence, weir_answers answers)
@@ -139,12 +153,30 @@ static void learn_by_value(priors *self, const weir_evidence *evidence, double *
     }
 }
 
+/* Answers again, where the kernel prior can, and adds the raw answers to it. */
+static void use_kernel_priors(priors *self, const weir_evidence *evidence,
+                              const weir_answers *answers)
+{
+    size_t series = evidence->count;
+    weir_kernel_prior *densities = (weir_kernel_prior *)history_of(self, series, series);
+    for (size_t i = 0; i < series; i++) {
+        double raw = evidence->estimate[i], run = self->tallies[RUN * series + i];
+        weir_kernel_prior_answer(&densities[i], (size_t)run, raw, evidence->variance[i],
+                                 &answers->estimate[i], &answers->variance[i]);
+        if (!isnan(raw))
+            weir_kernel_prior_add(&densities[i], raw);
+    }
+}
+
 static void update(const void *options, void *state, const weir_evidence *evidence,
                    const weir_answers *answers)
 {
-    (void)options;
     priors *self = state;
-    answer_lanes_on[evidence->kernel](self->tallies, *evidence, *answers);
+    weir_evidence printed = *evidence;
+    printed.variance = noise_as_printed(evidence, self->tallies + NOISE * evidence->count);
+    answer_lanes_on[evidence->kernel](self->tallies, printed, *answers);
+    if (((const weir_law_zaniolo_options *)options)->prior == WEIR_PRIOR_KERNEL)
+        use_kernel_priors(self, &printed, answers);
     if (self->watch.detector->test_value)
         learn_by_value(self, evidence, answers->alarm);
     else
@@ -159,6 +191,11 @@ static const weir_param params[] = {
      .choices = weir_detector_names,
      .help = "what decides that the past no longer applies"},
     WEIR_WATCH_PARAMS(weir_law_zaniolo_options),
+    {.name = "prior",
+     .type = WEIR_PARAM_CHOICE,
+     .offset = offsetof(weir_law_zaniolo_options, prior),
+     .choices = (const char *const[]){"normal", "kernel", NULL},
+     .help = "the shape fitted to the past answers"},
     {0},
 };
 

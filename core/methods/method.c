@@ -37,7 +37,7 @@ enum {
 typedef struct {
     weir_method_setting setting;
     const weir_aggregate *aggregate; /* NULL if it is given evidence */
-    size_t panes;
+    size_t columns, panes;
     size_t state_size, state_count, array_count;
     char *states;
     double *arrays;
@@ -101,15 +101,17 @@ static double *array_at(const weir_method *self, size_t array)
     return self->memory.arrays + array * self->memory.setting.series;
 }
 
-static bool allocate(weir_method *self, weir_method_setting setting,
-                     const weir_aggregate *aggregate, size_t panes)
+static bool allocate(weir_method *self, weir_method_setting setting, const weir_query *query,
+                     size_t panes)
 {
+    const weir_aggregate *aggregate = query ? query->aggregate : NULL;
     const weir_method_type *type = self->type;
     size_t size = type->state_size ? type->state_size(self->options, &setting) : 0;
     size_t alignment = _Alignof(max_align_t);
     method_memory *memory = &self->memory;
     *memory = (method_memory){.setting = setting,
                               .aggregate = aggregate,
+                              .columns = query ? query->shape.columns : 0,
                               .panes = panes,
                               .state_size = (size + alignment - 1) / alignment * alignment,
                               .state_count = type->rotates ? panes : 1,
@@ -169,10 +171,10 @@ weir_status weir_method_update(weir_method *method, const weir_summary *summary,
     const weir_query *query = &summary->query;
     const method_memory *memory = &method->memory;
     weir_method_setting setting = {query->aggregate->form, query->shape.outputs, method->kernel};
-    if (!memory->arrays && !allocate(method, setting, query->aggregate, summary->panes))
+    if (!memory->arrays && !allocate(method, setting, query, summary->panes))
         return WEIR_FAIL_MEMORY(error);
     if (memory->aggregate != query->aggregate || memory->setting.series != setting.series ||
-        memory->panes != summary->panes)
+        memory->columns != query->shape.columns || memory->panes != summary->panes)
         return WEIR_FAIL(error, WEIR_ERROR_MISMATCH,
                          "%s: this summary's query or window differs from the first one's",
                          method->type->descriptor.name);
@@ -186,6 +188,20 @@ weir_status weir_method_update(weir_method *method, const weir_summary *summary,
     if (!status)
         answer_evidence(method, &evidence);
     return status;
+}
+
+weir_status weir_method_latest(const weir_method *method, const weir_aggregate *aggregate,
+                               weir_latest *latest, weir_error *error)
+{
+    const method_memory *memory = &method->memory;
+    if (memory->updates == 0)
+        return WEIR_FAIL(error, WEIR_ERROR_STATE, "there is no answer before the first update");
+    if (memory->aggregate != aggregate)
+        return WEIR_FAIL(error, WEIR_ERROR_MISMATCH, "%s: the method follows another query",
+                         aggregate->descriptor.name);
+    *latest = (weir_latest){{.columns = memory->columns, .outputs = memory->setting.series},
+                            array_at(method, ESTIMATES)};
+    return WEIR_OK;
 }
 
 /* Finding the normal quantile costs more than most updates, so the last one is remembered. */

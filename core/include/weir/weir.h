@@ -2,14 +2,18 @@
 #ifndef WEIR_WEIR_H
 #define WEIR_WEIR_H
 
+#include <weir/adaptive.h>
 #include <weir/base.h>
 #include <weir/bound.h>
 #include <weir/correlated.h>
 #include <weir/detector.h>
+#include <weir/kmeans.h>
 #include <weir/law_zaniolo.h>
 #include <weir/method.h>
 #include <weir/moments.h>
 #include <weir/planner.h>
+#include <weir/naive_bayes.h>
+#include <weir/quantile.h>
 #include <weir/query.h>
 #include <weir/shedder.h>
 #include <weir/window.h>
