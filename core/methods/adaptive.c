@@ -8,144 +8,171 @@
 
 #include <weir/adaptive.h>
 
-/* One series of the evidence. */
+/* One series of the evidence, and what the trackers make of it. */
 typedef struct {
-    weir_kernel kernel;
     double rate, dropped; /* the shares of the window that were seen and were not */
     double sampled, tuples;
     double raw, unit_variance;
+    weir_belief arrivals, value;
 } window;
 
 typedef struct {
     double estimate, variance;
 } answer;
 
+static bool tracks_arrivals(weir_form form)
+{
+    return form == WEIR_FORM_COUNT || form == WEIR_FORM_TOTAL || form == WEIR_FORM_MEAN;
+}
+
+static bool tracks_value(weir_form form)
+{
+    return form != WEIR_FORM_COUNT;
+}
+
 /* Where rates differ within a window, a total is noisier than its average rate implies. It is then
  * treated as a sample at the one rate that would give its variance. */
-static window read_series(const weir_evidence *evidence, size_t series)
+static void read_series(const weir_evidence *evidence, size_t series, window *now)
 {
-    double rate = evidence->rate[series], tuples = evidence->sampled[series] / rate;
+    now->rate = evidence->rate[series];
+    now->sampled = evidence->sampled[series];
+    now->tuples = now->sampled / now->rate;
+    now->raw = evidence->estimate[series];
+    now->unit_variance = evidence->unit_variance[series];
     if (evidence->form == WEIR_FORM_COUNT || evidence->form == WEIR_FORM_TOTAL) {
         double squares = evidence->total_squares[series];
         if (squares > 0)
-            rate = squares / (squares + evidence->variance[series]);
+            now->rate = squares / (squares + evidence->variance[series]);
     }
-    return (window){evidence->kernel,
-                    rate,
-                    1 - rate,
-                    evidence->sampled[series],
-                    tuples,
-                    evidence->estimate[series],
-                    evidence->unit_variance[series]};
+    now->dropped = 1 - now->rate;
 }
 
-static weir_belief track_arrivals(weir_tracker *tracker, const window *now)
+static void track_arrivals(weir_tracker *trackers, const weir_evidence *evidence, window *batch,
+                           size_t count)
 {
-    weir_observation seen = {now->tuples, now->rate, now->tuples, now->sampled};
-    weir_belief arrivals = weir_tracker_update(tracker, now->kernel, WEIR_NOISE_POISSON, seen);
-    arrivals.mean = weir_larger(arrivals.mean, 0);
-    return arrivals;
+    weir_observation seen[WEIR_TRACKER_BATCH];
+    weir_belief beliefs[WEIR_TRACKER_BATCH];
+    for (size_t i = 0; i < count; i++)
+        seen[i] =
+            (weir_observation){batch[i].tuples, batch[i].rate, batch[i].tuples, batch[i].sampled};
+    weir_trackers_update(trackers, count, evidence->kernel, WEIR_NOISE_POISSON, seen, beliefs);
+    for (size_t i = 0; i < count; i++) {
+        batch[i].arrivals = beliefs[i];
+        batch[i].arrivals.mean = weir_larger(beliefs[i].mean, 0);
+    }
 }
 
 /* The floor on the variance lets a tracker start on constant values. */
-static weir_belief track_value(weir_tracker *tracker, weir_noise noise, const window *now,
-                               double value)
+static weir_observation observe_value(weir_form form, const window *now)
 {
-    weir_observation seen = {0};
-    if (now->sampled > 0)
-        seen = (weir_observation){.value = value, .exposure = now->tuples * now->rate};
-    if (now->sampled > 1) {
-        seen.unit_variance = weir_larger(now->unit_variance, 1e-12 * value * value);
-        seen.freedom = now->sampled - 1;
+    if (now->sampled == 0)
+        return (weir_observation){0};
+    double value = form == WEIR_FORM_TOTAL ? now->raw / now->tuples : now->raw;
+    double unit_variance = weir_larger(now->unit_variance, 1e-12 * value * value);
+    return (weir_observation){value, now->tuples * now->rate, now->sampled > 1 ? unit_variance : 0,
+                              now->sampled - 1};
+}
+
+static void track_values(weir_tracker *trackers, const weir_evidence *evidence, weir_noise noise,
+                         window *batch, size_t count)
+{
+    weir_observation seen[WEIR_TRACKER_BATCH];
+    weir_belief beliefs[WEIR_TRACKER_BATCH];
+    for (size_t i = 0; i < count; i++)
+        seen[i] = observe_value(evidence->form, &batch[i]);
+    weir_trackers_update(trackers, count, evidence->kernel, noise, seen, beliefs);
+    for (size_t i = 0; i < count; i++) {
+        batch[i].value = beliefs[i];
+        if (noise == WEIR_NOISE_PROPORTIONAL)
+            batch[i].value.mean = weir_larger(beliefs[i].mean, 0);
     }
-    weir_belief belief = weir_tracker_update(tracker, now->kernel, noise, seen);
-    if (noise == WEIR_NOISE_PROPORTIONAL)
-        belief.mean = weir_larger(belief.mean, 0);
-    return belief;
 }
 
-static answer improve_count(weir_tracker *trackers, const window *now)
+static answer improve_count(const window *now)
 {
-    weir_belief arrivals = track_arrivals(&trackers[0], now);
-    return (answer){now->rate * now->raw + now->dropped * arrivals.mean,
-                    now->dropped * (now->dropped * arrivals.variance + arrivals.mean)};
+    double unseen = now->dropped * now->arrivals.mean;
+    return (answer){now->rate * now->raw + unseen,
+                    now->dropped * now->dropped * now->arrivals.variance + unseen};
 }
 
-static answer improve_total(weir_tracker *trackers, weir_noise noise, const window *now)
+static answer improve_total(const window *now)
 {
-    weir_belief arrivals = track_arrivals(&trackers[0], now);
-    weir_belief value = track_value(&trackers[1], noise, now, now->raw / now->tuples);
-    double unseen = now->dropped * arrivals.mean, square = value.mean * value.mean;
-    double estimate = now->rate * now->raw + unseen * value.mean;
-    if (isinf(arrivals.variance) || isinf(value.variance))
+    const weir_belief *arrivals = &now->arrivals, *value = &now->value;
+    double unseen = now->dropped * arrivals->mean, square = value->mean * value->mean;
+    double estimate = now->rate * now->raw + unseen * value->mean;
+    if (isinf(arrivals->variance) || isinf(value->variance))
         return (answer){estimate, INFINITY};
-    double of_product = arrivals.mean * arrivals.mean * value.variance +
-                        arrivals.variance * (square + value.variance);
+    double of_product = arrivals->mean * arrivals->mean * value->variance +
+                        arrivals->variance * (square + value->variance);
     return (answer){estimate, now->dropped * now->dropped * of_product +
-                                  unseen * (value.unit_variance + square)};
+                                  unseen * (value->unit_variance + square)};
 }
 
-/* A window's own mean or location, of which `unseen` is the share that must be predicted. */
-static answer blend(const window *now, const weir_belief *value, double unseen, double tuples)
+/* The value of a window of so many tuples, of which the share `unseen` must be predicted. */
+static answer blend(const window *now, double tuples, double unseen)
 {
+    const weir_belief *value = &now->value;
     if (isinf(value->variance))
         return (answer){now->raw, INFINITY};
     return (answer){now->sampled > 0 ? now->raw + unseen * (value->mean - now->raw) : value->mean,
                     unseen * (unseen * value->variance + value->unit_variance / tuples)};
 }
 
-static answer improve_mean(weir_tracker *trackers, weir_noise noise, const window *now)
+static answer improve_mean(const window *now)
 {
-    double unseen = now->dropped * track_arrivals(&trackers[0], now).mean;
-    weir_belief value = track_value(&trackers[1], noise, now, now->raw);
-    double tuples = now->sampled + unseen;
-    return blend(now, &value, now->sampled > 0 ? unseen / tuples : 1, weir_larger(tuples, 1));
+    double unseen = now->dropped * now->arrivals.mean, tuples = now->sampled + unseen;
+    return blend(now, weir_larger(tuples, 1), now->sampled > 0 ? unseen / tuples : 1);
 }
 
-static answer improve_location(weir_tracker *trackers, const window *now)
-{
-    weir_belief value = track_value(&trackers[0], WEIR_NOISE_CONSTANT, now, now->raw);
-    return blend(now, &value, now->dropped, weir_larger(now->sampled, 1) / now->rate);
-}
-
-static size_t trackers_per_series(weir_form form)
-{
-    return form == WEIR_FORM_TOTAL || form == WEIR_FORM_MEAN ? 2 : 1;
-}
-
-static answer improve(weir_form form, weir_tracker *trackers, weir_noise noise, const window *now)
+static answer improve(weir_form form, const window *now)
 {
     switch (form) {
     case WEIR_FORM_COUNT:
-        return improve_count(trackers, now);
+        return improve_count(now);
     case WEIR_FORM_TOTAL:
-        return improve_total(trackers, noise, now);
+        return improve_total(now);
     case WEIR_FORM_MEAN:
-        return improve_mean(trackers, noise, now);
+        return improve_mean(now);
     default:
-        return improve_location(trackers, now);
+        return blend(now, weir_larger(now->sampled, 1) / now->rate, now->dropped);
     }
 }
 
+/* The state is the trackers of the first batch of series, then those of the next. */
 static void update(const void *options, void *state, const weir_evidence *evidence,
                    const weir_answers *answers)
 {
-    bool never_negative = ((const weir_adaptive_options *)options)->min >= 0;
-    weir_noise noise = never_negative ? WEIR_NOISE_PROPORTIONAL : WEIR_NOISE_CONSTANT;
+    weir_form form = evidence->form;
+    bool spreads = tracks_arrivals(form) && ((const weir_adaptive_options *)options)->min >= 0;
+    weir_noise noise = spreads ? WEIR_NOISE_PROPORTIONAL : WEIR_NOISE_CONSTANT;
     weir_tracker *trackers = state;
-    for (size_t series = 0; series < evidence->count; series++) {
-        window now = read_series(evidence, series);
-        answer improved = improve(evidence->form, trackers, noise, &now);
-        answers->estimate[series] = improved.estimate;
-        answers->variance[series] = improved.variance;
-        trackers += trackers_per_series(evidence->form);
+    window batch[WEIR_TRACKER_BATCH];
+    for (size_t first = 0; first < evidence->count; first += WEIR_TRACKER_BATCH) {
+        size_t left = evidence->count - first;
+        size_t count = left < WEIR_TRACKER_BATCH ? left : WEIR_TRACKER_BATCH;
+        for (size_t i = 0; i < count; i++)
+            read_series(evidence, first + i, &batch[i]);
+        if (tracks_arrivals(form)) {
+            track_arrivals(trackers, evidence, batch, count);
+            trackers += count;
+        }
+        if (tracks_value(form)) {
+            track_values(trackers, evidence, noise, batch, count);
+            trackers += count;
+        }
+        for (size_t i = 0; i < count; i++) {
+            answer improved = improve(form, &batch[i]);
+            answers->estimate[first + i] = improved.estimate;
+            answers->variance[first + i] = improved.variance;
+        }
     }
 }
 
 static size_t state_size(const void *options, const weir_method_setting *setting)
 {
     (void)options;
-    return setting->series * trackers_per_series(setting->form) * sizeof(weir_tracker);
+    size_t each = (size_t)tracks_arrivals(setting->form) + tracks_value(setting->form);
+    return setting->series * each * sizeof(weir_tracker);
 }
 
 static void declare_range(void *options, double min, double max)

@@ -167,113 +167,172 @@ WEIR_INLINE void predict(weir_tracker *self, double unit)
     }
 }
 
-/* One filter's update under one case: the level has jumped, or it has not. */
+/* Each filter under one case: the level has jumped, or it has not. */
 typedef struct {
-    double likelihood;
-    double level_gain, slope_gain;
-    double kept;     /* the share of the level's variance that remains */
-    double distrust; /* the share of the surprise that is put down to sampling */
-} outcome;
+    _Alignas(64) double level_variance[LANES];
+    double sampling[LANES];  /* the observation's variance */
+    double precision[LANES]; /* 1 over the variance of the surprise */
+    double likelihood[LANES];
+} hypothesis;
 
-WEIR_INLINE outcome weigh(double surprise, double level_variance, double covariance, double brief,
-                          double sampling)
+/* The working values of one update. */
+typedef struct {
+    hypothesis stay, jump;
+    double brief[LANES], surprise[LANES];
+    /* Each filter's belief about this window's true value: the level plus the brief noise. */
+    double means[LANES], variances[LANES];
+    noise_model noise;
+} step;
+
+WEIR_INLINE void suppose(hypothesis *self, size_t k, double level_variance, double brief,
+                         double sampling)
 {
-    double precision = 1 / (level_variance + brief + sampling);
-    return (outcome){weir_bell(surprise * surprise * precision) * sqrt(precision),
-                     level_variance * precision, covariance * precision,
-                     (brief + sampling) * precision, sampling * precision};
+    self->level_variance[k] = level_variance;
+    self->sampling[k] = sampling;
+    self->precision[k] = 1 / (level_variance + brief + sampling);
 }
 
-/* Updates each filter, and gives its belief about this window's true value: the level plus the
- * brief noise. Weights are left unnormalised. */
-WEIR_INLINE void correct(weir_tracker *self, const noise_model *model, const weir_observation *seen,
-                         double *means, double *variances)
+WEIR_INLINE void frame_cases(const weir_tracker *self, const weir_observation *seen, step *work)
 {
-    double value = seen->value, unit = model->unit;
-    double if_steady = model->steady / seen->exposure, if_jumped = model->jumped / seen->exposure;
+    double value = seen->value, unit = work->noise.unit;
+    double if_steady = work->noise.steady / seen->exposure;
+    double if_jumped = work->noise.jumped / seen->exposure;
     WEIR_EACH_LANE(k, LANES) {
-        double variance = self->level_variance[k], covariance = self->covariance[k];
-        double brief = brief_noise[k] * unit, prior = variance + brief;
-        double surprise = value - self->level[k];
-
+        double variance = self->level_variance[k], brief = brief_noise[k] * unit;
+        double prior = variance + brief, surprise = value - self->level[k];
         /* A filter that will follow the observation anyway takes the observation's own noise. */
         double gain = prior / (prior + if_steady), follows = (gain * gain) * (gain * gain);
         double sampling = if_steady + follows * (if_jumped - if_steady);
         double leap = weir_larger(surprise * surprise, LEAST_JUMP * (prior + sampling));
-        outcome stay = weigh(surprise, variance, covariance, brief, sampling);
-        outcome jump = weigh(surprise, variance + leap, covariance, brief, if_jumped);
+        suppose(&work->stay, k, variance, brief, sampling);
+        suppose(&work->jump, k, variance + leap, brief, if_jumped);
+        work->brief[k] = brief;
+        work->surprise[k] = surprise;
+    }
+}
 
-        double stayed = (1 - jump_chance[k]) * stay.likelihood;
-        double jumped = jump_chance[k] * jump.likelihood;
+WEIR_INLINE void weigh(hypothesis *self, const double *surprise)
+{
+    WEIR_EACH_LANE(k, LANES)
+        self->likelihood[k] =
+            sqrt(self->precision[k]) * weir_bell(surprise[k] * surprise[k] * self->precision[k]);
+}
+
+/* One filter's Kalman update under one case. */
+typedef struct {
+    double level_gain, slope_gain;
+    double kept;     /* the share of the level's variance that remains */
+    double distrust; /* the share of the surprise that is put down to sampling */
+    double level_variance, answer_variance;
+} outcome;
+
+WEIR_INLINE outcome conclude(const hypothesis *self, size_t k, double covariance, double brief)
+{
+    double precision = self->precision[k], variance = self->level_variance[k];
+    double distrust = self->sampling[k] * precision, kept = distrust + brief * precision;
+    return (outcome){variance * precision, covariance * precision,       kept, distrust,
+                     kept * variance,      distrust * (variance + brief)};
+}
+
+/* Merges each filter's two cases, by their means and variances. Weights are left unnormalised. */
+WEIR_INLINE void correct(weir_tracker *self, double value, step *work)
+{
+    WEIR_EACH_LANE(k, LANES) {
+        double stayed = (1 - jump_chance[k]) * work->stay.likelihood[k];
+        double jumped = jump_chance[k] * work->jump.likelihood[k];
         double likelihood = stayed + jumped, scale = 1 / likelihood;
         stayed *= scale;
         jumped *= scale;
-        double dispute = stayed * jumped * surprise * surprise;
+
+        double covariance = self->covariance[k], surprise = work->surprise[k];
+        outcome stay = conclude(&work->stay, k, covariance, work->brief[k]);
+        outcome jump = conclude(&work->jump, k, covariance, work->brief[k]);
+        double dispute = (stayed * surprise) * (jumped * surprise);
         double level_gap = jump.level_gain - stay.level_gain;
         double slope_gap = jump.slope_gain - stay.slope_gain;
         double answer_gap = jump.distrust - stay.distrust;
         double slope_gain = stayed * stay.slope_gain + jumped * jump.slope_gain;
 
-        means[k] = value - surprise * (stayed * stay.distrust + jumped * jump.distrust);
-        variances[k] = stayed * stay.distrust * prior + jumped * jump.distrust * (prior + leap) +
-                       dispute * answer_gap * answer_gap;
+        work->means[k] = value - surprise * (stayed * stay.distrust + jumped * jump.distrust);
+        work->variances[k] = stayed * stay.answer_variance + jumped * jump.answer_variance +
+                             dispute * (answer_gap * answer_gap);
         self->weight[k] *= likelihood * is_filter[k];
         self->level[k] += surprise * (stayed * stay.level_gain + jumped * jump.level_gain);
         self->slope[k] += surprise * slope_gain;
-        self->slope_variance[k] += dispute * slope_gap * slope_gap - covariance * slope_gain;
+        self->slope_variance[k] += dispute * (slope_gap * slope_gap) - covariance * slope_gain;
         self->covariance[k] = covariance * (stayed * stay.kept + jumped * jump.kept) +
-                              dispute * level_gap * slope_gap;
-        self->level_variance[k] = stayed * stay.kept * variance +
-                                  jumped * jump.kept * (variance + leap) +
-                                  dispute * level_gap * level_gap;
+                              dispute * (level_gap * slope_gap);
+        self->level_variance[k] = stayed * stay.level_variance + jumped * jump.level_variance +
+                                  dispute * (level_gap * level_gap);
     }
 }
 
 WEIR_INLINE void learn_noise(weir_tracker *self, weir_noise noise, const weir_observation *seen,
-                             double level)
+                             double shape)
 {
     if (noise != WEIR_NOISE_POISSON && seen->freedom > 0) {
         self->noise_sum = NOISE_KEPT * self->noise_sum + seen->exposure * seen->unit_variance;
-        self->shape_sum = NOISE_KEPT * self->shape_sum + seen->exposure * noise_shape(noise, level);
+        self->shape_sum = NOISE_KEPT * self->shape_sum + seen->exposure * shape;
     }
     self->windows += 1;
     self->usual_exposure +=
         (seen->exposure - self->usual_exposure) / weir_smaller(self->windows, EXPOSURE_MEMORY);
 }
 
-WEIR_INLINE void update(weir_tracker *self, weir_noise noise, const weir_observation *seen,
-                        weir_belief *belief)
+WEIR_INLINE void normalise(weir_tracker *self)
 {
-    if (self->windows == 0) {
-        *belief = start(self, noise, seen);
-        return;
-    }
-    noise_model model = model_noise(self, noise, seen);
-    if (seen->exposure == 0) {
-        *belief = foresee(self, &model);
-        return;
-    }
-    double means[LANES], variances[LANES];
-    predict(self, model.unit);
-    correct(self, &model, seen, means, variances);
     double scale = 1 / sum_lanes(self->weight);
     WEIR_EACH_LANE(k, LANES)
         self->weight[k] *= scale;
-    summarise_level(self);
+}
 
-    *belief = mixture(self->weight, means, variances);
-    belief->unit_variance = reconcile(&model, model.dispersion * noise_shape(noise, belief->mean));
-    learn_noise(self, noise, seen, belief->mean);
+/* One update is a long chain of divisions, each waiting for the last. So every step is taken for
+ * all the trackers before the next, which lets the processor overlap them. */
+WEIR_INLINE void update(weir_tracker *trackers, size_t count, weir_noise noise,
+                        const weir_observation *seen, weir_belief *beliefs)
+{
+    step work[WEIR_TRACKER_BATCH];
+    size_t learners[WEIR_TRACKER_BATCH], *end = learners;
+    for (size_t i = 0; i < count; i++) {
+        if (trackers[i].windows == 0) {
+            beliefs[i] = start(&trackers[i], noise, &seen[i]);
+            continue;
+        }
+        work[i].noise = model_noise(&trackers[i], noise, &seen[i]);
+        if (seen[i].exposure == 0)
+            beliefs[i] = foresee(&trackers[i], &work[i].noise);
+        else
+            *end++ = i;
+    }
+    for (const size_t *i = learners; i < end; i++)
+        predict(&trackers[*i], work[*i].noise.unit);
+    for (const size_t *i = learners; i < end; i++)
+        frame_cases(&trackers[*i], &seen[*i], &work[*i]);
+    for (const size_t *i = learners; i < end; i++) {
+        weigh(&work[*i].stay, work[*i].surprise);
+        weigh(&work[*i].jump, work[*i].surprise);
+    }
+    for (const size_t *i = learners; i < end; i++)
+        correct(&trackers[*i], seen[*i].value, &work[*i]);
+    for (const size_t *i = learners; i < end; i++)
+        normalise(&trackers[*i]);
+    for (const size_t *i = learners; i < end; i++) {
+        summarise_level(&trackers[*i]);
+        beliefs[*i] = mixture(trackers[*i].weight, work[*i].means, work[*i].variances);
+    }
+    for (const size_t *i = learners; i < end; i++) {
+        double shape = noise_shape(noise, beliefs[*i].mean);
+        beliefs[*i].unit_variance = reconcile(&work[*i].noise, work[*i].noise.dispersion * shape);
+        learn_noise(&trackers[*i], noise, &seen[*i], shape);
+    }
 }
 WEIR_KERNEL_CLONES(update,
-                   (weir_tracker * self, weir_noise noise, const weir_observation *seen,
-                    weir_belief *belief),
-                   (self, noise, seen, belief))
+                   (weir_tracker * trackers, size_t count, weir_noise noise,
+                    const weir_observation *seen, weir_belief *beliefs),
+                   (trackers, count, noise, seen, beliefs))
 
-weir_belief weir_tracker_update(weir_tracker *tracker, weir_kernel kernel, weir_noise noise,
-                                weir_observation seen)
+void weir_trackers_update(weir_tracker *trackers, size_t count, weir_kernel kernel,
+                          weir_noise noise, const weir_observation *seen, weir_belief *beliefs)
 {
-    weir_belief belief;
-    update_on[kernel](tracker, noise, &seen, &belief);
-    return belief;
+    update_on[kernel](trackers, count, noise, seen, beliefs);
 }

@@ -4,6 +4,8 @@
 
 #include "internal/kernel.h"
 
+#include <stddef.h>
+
 /* The filters, padded to whole vectors. */
 #define WEIR_TRACKER_LANES 16
 
@@ -40,7 +42,10 @@ typedef struct {
     double unit_variance;  /* from this window and the past */
 } weir_belief;
 
-weir_belief weir_tracker_update(weir_tracker *tracker, weir_kernel kernel, weir_noise noise,
-                                weir_observation seen);
+#define WEIR_TRACKER_BATCH 8
+
+/* Gives one observation to each of up to WEIR_TRACKER_BATCH independent trackers. */
+void weir_trackers_update(weir_tracker *trackers, size_t count, weir_kernel kernel,
+                          weir_noise noise, const weir_observation *seen, weir_belief *beliefs);
 
 #endif

@@ -41,8 +41,9 @@ START_TEST(the_tracker_gives_the_reference_values)
 {
     weir_tracker tracker = {0};
     for (size_t t = 0; t < 5; t++) {
-        weir_belief belief = weir_tracker_update(&tracker, weir_kernel_best(), vectors[_i].noise,
-                                                 vectors[_i].seen[t]);
+        weir_belief belief;
+        weir_trackers_update(&tracker, 1, weir_kernel_best(), vectors[_i].noise,
+                             &vectors[_i].seen[t], &belief);
         assert_near(belief.mean, vectors[_i].mean[t], 1e-6);
         assert_near(belief.variance, vectors[_i].variance[t], 1e-6);
     }
@@ -59,7 +60,7 @@ START_TEST(every_kernel_tracks_with_the_same_bits)
         weir_observation seen = {value, sampled, sampled > 1 ? value : 0, fmax(sampled - 1, 0)};
         weir_belief beliefs[WEIR_KERNEL_COUNT];
         for (weir_kernel kernel = 0; kernel <= weir_kernel_best(); kernel++) {
-            beliefs[kernel] = weir_tracker_update(&trackers[kernel], kernel, _i, seen);
+            weir_trackers_update(&trackers[kernel], 1, kernel, _i, &seen, &beliefs[kernel]);
             differences += memcmp(&beliefs[kernel], beliefs, sizeof *beliefs) != 0;
         }
     }
