@@ -6,15 +6,20 @@
 #include <weir/base.h>
 #include <weir/bound.h>
 #include <weir/correlated.h>
+#include <weir/deletions.h>
 #include <weir/detector.h>
+#include <weir/distinct.h>
+#include <weir/exact.h>
+#include <weir/histogram.h>
 #include <weir/kmeans.h>
 #include <weir/law_zaniolo.h>
 #include <weir/method.h>
 #include <weir/moments.h>
-#include <weir/planner.h>
 #include <weir/naive_bayes.h>
+#include <weir/planner.h>
 #include <weir/quantile.h>
 #include <weir/query.h>
+#include <weir/sampler.h>
 #include <weir/shedder.h>
 #include <weir/window.h>
 

@@ -1,0 +1,28 @@
+/* The test that turns away nearly every tuple before it reaches an all-distances sketch. */
+#ifndef WEIR_CORRELATED_DISTINCT_ADS_FILTER_H
+#define WEIR_CORRELATED_DISTINCT_ADS_FILTER_H
+
+#include "internal/correlated.h"
+
+enum {
+    WEIR_ADS_STEPS = 16
+};
+
+/* Tied values are ordered by hash, so the rank must lead with other bits than the hash does. */
+static inline uint64_t weir_ads_rank(uint64_t hash)
+{
+    return hash << 32 | hash >> 32;
+}
+
+/* A tuple belongs to the step that counts the leading zeros of its rank, or to the last. It passes
+ * unless its (value, hash) lies above that step's. */
+typedef struct {
+    uint64_t salt;
+    uint64_t values[WEIR_ADS_STEPS], hashes[WEIR_ADS_STEPS];
+} weir_ads_filter;
+
+/* Lists the positions of the tuples that pass, in order, and returns their number. */
+size_t weir_ads_filter_apply(const weir_ads_filter *self, weir_kernel kernel,
+                             const weir_correlated_batch *batch, uint32_t *passed);
+
+#endif
