@@ -23,8 +23,10 @@ static const weir_param params[] = {
     NODE(features, "a classifier's columns of categories"),
     NODE(label, "a classifier's column of classes"),
     NODE(where, "comparisons of a column with a literal, joined by `and`, that a row must pass"),
-    CHOICE(time_unit, "the unit of times that are numbers; auto is seconds", "ns", "us", "ms", "s",
-           "m", "h", "d"),
+    CHOICE(time_unit,
+           "the unit of times that are numbers, by default seconds; spreadsheet is days since 30 "
+           "December 1899",
+           "ns", "us", "ms", "s", "m", "h", "d", "spreadsheet"),
     CHOICE(delimiter, "what separates a table's columns", "comma", "semicolon", "tab", "pipe",
            "space"),
     CHOICE(header, "whether a table's first row names its columns", "true", "false"),

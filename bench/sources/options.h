@@ -12,7 +12,8 @@ typedef enum {
     TIME_UNIT_S,
     TIME_UNIT_M,
     TIME_UNIT_H,
-    TIME_UNIT_D
+    TIME_UNIT_D,
+    TIME_UNIT_SPREADSHEET
 } time_unit;
 
 typedef enum {

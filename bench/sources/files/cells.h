@@ -1,0 +1,33 @@
+/* Turns a column of text into times, numbers or identities. What one cell leaves open (03/04/2020,
+ * or 1,234) is settled by the options or by the rest of its column, and is never guessed. */
+#ifndef BENCH_SOURCES_FILES_CELLS_H
+#define BENCH_SOURCES_FILES_CELLS_H
+
+#include "sources/files/format.h"
+#include "sources/files/span.h"
+
+bool cell_is_missing(span cell); /* in a column of numbers or times */
+bool cell_is_numeric(span cell); /* a number or a date, in some reading */
+uint64_t cell_identity(span cell);
+
+typedef struct text_column text_column;
+
+/* What is known of how one field's column is written. Starts as {0}, but for the last three. */
+struct text_column {
+    unsigned ruled_out; /* decimal marks and date orders */
+    bool has_dates, has_numbers;
+    unsigned question; /* those that a search is to choose among */
+
+    bool comma_likely; /* so that 1.234 is in doubt as well */
+    /* Shows text_column_learn the file's other blocks until it returns true. May be NULL. */
+    void (*search)(text_column *self, void *context, const field *wanted);
+    void *context;
+};
+
+bool text_column_learn(text_column *self, const span *cells, size_t count);
+
+/* A format's `convert`, given the block's cells. Those of skipped rows may be empty. */
+void text_column_convert(text_column *self, const span *cells, file_scan *scan,
+                         const field *wanted);
+
+#endif

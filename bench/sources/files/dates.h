@@ -1,0 +1,25 @@
+/* Dates as ISO 8601, logs and spreadsheets spell them. One with no offset is in UTC. */
+#ifndef BENCH_SOURCES_FILES_DATES_H
+#define BENCH_SOURCES_FILES_DATES_H
+
+#include "sources/files/span.h"
+#include "sources/options.h"
+
+/* A date whose parts have yet to be told apart. */
+typedef struct {
+    struct {
+        int number;
+        size_t digits; /* 0 for a month's name */
+    } parts[3];
+    bool needs_order; /* as 03/04/2020 does, and 2020-03-04 or 4 Mar 2020 does not */
+    bool dotted;
+    int64_t clock; /* nanoseconds from that day's midnight in UTC */
+} written_date;
+
+/* Reads all of `cell`. Digits alone count, as in 20200304. */
+bool date_scan(span cell, written_date *date);
+
+/* Fails if in that order it is no day of the years 1678 to 2261, which nanoseconds can hold. */
+bool date_to_time(const written_date *date, date_order order, int64_t *time);
+
+#endif

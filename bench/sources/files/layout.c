@@ -1,0 +1,348 @@
+/* If columns are wanted by name, the header is the first line that holds those names and is as wide
+ * as the rows below it; what stands above it is a title. If they are wanted by number, the
+ * delimiter is the first that cuts most rows alike, and a header is a row of words above numbers.
+ */
+#include "sources/files/layout.h"
+
+#include "sources/files/cells.h"
+
+#include <stdlib.h>
+
+enum {
+    MAX_TITLE_LINES = 1000,
+    SAMPLE_ROWS = 9,
+    PATIENCE_ROWS = 20 /* how many a pipe may send before what is at hand must do */
+};
+
+typedef struct {
+    const file_scan *scan;
+    span unread;
+    bool final;
+    char delimiters[6]; /* to try, in order */
+    splitter *cutter;
+    arena *memory;
+} survey;
+
+/* A line, cut one way. */
+typedef struct {
+    char delimiter;
+    const char *start; /* NULL if there is no such line */
+    span rest;
+    size_t count, filled, reach; /* cells; those not empty; those up to the last such */
+    bool has_numbers, opens_with_number;
+} outline;
+
+static void list_delimiters(survey *self)
+{
+    static const char *const stated[] = {
+        [DELIMITER_COMMA] = ",", [DELIMITER_SEMICOLON] = ";", [DELIMITER_TAB] = "\t",
+        [DELIMITER_PIPE] = "|",  [DELIMITER_SPACE] = " ",
+    };
+    const source_options *options = &self->scan->options;
+    const char *list = options->delimiter                  ? stated[options->delimiter]
+                       : options->decimal == DECIMAL_COMMA ? "\t;| ,"
+                                                           : "\t;,| ";
+    memcpy(self->delimiters, list, strlen(list) + 1);
+}
+
+/* Cuts the first record of `unread`. `row` is good until the next cut. */
+static outline cut(const survey *self, span unread, char delimiter, record *row)
+{
+    outline line = {.delimiter = delimiter, .start = unread.start, .rest = unread};
+    splitter_set_delimiter(self->cutter, delimiter);
+    splitter_forget(self->cutter);
+    if (!splitter_take(self->cutter, &line.rest, self->final, row))
+        return (outline){.delimiter = delimiter, .rest = {unread.end, unread.end}};
+    line.count = row->count;
+    for (size_t i = 0; i < row->count; i++)
+        if (span_length(row->cells[i])) {
+            line.filled++;
+            line.reach = i + 1;
+            line.has_numbers = line.has_numbers || cell_is_numeric(row->cells[i]);
+            line.opens_with_number |= i == 0 && line.has_numbers;
+        }
+    return line;
+}
+
+/* The same, past blank lines and comments. */
+static outline cut_row(const survey *self, span unread, char delimiter, record *row)
+{
+    for (;;) {
+        while (span_length(unread) && *unread.start == '#')
+            take_line(&unread);
+        outline line = cut(self, unread, delimiter, row);
+        if (!line.start || line.filled || row->fault)
+            return line;
+        unread = line.rest;
+    }
+}
+
+static span from(const survey *self, const char *start)
+{
+    return (span){start, self->unread.end};
+}
+
+static bool out_of_patience(const survey *self)
+{
+    size_t rows = 0;
+    for (span rest = self->unread; span_length(rest) && rows < PATIENCE_ROWS;)
+        rows += *take_line(&rest).start != '#';
+    return self->final || rows == PATIENCE_ROWS;
+}
+
+static bool is_wanted_name(const field *wanted)
+{
+    size_t number;
+    return !wanted->optional && !column_number_of(wanted->name, &number);
+}
+
+static bool has_wanted_names(const survey *self, const record *row)
+{
+    for (size_t i = 0; i < self->scan->field_count; i++) {
+        const field *wanted = &self->scan->fields[i];
+        bool found = !is_wanted_name(wanted);
+        span name = span_trim(span_of(wanted->name));
+        for (size_t j = 0; !found && j < row->count; j++)
+            found = span_length(row->cells[j]) == span_length(name) &&
+                    strncasecmp(row->cells[j].start, name.start, span_length(name)) == 0;
+        if (!found)
+            return false;
+    }
+    return true;
+}
+
+/* NumPy and gnuplot put the header in a comment. */
+static span uncommented(span unread)
+{
+    if (span_take(&unread, "#"))
+        while (span_take(&unread, "#") || span_take(&unread, " "))
+            continue;
+    return unread;
+}
+
+static outline cut_as_header(const survey *self, span unread)
+{
+    record row;
+    const span spellings[] = {uncommented(unread), unread};
+    for (size_t i = 0; i < (spellings[0].start == unread.start ? 1 : 2); i++)
+        for (const char *delimiter = self->delimiters; *delimiter; delimiter++) {
+            outline line = cut(self, spellings[i], *delimiter, &row);
+            if (line.filled && has_wanted_names(self, &row))
+                return line;
+        }
+    return (outline){0};
+}
+
+static bool is_as_wide(const outline *header, const outline *line)
+{
+    return line->count >= header->reach && line->reach <= header->count;
+}
+
+static bool rows_agree(const survey *self, const outline *header)
+{
+    record row;
+    size_t rows = 0, agreeing = 0;
+    for (outline line = *header; rows < SAMPLE_ROWS; rows++) {
+        line = cut_row(self, line.rest, header->delimiter, &row);
+        if (!line.start)
+            break;
+        agreeing += is_as_wide(header, &line);
+    }
+    return rows && 2 * agreeing >= rows;
+}
+
+/* A title or a comment may mention the wanted names too. */
+static bool is_title(const survey *self, const outline *header, bool commented)
+{
+    record row;
+    if (commented && span_length(header->rest) && *header->rest.start == '#' &&
+        cut_as_header(self, header->rest).start)
+        return true;
+    outline below = cut_row(self, header->rest, header->delimiter, &row);
+    outline rival = below.start ? cut_as_header(self, from(self, below.start)) : below;
+    return rival.start && !rival.has_numbers &&
+           (commented || rival.filled > header->filled || rival.delimiter != header->delimiter);
+}
+
+/* Sets *sure unless more lines might change the answer. */
+static outline find_named_header(const survey *self, bool *sure)
+{
+    outline doubtful = {0};
+    span rest = self->unread;
+    for (size_t lines = 0; lines < MAX_TITLE_LINES && span_length(rest);
+         lines++, take_line(&rest)) {
+        bool commented = *rest.start == '#';
+        outline header = cut_as_header(self, rest);
+        if (!header.start || is_title(self, &header, commented))
+            continue;
+        if ((*sure = rows_agree(self, &header)))
+            return header;
+        if (!doubtful.start && !commented)
+            doubtful = header;
+    }
+    return doubtful;
+}
+
+/* The width that most of the last rows of a sample have, and how many have it; else 0. */
+static size_t usual_width(const survey *self, char delimiter, size_t *votes)
+{
+    size_t widths[SAMPLE_ROWS], rows = 0;
+    record row;
+    for (outline line = {.rest = self->unread}; rows < 3 * PATIENCE_ROWS; rows++) {
+        line = cut_row(self, line.rest, delimiter, &row);
+        if (!line.start)
+            break;
+        widths[rows % SAMPLE_ROWS] = line.count;
+    }
+    size_t sampled = rows < SAMPLE_ROWS ? rows : SAMPLE_ROWS;
+    for (size_t back = 1; back <= sampled; back++) {
+        size_t width = widths[(rows - back) % SAMPLE_ROWS];
+        *votes = 0;
+        for (size_t i = 0; i < sampled; i++)
+            *votes += widths[i] == width;
+        if (2 * *votes >= sampled)
+            return width;
+    }
+    *votes = 0;
+    return 0;
+}
+
+/* Whether some column has a word in this line and only numbers below it. */
+static bool has_word_above_numbers(const survey *self, const outline *top)
+{
+    enum {
+        UNKNOWN,
+        NUMBERS,
+        OTHER
+    };
+    record row;
+    size_t columns = top->has_numbers ? 1 : top->count;
+    uint8_t *below = memory_new(columns + 1, 1);
+    outline line = cut(self, from(self, top->start), top->delimiter, &row);
+    for (size_t i = 0; i < columns; i++)
+        if (cell_is_missing(row.cells[i]) || cell_is_numeric(row.cells[i]))
+            below[i] = OTHER;
+    for (size_t rows = 0; rows < SAMPLE_ROWS && line.start; rows++) {
+        line = cut_row(self, line.rest, top->delimiter, &row);
+        for (size_t i = 0; i < columns && i < line.count; i++)
+            if (below[i] != OTHER && !cell_is_missing(row.cells[i]))
+                below[i] = cell_is_numeric(row.cells[i]) || below[i] ? NUMBERS : OTHER;
+    }
+    bool found = memchr(below, NUMBERS, columns);
+    free(below);
+    return found;
+}
+
+/* The header, or else the first row. */
+static outline find_top_row(const survey *self, bool *sure)
+{
+    char delimiter = self->delimiters[0];
+    size_t width = 0, votes = 0;
+    for (const char *other = self->delimiters; *other && width < 2; other++)
+        if ((width = usual_width(self, *other, &votes)) >= 2)
+            delimiter = *other;
+    *sure = votes >= 2;
+
+    record row;
+    outline first = cut_row(self, self->unread, delimiter, &row);
+    if (width < 2 || self->scan->options.header == HEADER_FALSE)
+        return first;
+    for (outline line = first; line.start; line = cut_row(self, line.rest, delimiter, &row))
+        if (line.opens_with_number || (line.count >= width - 1 && line.filled > 1))
+            return line;
+    return first;
+}
+
+static span *copy_cells(const survey *self, const record *row, size_t count)
+{
+    span *copies = arena_new(self->memory, count + 1, sizeof *copies);
+    for (size_t i = 0; i < count; i++) {
+        span cell = i < row->count ? row->cells[i] : span_of("");
+        copies[i] = span_of(arena_printf(self->memory, "%.*s", (int)span_length(cell), cell.start));
+    }
+    return copies;
+}
+
+/* Sorting a file can leave its header among the rows. */
+static bool has_row_above(const survey *self, const outline *header, const table_layout *layout)
+{
+    record row;
+    span above = {self->unread.start, header->start};
+    while (span_length(above) && above.end[-1] != '\n' && above.end[-1] != '\r')
+        above.end--;
+    outline last = {0};
+    for (outline line = {.rest = above};
+         (line = cut_row(self, line.rest, header->delimiter, &row)).start;)
+        last = line;
+    if (!last.start || !last.has_numbers || last.count != layout->columns ||
+        last.filled != last.count)
+        return false;
+    cut(self, from(self, last.start), header->delimiter, &row);
+    for (size_t i = 0; i < row.count; i++)
+        if (span_length(layout->first_row[i]) &&
+            cell_is_numeric(row.cells[i]) != cell_is_numeric(layout->first_row[i]))
+            return false;
+    return true;
+}
+
+static void describe(const survey *self, const outline *top, bool is_header, table_layout *layout)
+{
+    record row = {0};
+    *layout = (table_layout){.delimiter = top->delimiter,
+                             .columns = top->count,
+                             .min_cells = is_header ? top->reach : top->count,
+                             .max_cells = top->count,
+                             .body = is_header    ? top->rest.start
+                                     : top->start ? top->start
+                                                  : self->unread.start};
+    if (is_header) {
+        cut(self, from(self, top->start), top->delimiter, &row);
+        const span *names = copy_cells(self, &row, top->count);
+        layout->names = arena_new(self->memory, top->count + 1, sizeof *layout->names);
+        for (size_t i = 0; i < top->count; i++)
+            layout->names[i] = names[i].start;
+    }
+    outline first = cut_row(self, from(self, layout->body), top->delimiter, &row);
+    layout->first_row = copy_cells(self, &row, top->count);
+    if (first.count == top->count + 1 && first.reach <= top->count)
+        layout->max_cells++; /* rows end with a delimiter that the header lacks */
+    layout->row_above_header = is_header && has_row_above(self, top, layout);
+}
+
+static bool wants_names(const file_scan *scan)
+{
+    for (size_t i = 0; i < scan->field_count; i++)
+        if (is_wanted_name(&scan->fields[i]))
+            return scan->options.header != HEADER_FALSE;
+    return false;
+}
+
+static bool detect(const survey *self, table_layout *layout)
+{
+    bool sure = false, by_name = wants_names(self->scan);
+    outline top = by_name ? find_named_header(self, &sure) : (outline){0};
+    bool is_header = top.start;
+    if (!is_header) {
+        /* With names that are not there, this only serves to word the refusal. */
+        header_choice stated = self->scan->options.header;
+        top = find_top_row(self, &sure);
+        sure &= !by_name;
+        is_header = top.count && stated != HEADER_FALSE &&
+                    (stated == HEADER_TRUE || (by_name && !top.has_numbers) ||
+                     has_word_above_numbers(self, &top));
+    }
+    if (!sure && !out_of_patience(self))
+        return false;
+    describe(self, &top, is_header, layout);
+    return true;
+}
+
+bool layout_detect(const file_scan *scan, span unread, bool final, arena *memory,
+                   table_layout *layout)
+{
+    survey self = {scan, unread, final, "", splitter_create(), memory};
+    list_delimiters(&self);
+    bool done = detect(&self, layout);
+    splitter_destroy(self.cutter);
+    return done;
+}

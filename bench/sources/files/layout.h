@@ -1,0 +1,28 @@
+/* Works out a table's delimiter and header from its first lines and the columns that are wanted. */
+#ifndef BENCH_SOURCES_FILES_LAYOUT_H
+#define BENCH_SOURCES_FILES_LAYOUT_H
+
+#include "sources/files/format.h"
+#include "sources/files/splitter.h"
+
+typedef struct {
+    char delimiter;
+    const char **names; /* NULL if there is no header */
+    size_t columns;
+    size_t min_cells, max_cells; /* in a row; those beyond `columns` must be empty */
+    const char *body;            /* where the rows start */
+    span *first_row;             /* `columns` cells, which are empty if there is no row */
+    bool row_above_header;
+} table_layout;
+
+/* `unread` is whole lines. False if more of them are needed, which is never so if `final`. */
+bool layout_detect(const file_scan *scan, span unread, bool final, arena *memory,
+                   table_layout *layout);
+
+static inline bool layout_fits(const table_layout *layout, const record *row)
+{
+    return row->count >= layout->min_cells && row->count <= layout->max_cells &&
+           (row->count <= layout->columns || !span_length(row->cells[layout->columns]));
+}
+
+#endif

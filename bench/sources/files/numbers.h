@@ -1,0 +1,27 @@
+/* Numbers as tables spell them: 1234.5, 1.2e3, 1,234.5, 1.234,5, 1 234,5 or 1'234.5. */
+#ifndef BENCH_SOURCES_FILES_NUMBERS_H
+#define BENCH_SOURCES_FILES_NUMBERS_H
+
+#include "sources/files/span.h"
+#include "sources/options.h"
+
+/* digits * 10^exponent, exactly unless `truncated`. */
+typedef struct {
+    uint64_t digits;
+    int exponent;
+    bool negative;
+    bool truncated; /* there were more than 19 significant digits */
+    bool marked;    /* it holds a point or a comma */
+} decimal;
+
+/* Reads all of `cell`. `mark` is '.' or ',', and the other of the two may group digits. */
+bool decimal_scan(span cell, char mark, decimal *number);
+
+/* The nearest double, which may be infinite. `cell` is what was scanned. */
+double decimal_to_real(const decimal *number, span cell);
+
+/* Each gives the nearest nanosecond, and fails if that does not fit. */
+bool decimal_to_time(const decimal *number, time_unit unit, int64_t *time);
+bool real_to_time(double number, time_unit unit, int64_t *time);
+
+#endif

@@ -1,0 +1,181 @@
+#include "sources/files/roles.h"
+
+#include "sources/files/cells.h"
+#include "sources/files/dates.h"
+
+#include <math.h>
+
+typedef struct {
+    arena *memory;
+    const config_node *config;
+    role_fields *roles;
+    failure *why;
+} planner;
+
+static bool add_field(planner *self, field wanted)
+{
+    if (self->roles->field_count == MAX_FIELDS)
+        return config_fail(self->why, wanted.node, "more than %d columns are in use", MAX_FIELDS);
+    self->roles->fields[self->roles->field_count++] = wanted;
+    return true;
+}
+
+static bool add_named(planner *self, const config_node *node, const char *role, field_type type)
+{
+    if (node->shape != CONFIG_SCALAR || !*node->text)
+        return config_fail(self->why, node, "%s must be a column's name or number", role);
+    return add_field(self, (field){.name = node->text, .node = node, .type = type});
+}
+
+typedef struct {
+    const char *name;
+    role_need need;
+    const config_node *node;
+    field_type type;
+    bool many;
+    bool has_default; /* the column that is called as the role is */
+    field_run *run;
+} role;
+
+static bool add_role(planner *self, const role *wanted)
+{
+    size_t count = config_length(wanted->node);
+    *wanted->run = (field_run){self->roles->field_count, 0};
+    if (wanted->need == ROLE_UNUSED)
+        return true;
+    if (!wanted->node && wanted->has_default) {
+        wanted->run->count = 1;
+        return add_field(self, (field){.name = wanted->name,
+                                       .node = self->config,
+                                       .role = wanted->name,
+                                       .type = wanted->type,
+                                       .optional = wanted->need == ROLE_OPTIONAL});
+    }
+    if (!count && wanted->need == ROLE_REQUIRED)
+        return config_fail(self->why, self->config, "%s is not set; it must name a column",
+                           wanted->name);
+    if (count > 1 && !wanted->many)
+        return config_fail(self->why, wanted->node, "%s must be one column here, not %zu",
+                           wanted->name, count);
+    for (; wanted->run->count < count; wanted->run->count++)
+        if (!add_named(self, config_item(wanted->node, wanted->run->count), wanted->name,
+                       wanted->type))
+            return false;
+    return true;
+}
+
+/* The literal says how its column is read. */
+static bool type_of_clause(const where_clause *clause, field_type *type, uint64_t *literal)
+{
+    bool only_equality =
+        clause->accepts == WHERE_EQUAL || clause->accepts == (WHERE_LESS | WHERE_GREATER);
+    uint64_t whole;
+    written_date date;
+    int64_t time;
+    if (!isnan(clause->number)) {
+        /* Doubles cannot tell long identifiers apart. */
+        bool long_whole = clause->number >= 0x1p53 && !strpbrk(clause->literal, ".eE") &&
+                          parse_unsigned(clause->literal, &whole);
+        *type = only_equality && long_whole ? FIELD_IDENTITY : FIELD_NUMBER;
+    } else if (strchr(clause->literal, '-') && date_scan(span_of(clause->literal), &date) &&
+               !date.needs_order && date_to_time(&date, DATE_ORDER_AUTO, &time)) {
+        *type = FIELD_TIME;
+        *literal = (uint64_t)time;
+    } else {
+        *type = FIELD_IDENTITY;
+    }
+    return *type != FIELD_IDENTITY || only_equality;
+}
+
+static bool add_test(planner *self, const config_node *node, field_test *test)
+{
+    if (!where_parse(self->memory, node, &test->condition, self->why))
+        return false;
+    test->first = self->roles->field_count;
+    test->literals = arena_new(self->memory, test->condition.count + 1, sizeof *test->literals);
+    for (size_t i = 0; i < test->condition.count; i++) {
+        const where_clause *clause = &test->condition.clauses[i];
+        field wanted = {.name = clause->column, .node = node};
+        if (!type_of_clause(clause, &wanted.type, &test->literals[i]))
+            return config_fail(self->why, node,
+                               "where: '%.60s' is neither a number nor a date such as 2020-03-04, "
+                               "so it takes only = and !=",
+                               clause->literal);
+        if (!add_field(self, wanted))
+            return false;
+    }
+    return true;
+}
+
+bool roles_plan(arena *memory, const config_node *config, const source_options *options,
+                const source_request *request, role_fields *roles, failure *why)
+{
+    *roles = (role_fields){
+        .fields = arena_new(memory, MAX_FIELDS, sizeof *roles->fields),
+        .conditions = arena_new(memory, request->condition_count + 1, sizeof *roles->conditions),
+        .condition_count = request->condition_count,
+    };
+    planner self = {memory, config, roles, why};
+    const role all[] = {
+        {"time", request->time, options->time, FIELD_TIME, false, true, &roles->time},
+        {"key", request->key, options->key, FIELD_IDENTITY, true, false, &roles->key},
+        {"weight", request->weight, options->weight, FIELD_NUMBER, false, false, &roles->weight},
+        {"features", request->features, options->features, FIELD_IDENTITY, true, false,
+         &roles->features},
+        {"label", request->label, options->label, FIELD_IDENTITY, false, false, &roles->label},
+        {"value", request->value, options->value, FIELD_NUMBER, request->many_values,
+         request->value == ROLE_REQUIRED, &roles->values},
+    };
+    if (!add_test(&self, options->where, &roles->where))
+        return false;
+    for (size_t i = 0; i < LENGTH(all); i++)
+        if (!add_role(&self, &all[i]))
+            return false;
+    roles->columns = (field_run){roles->field_count, request->column_count};
+    for (size_t i = 0; i < request->column_count; i++)
+        if (!add_named(&self, request->columns[i], "value", FIELD_NUMBER))
+            return false;
+    for (size_t i = 0; i < request->condition_count; i++)
+        if (!add_test(&self, request->conditions[i], &roles->conditions[i]))
+            return false;
+    return true;
+}
+
+static bool identify(field_test *test, const field *fields, const file_format *format, failure *why)
+{
+    for (size_t i = 0; i < test->condition.count; i++) {
+        const char *literal = test->condition.clauses[i].literal;
+        const field *tested = &fields[test->first + i];
+        if (tested->type != FIELD_IDENTITY)
+            continue;
+        if (!format->identify)
+            test->literals[i] = cell_identity(span_trim(span_of(literal)));
+        else if (!format->identify(literal, &test->literals[i]))
+            return config_fail(why, tested->node, "where: no column of a %s file can hold '%.60s'",
+                               format->descriptor.name, literal);
+    }
+    return true;
+}
+
+bool roles_identify(role_fields *roles, const file_format *format, failure *why)
+{
+    for (size_t i = 0; i < roles->condition_count; i++)
+        if (!identify(&roles->conditions[i], roles->fields, format, why))
+            return false;
+    return identify(&roles->where, roles->fields, format, why);
+}
+
+bool field_test_holds(const field_test *test, const field *fields, size_t row)
+{
+    for (size_t i = 0; i < test->condition.count; i++) {
+        const where_clause *clause = &test->condition.clauses[i];
+        const field *tested = &fields[test->first + i];
+        int64_t literal = (int64_t)test->literals[i];
+        if (tested->type == FIELD_NUMBER
+                ? !where_holds(clause, tested->numbers[row])
+                : !where_accepts(clause,
+                                 (tested->times[row] > literal) - (tested->times[row] < literal)))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,243 @@
+#include "sources/files/table.h"
+
+#include "sources/files/cells.h"
+#include "sources/files/layout.h"
+#include "sources/files/lines.h"
+
+#include <stdlib.h>
+
+struct text_table {
+    const file_scan *scan;
+    arena memory;
+    line_window lines;
+    splitter *cutter;
+    table_layout layout;
+    bool opens_with_numbers; /* the first column is one of numbers or dates */
+    span *cells;             /* BLOCK_ROWS for each field */
+    text_column *columns;    /* one for each field */
+};
+
+const span *text_table_cells(const text_table *self, const field *wanted)
+{
+    return self->cells + (wanted - self->scan->fields) * BLOCK_ROWS;
+}
+
+/* Reads the file a second time, as far as it takes. Its faults are left for the first pass. */
+static void search_file(text_column *column, void *context, const field *wanted)
+{
+    const file_scan *first_pass = ((const text_table *)context)->scan;
+    file_scan *scan = memory_new(1, sizeof *scan);
+    *scan = *first_pass;
+    scan->options.skip_malformed = true;
+    scan->failed = false;
+    scan->input = input_open(scan->path, &scan->why);
+    text_table *again = scan->input ? text_table_open(scan, NULL, 0, &scan->why) : NULL;
+    if (again) {
+        do {
+            text_table_load(again, scan);
+        } while (scan->rows &&
+                 !text_column_learn(column, text_table_cells(again, wanted), scan->rows) &&
+                 !scan->failed);
+        text_table_close(again);
+    }
+    input_close(scan->input);
+    free(scan);
+}
+
+static bool find_layout(text_table *self, failure *why)
+{
+    line_window *lines = &self->lines;
+    do {
+        if (!lines_extend(lines, why))
+            return fail(why, "%s: %s", self->scan->name, why->message);
+    } while (!layout_detect(self->scan, lines->unread,
+                            lines->ended || span_length(lines->unread) > MAX_LINE_BYTES,
+                            &self->memory, &self->layout));
+
+    for (; lines->unread.start < self->layout.body; lines->taken++)
+        take_line(&lines->unread);
+    if (self->layout.row_above_header)
+        return fail(why, "%s:%zu: the header has rows of data above it; move it to the top",
+                    self->scan->name, (size_t)lines->taken);
+    splitter_set_delimiter(self->cutter, self->layout.delimiter);
+    if (self->layout.columns)
+        return true;
+
+    record row;
+    for (; splitter_take(self->cutter, &lines->unread, true, &row); lines->taken += row.lines)
+        if (row.fault)
+            return fail(why, "%s:%zu: %s", self->scan->name, (size_t)lines->taken + 1, row.fault);
+    return fail(why, "%s: it is empty but for blank lines and comments", self->scan->name);
+}
+
+static void prepare_columns(text_table *self, file_scan *scan)
+{
+    self->opens_with_numbers = cell_is_numeric(self->layout.first_row[0]);
+    self->cells = memory_resize(NULL, (scan->field_count + 1) * BLOCK_ROWS, sizeof *self->cells);
+    self->columns = arena_new(&self->memory, scan->field_count + 1, sizeof *self->columns);
+    for (size_t i = 0; i < scan->field_count; i++) {
+        field *wanted = &scan->fields[i];
+        self->columns[i] = (text_column){.comma_likely = self->layout.delimiter == ';',
+                                         .search = input_is_file(scan->input) ? search_file : NULL,
+                                         .context = self};
+        /* Nobody asked for it, so a column that is called time and holds none is no fault. */
+        if (wanted->optional && wanted->found) {
+            span first = self->layout.first_row[wanted->column];
+            wanted->found = cell_is_numeric(first) || cell_is_missing(first);
+        }
+    }
+}
+
+text_table *text_table_open(file_scan *scan, const char *const *names, size_t name_count,
+                            failure *why)
+{
+    text_table *self = memory_new(1, sizeof *self);
+    self->scan = scan;
+    self->lines.input = scan->input;
+    self->cutter = splitter_create();
+    const table_layout *layout = &self->layout;
+    if (!find_layout(self, why) ||
+        !scan_find_columns(scan, names ? names : layout->names,
+                           names && name_count < layout->columns ? name_count : layout->columns,
+                           why)) {
+        text_table_close(self);
+        return NULL;
+    }
+    prepare_columns(self, scan);
+    return self;
+}
+
+/* Takes the next line if it is a comment. A # may also open a cell, as in #N/A or a hashtag. */
+static bool take_comment(text_table *self, span *unread)
+{
+    if (!span_length(*unread) || *unread->start != '#')
+        return false;
+    span rest = *unread;
+    span line = take_line(&rest);
+    span after = {line.start + 1, line.end};
+    if (*after.start != ' ' && *after.start != '#' &&
+        (!self->opens_with_numbers || span_at_letter(after)) &&
+        splitter_count_cells(self->cutter, line) == self->layout.max_cells)
+        return false;
+    *unread = rest;
+    return true;
+}
+
+static bool is_totals_label(const record *row)
+{
+    if (row->count < 2 || !span_at_letter(row->cells[0]))
+        return false;
+    span label = row->cells[0];
+    return span_is(label, "Total") || span_is(label, "TOTAL") || span_is(label, "Totals") ||
+           span_is(label, "Sum") || span_is_any_case(label, "grand total");
+}
+
+static bool holds_no_cell(span unread)
+{
+    while (span_length(unread) && *unread.start && strchr(" \t\r\n,;|", *unread.start))
+        unread.start++;
+    return !span_length(unread);
+}
+
+static void add_row(text_table *self, file_scan *scan, const record *row, row_fate fate)
+{
+    static const char nothing[] = "";
+    size_t at = scan->rows++;
+    size_t usable = fate == ROW_KEPT ? row->count : 0;
+    scan->fates[at] = (uint8_t)fate;
+    scan->lines[at] = self->lines.taken + 1;
+    for (size_t i = 0; i < scan->field_count; i++) {
+        size_t column = scan->fields[i].column;
+        self->cells[i * BLOCK_ROWS + at] =
+            column < usable ? row->cells[column] : (span){nothing, nothing};
+    }
+}
+
+static void reject_row(text_table *self, file_scan *scan, const record *row)
+{
+    add_row(self, scan, row, ROW_MALFORMED);
+    size_t at = scan->rows - 1;
+    if (row->fault)
+        scan_reject(scan, at, "%s", row->fault);
+    else if (layout_fits(&self->layout, row))
+        scan_reject(scan, at, "the last row looks like a row of totals");
+    else
+        scan_reject(scan, at, "the row has %zu cell%s, but the %s has %zu", row->count,
+                    row->count == 1 ? "" : "s", self->layout.names ? "header" : "first row",
+                    self->layout.columns);
+}
+
+/* False if it takes more text to deal with the next record. */
+static bool take_row(text_table *self, file_scan *scan)
+{
+    line_window *lines = &self->lines;
+    span rest = lines->unread;
+    record row = {.lines = 1};
+    if (take_comment(self, &rest)) {
+        add_row(self, scan, &row, ROW_COMMENT);
+    } else if (!splitter_take(self->cutter, &rest, lines->ended, &row)) {
+        return false;
+    } else if (!record_is_blank(&row)) {
+        bool totals = is_totals_label(&row) && holds_no_cell(rest);
+        if (totals && !lines->ended && span_length(lines->unread) <= MAX_LINE_BYTES)
+            return false;
+        if (totals || !layout_fits(&self->layout, &row))
+            reject_row(self, scan, &row);
+        else
+            add_row(self, scan, &row, ROW_KEPT);
+    }
+    lines->unread = rest;
+    lines->taken += row.lines;
+    return true;
+}
+
+void text_table_load(void *state, file_scan *scan)
+{
+    text_table *self = state;
+    scan->rows = 0;
+    for (;;) {
+        splitter_forget(self->cutter);
+        while (scan->rows < BLOCK_ROWS && !scan->failed && take_row(self, scan))
+            continue;
+        if (scan->rows || scan->failed || self->lines.ended)
+            return;
+        if (!lines_extend(&self->lines, &scan->why)) {
+            scan_fail(scan, scan->why.message);
+            return;
+        }
+    }
+}
+
+void text_table_convert(void *state, file_scan *scan, const field *wanted)
+{
+    text_table *self = state;
+    text_column_convert(&self->columns[wanted - scan->fields], text_table_cells(self, wanted), scan,
+                        wanted);
+}
+
+void text_table_close(void *state)
+{
+    text_table *self = state;
+    splitter_destroy(self->cutter);
+    arena_free(&self->memory);
+    free(self->lines.bytes);
+    free(self->cells);
+    free(self);
+}
+
+static void *open_table(file_scan *scan, failure *why)
+{
+    return text_table_open(scan, NULL, 0, why);
+}
+
+const file_format table_format = {
+    .descriptor =
+        {.name = "table",
+         .help = "UTF-8 text with commas, semicolons, tabs, pipes or spaces between its columns, "
+                 "which go by their names in the header or by numbers from 1"},
+    .extensions = (const char *const[]){NULL},
+    .open = open_table,
+    .load = text_table_load,
+    .convert = text_table_convert,
+    .close = text_table_close,
+};

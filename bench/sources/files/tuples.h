@@ -1,0 +1,29 @@
+/* Makes a batch of tuples from a block of rows. */
+#ifndef BENCH_SOURCES_FILES_TUPLES_H
+#define BENCH_SOURCES_FILES_TUPLES_H
+
+#include "sources/files/categories.h"
+#include "sources/files/roles.h"
+
+typedef struct {
+    role_fields roles;
+    bool has_range;
+    double min, max;
+    source_facts facts;
+
+    const double **values;
+    uint8_t **flags;           /* for each condition */
+    category_set *categories;  /* for each feature, then the label */
+    uint32_t **codes;          /* likewise */
+    uint32_t *category_counts; /* likewise */
+} tuple_maker;
+
+/* `roles` must be planned. */
+void tuples_prepare(tuple_maker *self, const source_request *request, arena *memory);
+
+/* Converts the block's fields, decides its rows' fates, and gathers those that are kept. */
+void tuples_make(tuple_maker *self, file_scan *scan, void *format_state, batch *made);
+
+void tuples_free(tuple_maker *self);
+
+#endif
