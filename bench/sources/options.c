@@ -14,6 +14,7 @@
 static const weir_param params[] = {
     NODE(file, "a file, or a list of files read as one stream; - is standard input"),
     NODE(generate, "a synthetic stream; beside `file`, new values for the file's arrivals"),
+    NODE(stand_in, "keys of `generate` that apply only without `file`; figures then say so"),
     NODE(dataset, "a built-in data set"),
     NODE(format, "the files' format; by default it follows each name, less .gz"),
     NODE(time, "the column of times or dates; by default the one called time"),

@@ -46,7 +46,7 @@ typedef enum {
 
 /* Nodes and texts that are not given are NULL. */
 typedef struct {
-    const config_node *file, *generate, *dataset;
+    const config_node *file, *generate, *stand_in, *dataset;
     const config_node *format;
     const config_node *time, *value, *key, *weight, *features, *label;
     const config_node *where;

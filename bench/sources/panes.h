@@ -19,8 +19,8 @@ bool window_shape_read(const config_node *window, window_shape *shape, failure *
 bool panes_count(const source *stream, const window_shape *shape, const config_node *window,
                  int64_t *count, failure *why);
 
-/* Some consecutive tuples of one pane. An empty pane is one piece with no tuples. The tuples of a
- * last, partial count pane are not given. */
+/* Some consecutive tuples of one pane. An empty pane is one piece with no tuples, and the piece
+ * that closes a time pane may have none. The tuples of a last, partial count pane are not given. */
 typedef struct {
     batch tuples;
     int64_t pane; /* from 0 */

@@ -28,6 +28,9 @@ typedef struct {
     size_t skipped_count;
 } input_record;
 
+/* What every figure must say of the sources opened so far, or NULL. */
+const char *catalog_note(const catalog *self);
+
 size_t catalog_input_count(const catalog *self);
 const input_record *catalog_input(const catalog *self, size_t index);
 
@@ -59,13 +62,18 @@ typedef struct {
     uint64_t tuples; /* exact for a file and after staging; else expected */
     bool per_trial;  /* each trial has a stream of its own */
     bool has_time, has_weight, has_rate_drift;
-    int64_t first_time, last_time; /* no tuple of any trial lies outside them */
+    int64_t first_time, last_time; /* no tuple of any trial lies outside; INT64_MAX if unknown */
     size_t value_count;
     double min, max; /* of the first value column after drift, in any trial; may be infinite */
     bool integer;    /* all those values are whole */
     size_t feature_count;
     const uint32_t *categories; /* per feature; they are numbered from 0 */
     uint32_t labels;
+    bool is_recorded; /* its arrivals come from a file */
+    bool is_measured; /* `tuples` and the times are exact, and the facts change no more */
+    bool tuples_exact, has_key;
+    double seconds; /* from the first tuple to the last; exact or expected, as `tuples` is */
+    size_t column_count, condition_count; /* as requested */
 } source_facts;
 
 enum {
@@ -89,10 +97,22 @@ typedef struct source source;
 typedef struct source_reader source_reader;
 
 /* `drift` is a list of changes, or NULL. Cheap for a generated source, and for a file that the
- * catalog has seen: a grid may open 10^5. One thread at a time. */
+ * catalog has seen: a grid may open 10^5. One thread at a time. The nodes must outlive the catalog.
+ */
 source *source_open(catalog *files, const config_node *config, const config_node *drift,
                     const source_request *request, failure *why);
+
+/* The first staging changes them. A thread that may run beside it must take a copy. */
 const source_facts *source_describe(const source *self);
+source_facts source_copy_facts(const source *self);
+
+typedef struct {
+    uint64_t tuples;
+    int64_t first_time, last_time;
+} stream_extent;
+
+/* Of one trial's stream, exactly. It makes the stream, unless that has been staged. */
+bool source_measure(const source *self, int64_t trial, stream_extent *extent, failure *why);
 
 /* Makes replay cheap: a stream that all trials share is generated, and drifted, once. Calls nest,
  * and may come from any thread; equal sources share the work. */
@@ -100,7 +120,7 @@ bool source_stage(source *self, failure *why);
 void source_unstage(source *self);
 
 /* Any number of readers, on any threads. `trial` matters only to a per-trial source. Reading an
- * unstaged source gives the same tuples, and writes no spool. */
+ * unstaged source gives the same tuples, and writes no spool unless it must sort them by value. */
 source_reader *source_read(source *self, int64_t trial, failure *why);
 bool source_next(source_reader *reader, batch *next, failure *why); /* count 0 at the end */
 void source_close(source_reader *reader);
@@ -109,7 +129,8 @@ void source_close(source_reader *reader);
  * decrease from call to call. */
 double source_rate_factor(source_reader *reader, int64_t time);
 
-/* The abrupt changes and the starts of gradual ones, in time order. */
+/* The abrupt changes and the starts of gradual ones, in time order, on the source's clock. Those at
+ * the very start are left out. */
 typedef struct {
     int64_t time;
     const char *type, *target;

@@ -1,0 +1,266 @@
+#include "sources/catalog.h"
+
+#include "config/yaml.h"
+#include "sources/datasets/dataset.h"
+#include "sources/files/reader.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    spool *as_read, *by_time; /* the second only if the first is out of order */
+    bool out_of_order;
+    source_facts facts;
+} parsed_file;
+
+catalog *catalog_create(const char *folder)
+{
+    catalog *self = memory_new(1, sizeof *self);
+    self->folder = folder ? arena_printf(&self->memory, "%s", folder) : NULL;
+    return self;
+}
+
+static void shelf_free(shelf *self)
+{
+    dictionary_free(&self->names);
+    free(self->items);
+}
+
+void catalog_destroy(catalog *self)
+{
+    if (!self)
+        return;
+    for (size_t i = 0; i < self->sources.names.count; i++)
+        if (self->sources.items[i])
+            source_release(self->sources.items[i]);
+    for (size_t i = 0; i < self->recordings.names.count; i++) {
+        parsed_file *file = self->recordings.items[i];
+        if (file) {
+            spool_destroy(file->as_read);
+            spool_destroy(file->by_time);
+        }
+    }
+    shelf_free(&self->sources);
+    shelf_free(&self->recordings);
+    dictionary_free(&self->input_lines);
+    free(self->inputs);
+    arena_free(&self->memory);
+    free(self);
+}
+
+size_t catalog_input_count(const catalog *self)
+{
+    return self->input_lines.count;
+}
+
+const input_record *catalog_input(const catalog *self, size_t index)
+{
+    return &self->inputs[index];
+}
+
+const char *catalog_note(const catalog *self)
+{
+    return self->used_stand_in ? "Synthetic stand-in, not the real data" : NULL;
+}
+
+static void **shelf_place(shelf *self, const config_node *config, const config_node *drift,
+                          const source_request *request)
+{
+    arena scratch = {0};
+    text name = {0};
+    text_printf(&name, "%s\n%s\n%d%d%d%d%d%d%d %" PRIu64 " %" PRIu64,
+                config_spell(&scratch, config), config_spell(&scratch, drift), request->time,
+                request->value, request->key, request->weight, request->features, request->label,
+                request->many_values, request->seed, request->stream_id);
+    if (request->has_range)
+        text_printf(&name, " %a %a", request->min, request->max);
+    for (size_t i = 0; i < request->column_count; i++)
+        text_printf(&name, "\ncolumn %s", config_spell(&scratch, request->columns[i]));
+    for (size_t i = 0; i < request->condition_count; i++)
+        text_printf(&name, "\nif %s", config_spell(&scratch, request->conditions[i]));
+
+    size_t known = self->names.count, code = dictionary_code(&self->names, name.bytes);
+    self->items = memory_reserve(self->items, &self->capacity, code + 1, sizeof *self->items);
+    if (code == known)
+        self->items[code] = NULL;
+    free(name.bytes);
+    arena_free(&scratch);
+    return &self->items[code];
+}
+
+void **catalog_source_place(catalog *self, const config_node *config, const config_node *drift,
+                            const source_request *request)
+{
+    return shelf_place(&self->sources, config, drift, request);
+}
+
+static void *copy_of(catalog *self, const void *items, size_t count, size_t item_size)
+{
+    void *copy = arena_new(&self->memory, count, item_size);
+    return count ? memcpy(copy, items, count * item_size) : copy;
+}
+
+static void note_input(catalog *self, const input_record *record)
+{
+    char *line = input_record_spell(record);
+    size_t known = self->input_lines.count;
+    if (dictionary_code(&self->input_lines, line) == known) {
+        say_note("%s", line);
+        self->inputs =
+            memory_reserve(self->inputs, &self->input_capacity, known + 1, sizeof *self->inputs);
+        input_record *copy = &self->inputs[known];
+        *copy = *record;
+        copy->name = arena_printf(&self->memory, "%s", record->name);
+        copy->path = arena_printf(&self->memory, "%s", record->path);
+        skip_count *skips = copy_of(self, record->skipped, record->skipped_count, sizeof *skips);
+        for (size_t i = 0; i < record->skipped_count; i++)
+            skips[i].cause = arena_printf(&self->memory, "%s", skips[i].cause);
+        copy->skipped = skips;
+    }
+    free(line);
+}
+
+static frame_shape shape_of(const batch *tuples, const source_facts *facts,
+                            const source_request *request)
+{
+    return (frame_shape){
+        .time = tuples->time,
+        .key = tuples->key,
+        .categories = facts->feature_count + (tuples->label != NULL),
+        .flags = request->condition_count,
+        .numbers = facts->value_count + request->column_count + facts->has_weight,
+    };
+}
+
+/* Spools the batch's own arrays, with no copy. */
+static bool append_batch(spool *to, const batch *tuples, failure *why)
+{
+    const frame_shape *shape = &to->shape;
+    frame_column *columns = memory_new(frame_column_count(shape), sizeof *columns), *next = columns;
+    next++->cells = (char *)tuples->time;
+    next++->cells = (char *)tuples->key;
+    for (size_t i = 0; i < shape->categories; i++)
+        next++->cells = (char *)(tuples->label && i + 1 == shape->categories ? tuples->label
+                                                                             : tuples->features[i]);
+    for (size_t i = 0; i < shape->flags; i++)
+        next++->cells = (char *)tuples->conditions[i];
+    for (size_t i = 0; i < shape->numbers; i++)
+        next++->cells = (char *)(tuples->weight && i + 1 == shape->numbers ? tuples->weight
+                                                                           : tuples->values[i]);
+    bool written = spool_append(to, &(frame){.count = tuples->count, .columns = columns}, why);
+    free(columns);
+    return written;
+}
+
+static bool spool_batches(file_reader *reader, const source_request *request, parsed_file *file,
+                          failure *why)
+{
+    int64_t previous = INT64_MIN;
+    for (batch tuples; file_reader_next(reader, &tuples, why);) {
+        if (!tuples.count)
+            return true;
+        if (!file->as_read) {
+            frame_shape shape = shape_of(&tuples, file_reader_facts(reader), request);
+            if (!(file->as_read = spool_create(&shape, why)))
+                return false;
+        }
+        if (!append_batch(file->as_read, &tuples, why))
+            return false;
+        for (size_t i = 0; tuples.time && i < tuples.count; previous = tuples.time[i++])
+            file->out_of_order |= tuples.time[i] < previous;
+    }
+    return false;
+}
+
+static bool claim_standard_input(catalog *self, const config_node *files, failure *why)
+{
+    for (size_t i = 0; i < config_length(files); i++) {
+        if (!string_equal(config_item(files, i)->text, "-"))
+            continue;
+        if (self->read_standard_input)
+            return config_fail(why, files,
+                               "standard input can be read only once, and this run needs it again "
+                               "with other columns or rows; save it to a file");
+        self->read_standard_input = true;
+    }
+    return true;
+}
+
+static bool parse_files(catalog *self, const config_node *config, const source_request *request,
+                        parsed_file *file, failure *why)
+{
+    if (!claim_standard_input(self, config_find(config, "file"), why))
+        return false;
+    file_reader *reader = file_reader_open(config, self->folder, request, why);
+    bool parsed = reader && spool_batches(reader, request, file, why);
+    if (parsed) {
+        source_facts *facts = &file->facts;
+        *facts = *file_reader_facts(reader);
+        facts->categories =
+            copy_of(self, facts->categories, facts->feature_count, sizeof *facts->categories);
+        const input_record *records;
+        for (size_t i = 0, count = file_reader_inputs(reader, &records); i < count; i++)
+            note_input(self, &records[i]);
+    }
+    file_reader_close(reader);
+    return parsed;
+}
+
+static bool make_dataset(catalog *self, const config_node *config, const source_request *request,
+                         parsed_file *file, failure *why)
+{
+    const config_node *name = config_find(config, "dataset");
+    const dataset *builtin = dataset_read(&self->memory, name, why);
+    if (!builtin)
+        return false;
+    if (request->features == ROLE_UNUSED || request->time == ROLE_REQUIRED)
+        return config_fail(why, name, "%s holds only categories, with no times, keys or values",
+                           builtin->descriptor.name);
+
+    size_t features = builtin->column_count - 1;
+    uint32_t *categories = arena_new(&self->memory, features, sizeof *categories);
+    for (size_t i = 0; i < features; i++)
+        categories[i] = builtin->columns[i].categories;
+    file->facts = (source_facts){.feature_count = features,
+                                 .categories = categories,
+                                 .labels = builtin->columns[features].categories};
+
+    frame *rows = dataset_rows(builtin);
+    file->as_read = spool_create(&(frame_shape){.categories = builtin->column_count}, why);
+    bool made = file->as_read && spool_append(file->as_read, rows, why);
+    frame_destroy(rows);
+    return made;
+}
+
+bool catalog_record(catalog *self, const config_node *config, const source_request *request,
+                    recording *found, failure *why)
+{
+    /* Leave out of its name what cannot change the parse. */
+    source_request alike = *request;
+    alike.seed = alike.stream_id = 0;
+    alike.time = request->time == ROLE_UNUSED ? ROLE_UNUSED : ROLE_OPTIONAL;
+    void **place = shelf_place(&self->recordings,
+                               config_with(&self->memory, config, "generate", NULL), NULL, &alike);
+    if (!*place) {
+        parsed_file *fresh = arena_new(&self->memory, 1, sizeof *fresh);
+        if (!(config_find(config, "dataset") ? make_dataset : parse_files)(self, config, request,
+                                                                           fresh, why)) {
+            spool_destroy(fresh->as_read);
+            return false;
+        }
+        *place = fresh;
+    }
+
+    parsed_file *file = *place;
+    if (request->time == ROLE_REQUIRED && !file->facts.has_time)
+        return config_fail(why, config,
+                           "time windows and drift need times; name their column with "
+                           "'time'");
+    bool must_sort = request->time == ROLE_REQUIRED && file->out_of_order;
+    if (must_sort && !file->by_time && !(file->by_time = spool_sort(file->as_read, why)))
+        return false;
+    *found = (recording){must_sort ? file->by_time : file->as_read, file->facts};
+    found->facts.tuples = file->as_read->rows;
+    return true;
+}

@@ -1,0 +1,14 @@
+/* Applies a recipe's drift of values and keys to its tuples. */
+#ifndef BENCH_SOURCES_DRIFTER_H
+#define BENCH_SOURCES_DRIFTER_H
+
+#include "sources/recipe.h"
+
+typedef struct drifter drifter;
+
+NEVER_NULL drifter *drifter_create(const recipe *plan, drift_walk *walk, uint64_t seed);
+void drifter_destroy(drifter *self); /* accepts NULL */
+
+void drifter_apply(drifter *self, frame *rows); /* to each frame in turn */
+
+#endif

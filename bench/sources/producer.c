@@ -1,0 +1,296 @@
+#include "sources/producer.h"
+
+#include "sources/drifter.h"
+#include "sources/generate/arrange.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <weir/query.h>
+#include <xxhash.h>
+
+/* Keeps the seeds of streams apart from those of shedders and sketches. */
+#define STREAM_BRANCH UINT64_C(0x73747265616d)
+#define LAST_TIME (INT64_MAX / 2)
+#define MAX_COPIES 1e6
+
+/* Drift of a file's arrivals drops or repeats its tuples. */
+typedef struct {
+    frame *rows;
+    size_t next;
+    uint64_t copies_left; /* of the row before `next` */
+    uint64_t random;
+} repeater;
+
+struct producer {
+    const recipe *plan;
+    drift_walk walk;
+    arrival_clock clock;
+    repeater repeats;
+    uint64_t read, arrived, given; /* tuples: from the file, before `where`, and after it */
+    dice *columns;
+    uint64_t key_random;
+    tie_maker ties;
+    value_sorter *sorter;
+    bool sorter_filled;
+    drifter *drift;
+    deleter *deletions;
+    uint32_t picked[FRAME_ROWS];
+    uint8_t passed[FRAME_ROWS];
+};
+
+uint64_t stream_seed(const recipe *plan, int64_t trial, seed_role role)
+{
+    uint64_t seed = weir_seed_branch(plan->request.seed, STREAM_BRANCH);
+    seed = weir_seed_branch(seed, plan->request.stream_id);
+    seed = weir_seed_branch(seed, plan->generate.per_trial ? (uint64_t)trial : 0);
+    return weir_seed_branch(seed, role);
+}
+
+dice column_dice(const char *name, uint64_t seed, uint64_t joint_seed)
+{
+    return (dice){weir_seed_branch(seed, XXH3_64bits(name, strlen(name))), joint_seed};
+}
+
+producer *producer_create(const recipe *plan, int64_t trial, failure *why)
+{
+    const generate_options *generate = &plan->generate;
+    producer *self = memory_new(1, sizeof *self);
+    self->plan = plan;
+    self->walk = drift_walk_start(&plan->drift, stream_seed(plan, trial, SEED_DRIFT));
+    uint64_t arrival_seed = stream_seed(plan, trial, SEED_ARRIVALS);
+    if (!plan->file)
+        self->clock =
+            arrival_clock_start(&plan->arrivals, &self->walk,
+                                generate->duration ? generate->duration : LAST_TIME, arrival_seed);
+    else if (drift_has_target(&plan->drift, TARGET_ARRIVALS))
+        self->repeats =
+            (repeater){frame_create(&plan->file->shape, FRAME_ROWS), .random = arrival_seed};
+
+    self->columns = memory_new(plan->shape.numbers, sizeof *self->columns);
+    for (size_t i = 0; i < plan->shape.numbers; i++)
+        self->columns[i] = column_dice(plan->slots[i].name, stream_seed(plan, trial, SEED_COLUMNS),
+                                       stream_seed(plan, trial, SEED_JOINT));
+    self->key_random = stream_seed(plan, trial, SEED_KEYS);
+    self->ties.random = stream_seed(plan, trial, SEED_TIES);
+    if (plan->drift.count)
+        self->drift =
+            drifter_create(plan, &self->walk, stream_seed(plan, trial, SEED_DRIFTED_TUPLES));
+    if (generate->deletions > 0)
+        self->deletions = deleter_create(&plan->shape, plan->weight, generate->deletions,
+                                         stream_seed(plan, trial, SEED_DELETIONS));
+
+    bool descending = generate->order == ORDER_DESCENDING;
+    if ((descending || generate->order == ORDER_ASCENDING) &&
+        !(self->sorter = value_sorter_create(&plan->shape, plan->lead, descending, why))) {
+        producer_destroy(self);
+        return NULL;
+    }
+    return self;
+}
+
+void producer_destroy(producer *self)
+{
+    if (!self)
+        return;
+    drift_walk_end(&self->walk);
+    frame_destroy(self->repeats.rows);
+    free(self->columns);
+    value_sorter_destroy(self->sorter);
+    drifter_destroy(self->drift);
+    deleter_destroy(self->deletions);
+    free(self);
+}
+
+/* The file's next rows, as far as the stream's duration. */
+static bool read_rows(producer *self, frame *rows, failure *why)
+{
+    const recipe *plan = self->plan;
+    if (!spool_read_frame(plan->file, self->read, rows, why))
+        return false;
+    if (rows->time && !plan->file->shape.time)
+        memset(rows->time, 0, rows->count * sizeof *rows->time);
+    while (plan->generate.duration && rows->count &&
+           rows->time[rows->count - 1] > plan->facts.last_time)
+        rows->count--;
+    self->read += rows->count;
+    return true;
+}
+
+/* A tuple comes as many times as the factor says, on average. */
+static bool count_copies(producer *self, failure *why)
+{
+    repeater *repeats = &self->repeats;
+    int64_t time = repeats->rows->time[repeats->next++] - self->plan->origin;
+    double factor = drift_factor(&self->walk, TARGET_ARRIVALS, time);
+    if (!(factor <= MAX_COPIES))
+        return config_fail(why, self->plan->config,
+                           "drift multiplies the arrivals by %.3g at %g s; the limit is %g", factor,
+                           (double)time / 1e9, MAX_COPIES);
+    double whole = floor(factor);
+    repeats->copies_left = (uint64_t)whole + (weir_random_unit(&repeats->random) < factor - whole);
+    return true;
+}
+
+static bool repeat_rows(producer *self, frame *rows, failure *why)
+{
+    repeater *repeats = &self->repeats;
+    size_t count = 0;
+    while (count < FRAME_ROWS) {
+        if (repeats->copies_left) {
+            self->picked[count++] = (uint32_t)repeats->next - 1;
+            repeats->copies_left--;
+        } else if (repeats->next < repeats->rows->count) {
+            if (!count_copies(self, why))
+                return false;
+        } else if (count) {
+            break;
+        } else {
+            repeats->next = 0;
+            if (!read_rows(self, repeats->rows, why))
+                return false;
+            if (!repeats->rows->count)
+                break;
+        }
+    }
+    frame_gather(rows, 0, repeats->rows, self->picked, count);
+    rows->count = count;
+    return true;
+}
+
+static bool next_arrivals(producer *self, frame *rows, failure *why)
+{
+    const recipe *plan = self->plan;
+    uint64_t left =
+        plan->generate.tuples ? (uint64_t)plan->generate.tuples - self->arrived : UINT64_MAX;
+    size_t wanted = rows->count = left < FRAME_ROWS ? (size_t)left : FRAME_ROWS;
+    if (plan->file) {
+        if (!(self->repeats.rows ? repeat_rows : read_rows)(self, rows, why))
+            return false;
+        rows->count = rows->count < wanted ? rows->count : wanted;
+        return true;
+    }
+    if (rows->time && !arrival_clock_next(&self->clock, rows->time, &rows->count, why))
+        return config_fail(why, plan->config, "%s", why->message);
+    return rows->count == wanted || !plan->generate.tuples ||
+           config_fail(why, plan->config,
+                       "drift stops the arrivals after %" PRIu64 " of the %" PRId64
+                       " tuples; give a duration instead",
+                       self->arrived + rows->count, plan->generate.tuples);
+}
+
+static bool next_drawn(producer *self, frame *rows, failure *why)
+{
+    const recipe *plan = self->plan;
+    if (!next_arrivals(self, rows, why))
+        return false;
+    size_t count = rows->count;
+    for (size_t i = 0; i < plan->shape.numbers; i++) {
+        if (plan->slots[i].origin != SLOT_DRAWN)
+            continue;
+        double *values = rows->numbers[i];
+        for (size_t row = 0; row < count; row++)
+            values[row] = distribution_draw(&plan->slots[i].drawn, &self->columns[i]);
+    }
+    if (plan->generate.order == ORDER_TIED)
+        tie_values(&self->ties, rows->numbers[plan->lead], count);
+
+    const double *values = plan->keys.reads_values ? rows->numbers[plan->lead] : NULL;
+    for (size_t row = 0; plan->keys.type && row < count; row++) {
+        key_context tuple = {self->arrived + row, values ? values[row] : 0};
+        rows->key[row] = key_law_draw(&plan->keys, tuple, &self->key_random);
+    }
+    self->arrived += count;
+    return true;
+}
+
+static bool next_ordered(producer *self, frame *rows, failure *why)
+{
+    if (!self->sorter)
+        return next_drawn(self, rows, why);
+    while (!self->sorter_filled) {
+        if (!next_drawn(self, rows, why) || !value_sorter_add(self->sorter, rows, why))
+            return false;
+        self->sorter_filled = rows->count == 0;
+    }
+    return value_sorter_next(self->sorter, rows, why);
+}
+
+static void copy_times_and_keys(const recipe *plan, frame *rows)
+{
+    for (size_t i = 0; i < plan->shape.numbers; i++) {
+        for (size_t row = 0; plan->slots[i].origin == SLOT_TIME && row < rows->count; row++)
+            rows->numbers[i][row] = (double)rows->time[row] / 1e9;
+        for (size_t row = 0; plan->slots[i].origin == SLOT_KEY && row < rows->count; row++)
+            rows->numbers[i][row] = (double)rows->key[row];
+    }
+}
+
+static void run_test(const slot_test *test, const frame *rows, uint8_t *passed)
+{
+    size_t count = rows->count;
+    memset(passed, 1, count);
+    for (size_t i = 0; i < test->condition.count; i++) {
+        where_clause clause = test->condition.clauses[i];
+        const double *cells = rows->numbers[test->slots[i]];
+        for (size_t row = 0; row < count; row++)
+            passed[row] &= where_holds(&clause, cells[row]);
+    }
+}
+
+static void filter(producer *self, frame *rows)
+{
+    const recipe *plan = self->plan;
+    if (plan->where.condition.count) {
+        run_test(&plan->where, rows, self->passed);
+        size_t kept = 0;
+        for (uint32_t row = 0; row < rows->count; row++) {
+            self->picked[kept] = row;
+            kept += self->passed[row];
+        }
+        frame_gather(rows, 0, rows, self->picked, kept);
+        rows->count = kept;
+    }
+    for (size_t i = 0; plan->conditions && i < plan->shape.flags; i++)
+        run_test(&plan->conditions[i], rows, rows->flags[i]);
+}
+
+static bool check_values(const producer *self, const frame *rows, failure *why)
+{
+    const recipe *plan = self->plan;
+    for (size_t i = 0; i < plan->shape.numbers; i++) {
+        bool declared = plan->request.has_range && plan->facts.value_count && i == plan->outputs[0];
+        double min = declared ? fmax(plan->request.min, -WEIR_VALUE_MAX) : -WEIR_VALUE_MAX;
+        double max = declared ? fmin(plan->request.max, WEIR_VALUE_MAX) : WEIR_VALUE_MAX;
+        const double *values = rows->numbers[i];
+        for (size_t row = 0; row < rows->count; row++)
+            if (!(values[row] >= min && values[row] <= max))
+                return config_fail(why, plan->config,
+                                   "row %" PRIu64 " of the stream: %s is %s, outside the %s range, "
+                                   "%g to %g",
+                                   self->given + row + 1, plan->slots[i].name,
+                                   spell_number(values[row]).text,
+                                   declared ? "declared" : "supported", min, max);
+    }
+    return true;
+}
+
+bool producer_next(producer *self, frame *rows, failure *why)
+{
+    do {
+        if (!next_ordered(self, rows, why))
+            return false;
+        if (!rows->count)
+            return true;
+        if (self->drift)
+            drifter_apply(self->drift, rows);
+        copy_times_and_keys(self->plan, rows);
+        filter(self, rows);
+    } while (!rows->count);
+    if (self->deletions)
+        deleter_apply(self->deletions, rows);
+    if (!check_values(self, rows, why))
+        return false;
+    self->given += rows->count;
+    return true;
+}

@@ -1,0 +1,15 @@
+/* The first half of reading a recipe: which columns it needs, and where each comes from. */
+#ifndef BENCH_SOURCES_SLOTS_H
+#define BENCH_SOURCES_SLOTS_H
+
+#include "sources/options.h"
+#include "sources/recipe.h"
+
+/* Sets the recipe's file, shape, slots, outputs, keys, tests and drift, and the file's facts. */
+bool slots_resolve(catalog *files, const source_options *options, const config_node *drift,
+                   const source_request *request, recipe *into, failure *why);
+
+/* Before drift. */
+value_range slot_range(const recipe *owner, size_t index);
+
+#endif

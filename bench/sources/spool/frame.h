@@ -1,0 +1,48 @@
+/* Some tuples in memory, column by column: the writable form of a batch. */
+#ifndef BENCH_SOURCES_SPOOL_FRAME_H
+#define BENCH_SOURCES_SPOOL_FRAME_H
+
+#include "util/memory.h"
+
+#include <stdint.h>
+
+/* Few enough that a frame stays in the cache from one step to the next. */
+enum {
+    FRAME_ROWS = 1 << 13
+};
+
+typedef struct {
+    bool time, key;
+    size_t categories; /* the features, then the label */
+    size_t flags;      /* conditions */
+    size_t numbers;    /* values and weights */
+} frame_shape;
+
+typedef struct {
+    char *cells;
+    size_t width; /* 0 if the frame lacks it */
+} frame_column;
+
+typedef struct {
+    size_t count;
+    int64_t *time;
+    uint64_t *key;
+    uint32_t **categories;
+    uint8_t **flags;
+    double **numbers;
+    /* The same, in that order. A frame can so take the rows of one with fewer numbers or no key. */
+    frame_column *columns;
+    size_t column_count;
+} frame;
+
+size_t frame_column_count(const frame_shape *shape);
+size_t frame_column_width(const frame_shape *shape, size_t column);
+
+NEVER_NULL frame *frame_create(const frame_shape *shape, size_t capacity);
+void frame_destroy(frame *self); /* accepts NULL */
+
+/* Copies these rows of `from` to row `first` on, in the columns that both have. The two may be one
+ * frame, if no row moves to a later place. */
+void frame_gather(frame *to, size_t first, const frame *from, const uint32_t *rows, size_t count);
+
+#endif

@@ -1,0 +1,33 @@
+/* Tuples in a temporary file under $TMPDIR. The file has no name, so it goes with the process. It
+ * is read, not mapped, and so never counts as the process's memory. */
+#ifndef BENCH_SOURCES_SPOOL_SPOOL_H
+#define BENCH_SOURCES_SPOOL_SPOOL_H
+
+#include "sources/spool/frame.h"
+
+typedef struct {
+    frame_shape shape;
+    uint64_t rows;
+    int file;
+} spool;
+
+spool *spool_create(const frame_shape *shape, failure *why);
+void spool_destroy(spool *self); /* accepts NULL */
+
+/* The frame has at least the spool's columns. */
+bool spool_append(spool *self, const frame *rows, failure *why);
+
+/* Copies `count` rows, from `first` on, to row `into_row` on. Safe from any thread. */
+bool spool_read(const spool *self, uint64_t first, size_t count, frame *into, size_t into_row,
+                failure *why);
+
+/* Fills a frame of FRAME_ROWS with the rows from `first` on, as far as there are any. */
+bool spool_read_frame(const spool *self, uint64_t first, frame *into, failure *why);
+
+/* A new spool with the same rows in time order. Equal times keep their order. */
+spool *spool_sort(const spool *self, failure *why);
+
+/* The same, holding `held` rows at once and merging `fan_in` runs at once; at most `held`. */
+spool *spool_sort_within(const spool *self, size_t held, size_t fan_in, failure *why);
+
+#endif
