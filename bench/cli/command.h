@@ -3,6 +3,7 @@
 #define BENCH_CLI_COMMAND_H
 
 #include "config/bind.h"
+#include "util/parallel.h"
 
 typedef enum {
     OUTCOME_DONE = 0,
@@ -31,6 +32,23 @@ typedef struct {
 } command;
 
 extern const weir_registry command_registry;
+
+/* Options that several commands have, for the members `int64_t jobs` and `bool quick`. */
+#define JOBS_OPTION(options)                                                                       \
+    {                                                                                              \
+        "jobs", WEIR_PARAM_INT, offsetof(options, jobs), .min = 1, .max = 4096,                    \
+                                                         .help = "threads; by default every core"  \
+    }
+#define QUICK_OPTION(options)                                                                      \
+    {                                                                                              \
+        "quick", WEIR_PARAM_BOOL, offsetof(options, quick),                                        \
+            .help = "apply the overrides under the config's key `quick`"                           \
+    }
+
+static inline size_t thread_count(int64_t jobs)
+{
+    return jobs ? (size_t)jobs : parallel_cores();
+}
 
 static inline outcome outcome_of(bool done)
 {

@@ -13,10 +13,20 @@ typedef struct {
     bool quick;
 } sweep_config;
 
+/* The folder of the configs that come with weir, or NULL. */
+const char *shipped_configs(arena *memory);
+
 /* Reads the file, or the shipped config of that name, and applies `quick` and then each
  * KEY=VALUE. */
 bool sweep_config_load(arena *memory, const char *path, char *const *overrides,
                        size_t override_count, bool quick, sweep_config *loaded, failure *why);
+
+bool sweep_config_override(arena *memory, sweep_config *config, char *const *overrides,
+                           size_t count, failure *why);
+
+/* The config that the result at `path` was made from. */
+bool sweep_config_recall(arena *memory, const result *from, const char *path,
+                         sweep_config *recalled, failure *why);
 
 /* Runs it all in memory, saving and printing nothing. */
 bool sweep_compute(const sweep_config *config, size_t threads, result *computed, failure *why);

@@ -71,10 +71,16 @@ char *arena_printf(arena *self, const char *format, ...)
     char *printed;
     int length = vasprintf(&printed, format, arguments);
     va_end(arguments);
-    if (length < 0)
+    return arena_keep(self, length < 0 ? NULL : printed);
+}
+
+char *arena_keep(arena *self, char *owned)
+{
+    if (!owned)
         memory_exhausted();
-    char *kept = memcpy(arena_new(self, (size_t)length + 1, 1), printed, (size_t)length + 1);
-    free(printed);
+    size_t size = strlen(owned) + 1;
+    char *kept = memcpy(arena_new(self, size, 1), owned, size);
+    free(owned);
     return kept;
 }
 

@@ -24,6 +24,7 @@ typedef struct {
 
 NEVER_NULL void *arena_new(arena *self, size_t count, size_t item_size); /* zeroed */
 NEVER_NULL char *arena_printf(arena *self, const char *format, ...) PRINTF_LIKE(2);
+NEVER_NULL char *arena_keep(arena *self, char *owned); /* a copy; frees the original */
 void arena_free(arena *self);
 
 #endif

@@ -1,0 +1,57 @@
+/* The axes of a sweep. Cells are numbered with the last axis changing fastest. */
+#ifndef BENCH_RUN_GRID_H
+#define BENCH_RUN_GRID_H
+
+#include "experiments/kind.h"
+
+enum {
+    MAX_CELLS = 1000000,
+    NO_KNOB = -1
+};
+
+typedef struct {
+    const char *name;
+    size_t count;
+    int64_t stride;
+    const config_node **values;
+    const char **labels;
+    double *numbers;
+    bool numeric; /* its column holds the numbers; otherwise the labels */
+    int knob;     /* its index among the kind's knobs, or NO_KNOB */
+} axis;
+
+typedef struct {
+    const kind *kind;
+    axis *axes; /* as the sweep lists them, then the knobs that it leaves out */
+    size_t axis_count;
+    int64_t cells;
+    knob_axis knobs[MAX_KNOBS];
+    size_t knob_count;
+} grid;
+
+extern const weir_descriptor range_descriptor;
+
+/* The top-level keys that change no number; ends with NULL. */
+extern const char *const presentation_keys[];
+
+bool grid_read(arena *memory, const config_node *root, grid *self, failure *why);
+
+/* Whether `key` is an axis of this config, or can be nothing else. */
+bool grid_owns_key(const config_node *root, const char *key);
+
+static inline size_t axis_index(const axis *self, int64_t cell)
+{
+    return (size_t)(cell / self->stride) % self->count;
+}
+
+/* Whether each of the knobs in the bit set is at its first value in this cell. */
+bool grid_is_first(const grid *self, int64_t cell, unsigned knobs);
+
+/* The config as this cell changes it, with its schedule under `drift`. */
+const config_node *grid_resolve(const grid *self, arena *memory, const config_node *root,
+                                int64_t cell, failure *why);
+
+/* Whether the axis changes this top-level key. */
+bool axis_changes(const axis *self, const char *key);
+
+#endif

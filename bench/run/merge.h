@@ -1,0 +1,9 @@
+#ifndef BENCH_RUN_MERGE_H
+#define BENCH_RUN_MERGE_H
+
+#include "store/result.h"
+
+/* Joins every shard of one experiment into what a single run would have made. Needs no inputs. */
+bool shards_merge(char *const *paths, size_t count, result *whole, failure *why);
+
+#endif

@@ -1,0 +1,59 @@
+/* A config, checked and cut into units. The cut depends on the config, its inputs and the number
+ * of shards, but not on threads or the machine, so saved units stay valid. */
+#ifndef BENCH_RUN_PLAN_H
+#define BENCH_RUN_PLAN_H
+
+#include "run/grid.h"
+#include "run/sweep.h"
+
+typedef struct {
+    size_t index, count; /* count is 0 for the whole */
+} shard;
+
+enum {
+    MAX_SHARDS = 100000
+};
+
+/* "I/N"; "" is the whole. */
+bool shard_parse(const char *spelling, shard *parsed);
+
+typedef struct {
+    setup setup;
+    workload work;
+    int64_t cell; /* with every knob at its first value */
+    size_t stream;
+} planned_setup;
+
+typedef struct {
+    const planned_setup *owner;
+    size_t first_point, point_count;
+    int64_t first_trial, trial_count;
+    double seconds; /* expected */
+} planned_unit;
+
+typedef struct {
+    arena memory;
+    sweep_config config;
+    shard share;
+    grid grid;
+    catalog *files;
+    planned_setup *setups; /* those of one stream stand together */
+    size_t setup_count, stream_count;
+    point *points; /* of any setup: their cells count from its cell */
+    size_t point_count;
+    planned_unit *units; /* this shard's, in the order of the setups */
+    size_t unit_count;
+    double seconds;
+} plan;
+
+/* The keys that every kind has. */
+extern const weir_descriptor common_descriptor;
+
+/* Checks every setup and reads the inputs. */
+plan *plan_create(const sweep_config *config, shard share, failure *why);
+void plan_destroy(plan *self);
+
+/* Prints what was read from each input, and the kind's notices. */
+void plan_announce(const plan *self);
+
+#endif

@@ -1,0 +1,48 @@
+#include "run/progress.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+double wall_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static void draw(progress *self, double now)
+{
+    static const char bar[] = "##############################";
+    double share = self->total > 0 ? fmin(self->done / self->total, 1) : 1;
+    int width = sizeof bar - 1;
+    fprintf(stderr, "\r\033[K[%-*.*s] %3.0f%%", width, (int)(share * width), bar, 100 * share);
+    if (share > 0) {
+        long left = lround(fmin((now - self->started_at) * (1 - share) / share, 1e9));
+        fprintf(stderr, "  %ld:%02ld:%02ld left", left / 3600, left / 60 % 60, left % 60);
+    }
+    self->drawn_at = now;
+}
+
+progress progress_start(double total)
+{
+    progress self = {.shown = isatty(STDERR_FILENO), .total = total, .started_at = wall_seconds()};
+    if (self.shown)
+        draw(&self, self.started_at);
+    return self;
+}
+
+void progress_add(progress *self, double amount)
+{
+    self->done += amount;
+    double now = wall_seconds();
+    if (self->shown && now - self->drawn_at >= 0.1)
+        draw(self, now);
+}
+
+void progress_end(const progress *self)
+{
+    if (self->shown)
+        fputs("\r\033[K", stderr);
+}

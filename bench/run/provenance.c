@@ -1,0 +1,200 @@
+#include "run/provenance.h"
+
+#include "config/yaml.h"
+#include "internal/kernel.h"
+#include "util/identity.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+static const config_node *with_text(arena *memory, const config_node *map, const char *key,
+                                    const char *value)
+{
+    return config_with(memory, map, key, config_scalar(memory, "", value));
+}
+
+static const config_node *with_count(arena *memory, const config_node *map, const char *key,
+                                     uint64_t count)
+{
+    return with_text(memory, map, key, arena_printf(memory, "%" PRIu64, count));
+}
+
+static const config_node *text_list(arena *memory, const char *const *words, size_t count)
+{
+    config_node *list = arena_new(memory, 1, sizeof *list);
+    *list = (config_node){
+        CONFIG_LIST,    "",          "", .items = arena_new(memory, count, sizeof *list->items),
+        .count = count, .origin = ""};
+    for (size_t i = 0; i < count; i++)
+        list->items[i] = config_scalar(memory, "", words[i]);
+    return list;
+}
+
+static const config_node *describe_field(arena *memory, const grid *cells, const field *each)
+{
+    static const char *const roles[] = {"key", "trial", "metric", "data"};
+    const char *ignored[MAX_KNOBS];
+    size_t count = 0;
+    for (size_t k = 0; k < cells->knob_count; k++)
+        if (each->ignores >> k & 1)
+            ignored[count++] = cells->kind->knobs[k].param.name;
+    const config_node *meaning = with_text(memory, NULL, "role", roles[each->role]);
+    meaning = with_text(memory, meaning, "label", each->label);
+    return config_with(memory, meaning, "ignores", text_list(memory, ignored, count));
+}
+
+/* A kind's own YAML is fixed text, so a fault in it is a bug. */
+static const config_node *parse_own(arena *memory, const char *yaml)
+{
+    failure why;
+    const config_node *parsed =
+        config_parse(memory, "the kind's defaults", yaml, strlen(yaml), &why);
+    if (!parsed) {
+        say_note("%s", why.message);
+        abort();
+    }
+    return parsed;
+}
+
+static const char *spell_schema(arena *memory, const grid *cells)
+{
+    const config_node *axes = NULL, *tables = NULL, *measured = text_list(memory, NULL, 0);
+    for (const axis *each = cells->axes; each < cells->axes + cells->axis_count; each++)
+        axes = config_with(memory, axes, each->name, text_list(memory, each->labels, each->count));
+    for (const table_layout *layout = cells->kind->tables; layout->name; layout++) {
+        const config_node *fields = NULL;
+        for (const field *each = layout->fields; each->name; each++)
+            fields = config_with(memory, fields, each->name, describe_field(memory, cells, each));
+        tables = config_with(memory, tables, layout->name, fields);
+        if (layout->measured)
+            measured = config_with_item(memory, measured, config_scalar(memory, "", layout->name));
+    }
+    const config_node *schema = config_with(memory, NULL, "axes", axes);
+    schema = config_with(memory, schema, "tables", tables);
+    schema = config_with(memory, schema, "measured", measured);
+    schema = config_with(memory, schema, "headline", parse_own(memory, cells->kind->headline));
+    schema = config_with(memory, schema, "figures", parse_own(memory, cells->kind->figures));
+    return config_spell_block(memory, schema);
+}
+
+static const char *spell_inputs(arena *memory, const catalog *files)
+{
+    const config_node *inputs = text_list(memory, NULL, 0);
+    for (size_t i = 0; i < catalog_input_count(files); i++) {
+        const input_record *input = catalog_input(files, i);
+        const config_node *skipped = parse_own(memory, "{}");
+        for (size_t j = 0; j < input->skipped_count; j++)
+            skipped = with_count(memory, skipped, input->skipped[j].cause, input->skipped[j].rows);
+        config_node *hash = config_copy(memory, config_scalar(memory, "", input->hash));
+        hash->quoted = true; /* some would read as numbers */
+        const config_node *record =
+            config_with(memory, with_text(memory, NULL, "file", input->name), "hash", hash);
+        record = with_count(memory, record, "rows_read", input->rows_read);
+        record = with_count(memory, record, "rows_kept", input->rows_kept);
+        inputs = config_with_item(memory, inputs, config_with(memory, record, "skipped", skipped));
+    }
+    return config_spell(memory, inputs);
+}
+
+/* With the defaults that the runner fills in. */
+static const config_node *resolved_config(arena *memory, const plan *work)
+{
+    const config_node *root = config_with(memory, work->config.root, "quick", NULL);
+    const config_node *sweep = config_find(root, "sweep");
+    bool sweeps_seed = false, sweeps_trials = false;
+    for (const axis *each = work->grid.axes; each < work->grid.axes + work->grid.axis_count;
+         each++) {
+        sweeps_seed |= axis_changes(each, "seed");
+        sweeps_trials |= axis_changes(each, "trials");
+        if (!config_find(sweep, each->name))
+            sweep = config_with(memory, sweep, each->name,
+                                text_list(memory, each->labels, each->count));
+    }
+    if (!sweeps_seed)
+        root = with_count(memory, root, "seed", work->setups->setup.seed);
+    if (!sweeps_trials && !config_find(root, "trials"))
+        root = with_count(memory, root, "trials", (uint64_t)work->setups->setup.trials);
+    return config_with(memory, root, "sweep", sweep);
+}
+
+static int by_key(const void *a, const void *b)
+{
+    return strcmp((*(const config_node *const *)a)->key, (*(const config_node *const *)b)->key);
+}
+
+static const char *fingerprint(arena *memory, const config_node *config, const catalog *files)
+{
+    for (const char *const *key = presentation_keys; *key; key++)
+        config = config_with(memory, config, *key, NULL);
+    config_node *sorted = config_copy(memory, config);
+    qsort(sorted->items, sorted->count, sizeof *sorted->items, by_key);
+
+    text content = {0};
+    text_printf(&content, "%s %s", build_hash, config_spell(memory, sorted));
+    for (size_t i = 0; i < catalog_input_count(files); i++)
+        text_add(&content, catalog_input(files, i)->hash);
+    XXH128_hash_t hash = XXH3_128bits(content.bytes, content.length);
+    free(content.bytes);
+    return arena_printf(memory, "%016" PRIx64 "%016" PRIx64, hash.high64, hash.low64);
+}
+
+static const char *spell_notes(arena *memory, const sweep_config *config)
+{
+    if (!config->quick)
+        return "";
+    const char *changes = config_spell(memory, config_find(config->root, "quick"));
+    return arena_printf(memory, "Reduced size (--quick): %.*s", (int)strlen(changes) - 2,
+                        changes + 1);
+}
+
+void provenance_record(const plan *work, const char *command, result *into)
+{
+    arena memory = {0};
+    const config_node *config = resolved_config(&memory, work);
+    result_set(into, "name", work->config.name);
+    result_set(into, "config", config_spell_block(&memory, config));
+    result_set(into, "config_folder", work->config.folder);
+    result_set(into, "schema", spell_schema(&memory, &work->grid));
+    result_set(into, "inputs", spell_inputs(&memory, work->files));
+    result_set(into, "notes", spell_notes(&memory, &work->config));
+    result_set(into, "fingerprint", fingerprint(&memory, config, work->files));
+    result_set(into, "shard",
+               work->share.count
+                   ? arena_printf(&memory, "%zu/%zu", work->share.index, work->share.count)
+                   : "");
+    result_set(into, "command", command);
+    result_set(into, "weir_version", WEIR_VERSION);
+    result_set(into, "commit", build_commit);
+    result_set(into, "build", build_hash);
+#ifdef __clang__
+    result_set(into, "compiler", __VERSION__);
+#else
+    result_set(into, "compiler", "gcc " __VERSION__);
+#endif
+    result_set(into, "cpu", processor_name(&memory));
+    result_set(into, "kernel", weir_kernel_name(weir_kernel_select()));
+    arena_free(&memory);
+}
+
+static bool agree_on(const result *a, const result *b, const char *attribute)
+{
+    return string_equal(result_get(a, attribute), result_get(b, attribute));
+}
+
+bool provenance_refresh(result *saved, const result *current)
+{
+    static const char *const presenting[] = {"name", "config", "config_folder", "notes"};
+    bool changed = false;
+    for (size_t i = 0; i < LENGTH(presenting); i++) {
+        changed |= !agree_on(saved, current, presenting[i]);
+        result_set(saved, presenting[i], result_get(current, presenting[i]));
+    }
+    return changed;
+}
+
+bool provenance_matches(const result *a, const result *b)
+{
+    return agree_on(a, b, "fingerprint") && agree_on(a, b, "shard");
+}

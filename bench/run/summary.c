@@ -1,0 +1,171 @@
+#include "run/summary.h"
+
+#include "internal/hash.h"
+#include "run/rows.h"
+
+#include <gsl/gsl_cdf.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* The rows of one table that differ only in their trial, as chains in trial order. */
+typedef struct {
+    size_t *firsts, count;
+    size_t *next; /* 0 ends a chain */
+} row_groups;
+
+/* A table's key columns, and theirs in the summary. */
+typedef struct {
+    const column **from;
+    column **to;
+    size_t count;
+} key_columns;
+
+static uint64_t key_bits(const column *key, size_t row)
+{
+    return key->type == COLUMN_TEXT ? key->codes[row] : (uint64_t)key->integers[row];
+}
+
+static bool same_keys(const key_columns *keys, size_t a, size_t b)
+{
+    for (size_t k = 0; k < keys->count; k++)
+        if (key_bits(keys->from[k], a) != key_bits(keys->from[k], b))
+            return false;
+    return true;
+}
+
+static row_groups group_rows(const key_columns *keys, size_t rows)
+{
+    row_groups groups = {memory_new(rows, sizeof(size_t)), 0, memory_new(rows, sizeof(size_t))};
+    size_t slot_count = 2 * rows + 1;
+    size_t *latest = memory_new(slot_count, sizeof *latest); /* a group's last row, plus one */
+    for (size_t row = 0; row < rows; row++) {
+        uint64_t hash = 0;
+        for (size_t k = 0; k < keys->count; k++)
+            hash = weir_mix(hash + WEIR_GOLDEN_GAMMA + key_bits(keys->from[k], row));
+        size_t slot = hash % slot_count;
+        while (latest[slot] && !same_keys(keys, latest[slot] - 1, row))
+            slot = (slot + 1) % slot_count;
+        if (latest[slot])
+            groups.next[latest[slot] - 1] = row;
+        else
+            groups.firsts[groups.count++] = row;
+        latest[slot] = row + 1;
+    }
+    free(latest);
+    return groups;
+}
+
+typedef struct {
+    int64_t trials;
+    double mean, standard_error;
+} average;
+
+/* Welford's update, so that equal values have exactly that mean and no spread. */
+static average average_over(const column *metric, const row_groups *groups, size_t row)
+{
+    int64_t count = 0, infinite = 0;
+    double mean = 0, squares = 0, infinity = 0;
+    do {
+        double value = column_number(metric, row);
+        if (isinf(value)) {
+            infinity += value;
+            infinite++;
+        } else if (column_applies(metric, row)) {
+            double step = value - mean;
+            mean += step / (double)++count;
+            squares += step * (value - mean);
+        }
+    } while ((row = groups->next[row]));
+    if (infinite)
+        return (average){count + infinite, infinity, NAN};
+    return (average){count, count ? mean : NAN,
+                     count > 1 ? sqrt(squares / (double)(count - 1) / (double)count) : NAN};
+}
+
+typedef struct {
+    const grid *grid;
+    table *rows;
+    column *metric, *mean, *low, *high, *trials;
+    int64_t factor_trials; /* the last interval's, as most have the same */
+    double factor;
+} summary;
+
+static void add_row(summary *self, const key_columns *keys, size_t row, const char *metric,
+                    average found)
+{
+    size_t at = table_add_rows(self->rows, 1);
+    for (size_t k = 0; k < keys->count; k++)
+        column_copy_cell(keys->to[k], at, keys->from[k], row);
+    column_set_text(self->metric, at, metric);
+    self->mean->reals[at] = found.mean;
+    self->trials->integers[at] = found.trials;
+    if (isnan(found.standard_error))
+        return;
+    if (found.trials != self->factor_trials) {
+        self->factor_trials = found.trials;
+        self->factor = gsl_cdf_tdist_Qinv(0.025, (double)(found.trials - 1));
+    }
+    self->low->reals[at] = found.mean - self->factor * found.standard_error;
+    self->high->reals[at] = found.mean + self->factor * found.standard_error;
+}
+
+static void summarise_table(summary *self, const table_layout *layout, const table *rows)
+{
+    key_columns keys = {memory_new(rows->column_count, sizeof *keys.from),
+                        memory_new(rows->column_count, sizeof *keys.to), 0};
+    for (size_t i = 0; i < rows->column_count; i++) {
+        if (i == 0 || layout->fields[i - 1].role == FIELD_KEY) {
+            keys.from[keys.count] = rows->columns[i];
+            keys.to[keys.count++] = table_find(self->rows, rows->columns[i]->name);
+        }
+    }
+    row_groups groups = group_rows(&keys, rows->rows);
+    for (size_t group = 0; group < groups.count; group++) {
+        size_t first = groups.firsts[group];
+        for (size_t i = 1; i < rows->column_count; i++) {
+            const field *each = &layout->fields[i - 1];
+            if (each->role == FIELD_METRIC &&
+                grid_is_first(self->grid, rows->columns[0]->integers[first], each->ignores))
+                add_row(self, &keys, first, each->name,
+                        average_over(rows->columns[i], &groups, first));
+        }
+    }
+    free(groups.firsts);
+    free(groups.next);
+    free(keys.from);
+    free(keys.to);
+}
+
+static bool has_metrics(const table_layout *layout)
+{
+    for (const field *each = layout->fields; each->name; each++)
+        if (each->role == FIELD_METRIC)
+            return true;
+    return false;
+}
+
+table *summary_create(const grid *cells, const result *rows)
+{
+    static const char *const usual_keys[] = {"output", "method", "bound", "moments"};
+    const table_layout *layouts = cells->kind->tables;
+    summary self = {.grid = cells, .rows = table_create("summary")};
+    table_add_column(self.rows, "cell", COLUMN_INTEGER);
+    for (size_t i = 0; i < LENGTH(usual_keys); i++)
+        table_add_column(self.rows, usual_keys[i], COLUMN_TEXT);
+    for (const table_layout *layout = layouts; layout->name; layout++)
+        for (const field *each = layout->fields; each->name; each++)
+            if (each->role == FIELD_KEY && has_metrics(layout) &&
+                !table_find(self.rows, each->name))
+                table_add_column(self.rows, each->name, each->type);
+    self.metric = table_add_column(self.rows, "metric", COLUMN_TEXT);
+    self.mean = table_add_column(self.rows, "mean", COLUMN_REAL);
+    self.low = table_add_column(self.rows, "ci_low", COLUMN_REAL);
+    self.high = table_add_column(self.rows, "ci_high", COLUMN_REAL);
+    self.trials = table_add_column(self.rows, "n_trials", COLUMN_INTEGER);
+
+    for (size_t i = 0; layouts[i].name; i++)
+        if (has_metrics(&layouts[i]))
+            summarise_table(&self, &layouts[i], rows->tables[i]);
+    rows_sort(self.rows);
+    return self.rows;
+}

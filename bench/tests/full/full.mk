@@ -1,0 +1,19 @@
+# Checks that take minutes or need heavy tools. `make full-NAME` runs NAME.sh or NAME_test.c alone.
+FULL_TESTS := $(call programs,bench/tests/full/*_test.c)
+FULL_SCRIPTS := $(wildcard bench/tests/full/*.sh)
+FULL_TEST_NAMES := $(patsubst %_test,full-%,$(notdir $(FULL_TESTS)))
+FULL_SCRIPT_NAMES := $(patsubst %.sh,full-%,$(notdir $(FULL_SCRIPTS)))
+
+$(FULL_TESTS): %: %.o $(call support,bench/tests) $(call support,core/tests) $(ARCHIVES)
+	$(LINK) $(CHECK_LIBS) $(BENCH_LIBS)
+
+.PHONY: test-full full-tools $(FULL_TEST_NAMES) $(FULL_SCRIPT_NAMES)
+test-full: test $(FULL_TEST_NAMES) $(FULL_SCRIPT_NAMES) ## those and the slow checks; installs TeX, Chromium, R and Slurm
+full-tools:
+	@.ci/install full
+$(FULL_TEST_NAMES): full-%: $(BUILD)/bench/tests/full/%_test $(BUILD)/weir full-tools
+	$(RUN_TEST)
+$(FULL_SCRIPT_NAMES): full-%: bench/tests/full/%.sh all full-tools
+	@SCRATCH=$$(mktemp -d) && trap 'rm -rf "$$SCRATCH"' EXIT && \
+	    SCRATCH=$$SCRATCH WEIR_BUILD=$(abspath $(BUILD)) PATH="$(abspath $(BUILD)):$$PATH" $< && \
+	    echo "$*: passed"
