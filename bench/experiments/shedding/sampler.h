@@ -29,9 +29,11 @@ static inline size_t sampler_groups(const sampler_job *job)
 /* The draws of the job's trials, in that many groups. */
 weir_trials *sampler_trials(const sampler_job *job);
 
-/* Is shown each lane's sample in ascending order, for the bounds that are order statistics. */
+/* Is shown each lane's sample in ascending order, for the bounds that are order statistics. A
+ * sampler may show a rate's samples during the `close` of an earlier rate. */
 typedef struct {
-    void (*visit)(void *context, size_t lane, const double *sorted, size_t count);
+    void (*visit)(void *context, size_t rate_index, size_t lane, const double *sorted,
+                  size_t count);
     void *context;
 } sample_visitor;
 

@@ -94,7 +94,8 @@ static int compare_values(const void *left, const void *right)
     return (one > other) - (one < other);
 }
 
-static void show_sorted(const weir_summary *summary, size_t lane, const sample_visitor *visitor)
+static void show_sorted(const weir_summary *summary, size_t rate_index, size_t lane,
+                        const sample_visitor *visitor)
 {
     double sums[WEIR_SUM_COUNT];
     weir_sample sample = weir_summary_sample(summary, sums);
@@ -102,7 +103,7 @@ static void show_sorted(const weir_summary *summary, size_t lane, const sample_v
     for (size_t i = 0; i < sample.count; i++)
         sorted[i] = sample.tuples[i];
     qsort(sorted, sample.count, sizeof *sorted, compare_values);
-    visitor->visit(visitor->context, lane, sorted, sample.count);
+    visitor->visit(visitor->context, rate_index, lane, sorted, sample.count);
     free(sorted);
 }
 
@@ -120,7 +121,7 @@ static void close_pane(void *state, size_t rate_index, const weir_evidence *evid
         for (size_t i = 0; i < WEIR_EVIDENCE_ARRAYS * self->one_lane.count; i++)
             evidence->estimate[i * lanes + lane] = self->one_lane.estimate[i];
         if (visitor)
-            show_sorted(summary, lane, visitor);
+            show_sorted(summary, rate_index, lane, visitor);
     }
 }
 
