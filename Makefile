@@ -37,7 +37,7 @@ ARCHIVES := $(BUILD)/libbench.a $(BUILD)/libweir.a
 # With `setup` among the goals nothing is compiled before it ends, even under -j.
 SETUP := $(filter setup,$(MAKECMDGOALS))
 
-.PHONY: all library examples setup test lint format clean help
+.PHONY: all library examples setup test lint format docs programs clean help
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -95,12 +95,18 @@ $(patsubst %_test,test-%,$(notdir $(BENCH_TESTS))): test-%: $(BUILD)/bench/tests
 .PHONY: $(TEST_NAMES)
 
 C_FILES = $(shell find core bench -name '*.[ch]')
-lint: $(addprefix tidy/,$(filter %.c,$(C_FILES))) ## clang-format and clang-tidy; `make tidy/FILE` for one
+lint: $(addprefix tidy/,$(filter %.c,$(C_FILES))) ## every linter; `make tidy/FILE` runs clang-tidy on one file
 	@clang-format --dry-run --Werror $(C_FILES)
+	@shellcheck .ci/install .ci/run $$(find bench datasets -name '*.sh')
+	@flake8 bench
+	@mypy --disallow-untyped-defs --ignore-missing-imports --cache-dir $(BUILD)/mypy bench/speed
 tidy/%:
 	@out=$$(clang-tidy --quiet $* -- $(BENCH_FLAGS) 2>&1) || { echo "$$out"; exit 1; }
 format: ## lay out every C file
 	@clang-format -i $(C_FILES)
+
+docs: $(BUILD)/weir ## write docs/reference.md from the descriptors
+	$< list reference > docs/reference.md
 
 clean: ## remove the build folder
 	rm -rf $(BUILD)
@@ -108,5 +114,6 @@ help:
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(filter-out %.d,$(MAKEFILE_LIST)) | expand -t 12
 
 # Targets that live beside what they run.
-include $(wildcard */*.mk bench/*/*.mk bench/*/*/*.mk)
+include $(wildcard .packaging/*.mk */*.mk bench/*/*.mk bench/*/*/*.mk)
+programs: $(EXAMPLES) $(SPEED_PROGRAMS) $(FULL_TESTS)
 -include $(shell find $(BUILD)/core $(BUILD)/bench -name '*.d' 2>/dev/null)

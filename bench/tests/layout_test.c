@@ -1,0 +1,62 @@
+/* The rules of the tree that no compiler checks. */
+#include "tests/program.h"
+
+#include <stdio.h>
+
+/* grep finds nothing, in folders that exist. */
+static void assert_none(const char *arguments)
+{
+    shell_result found =
+        shell("cd \"$PROJECT\" && grep -rnE --include='*.[ch]' --exclude-dir=tests %s", arguments);
+    ck_assert_msg(found.status == 1, "%.1000s%.1000s", found.out, found.err);
+}
+
+static const struct {
+    const char *folders, *may_not_include;
+} layers[] = {
+    {"core", "util|config|store|sources|measure|figures|experiments|run|cli"},
+    {"bench/util", "config|store|sources|measure|figures|experiments|run|cli"},
+    {"bench/config", "store|sources|measure|figures|experiments|run|cli"},
+    {"bench/store", "config|sources|measure|figures|experiments|run|cli"},
+    {"bench/sources", "measure|figures|experiments|run|cli"},
+    {"bench/measure", "sources|figures|experiments|run|cli"},
+    {"bench/figures", "sources|measure|experiments|run|cli"},
+    {"bench/experiments", "run|cli"},
+    {"bench/run", "cli"},
+    {"bench core/internal",
+     "base|sampling|aggregates|bounds|detectors|methods|planning|sketches|correlated"},
+    {"core/include core/examples", "[a-z]+"},
+    {"core bench", "[.][.]"},
+};
+
+START_TEST(includes_run_one_way)
+{
+    char arguments[256];
+    snprintf(arguments, sizeof arguments, "'#include \"(%s)/' %s", layers[_i].may_not_include,
+             layers[_i].folders);
+    assert_none(arguments);
+}
+END_TEST
+
+START_TEST(each_library_has_one_user)
+{
+    assert_none("'<hdf5.h>' core bench --exclude-dir=store");
+    assert_none("'<yaml.h>' core bench --exclude-dir=config");
+    assert_none("'<jemalloc/' core bench --exclude-dir=measure");
+    assert_none("'<(gsl/|pthread|threads|time.h|unistd)' core --exclude-dir=examples");
+}
+END_TEST
+
+START_TEST(the_runner_knows_no_kind)
+{
+    ck_assert_str_eq(
+        shell_ok("grep -rh '#include \"experiments/' \"$PROJECT/bench/run\" | sort -u"),
+        "#include \"experiments/kind.h\"\n");
+}
+END_TEST
+
+void add_tests(void)
+{
+    ADD_LOOP_TEST(includes_run_one_way, LENGTH(layers));
+    ADD_TESTS(each_library_has_one_user, the_runner_knows_no_kind);
+}

@@ -1,0 +1,18 @@
+# Runs the shipped configs. `make figure-NAME` runs one at its reduced size, as in
+# `make figure-studies/suite`. Results that are up to date are only drawn again.
+SHIPPED = $(patsubst configs/%.yaml,%,$(shell grep -L '^. needs ' /dev/null $(wildcard configs/*/*.yaml) | grep ^configs))
+# $1 is the config's name and $2 holds further arguments.
+RUN_SHIPPED = @mkdir -p $(dir results/$1) && echo "weir run $1 $2" && \
+    $(BUILD)/weir run configs/$1.yaml -o results/$1.h5 --plots plots/$1 $2 > results/$1.log 2>&1 || \
+    { cat results/$1.log; exit 1; }
+REPORT = $(BUILD)/weir report $(SHIPPED:%=results/%.h5) -o plots
+
+.PHONY: figures paper
+figures: $(SHIPPED:%=figure-%) ## every figure and table at a reduced size, and plots/index.html
+	@$(REPORT)
+paper: $(SHIPPED:%=paper-%) ## the same at full size
+	@$(REPORT)
+$(SHIPPED:%=figure-%): figure-%: $(BUILD)/weir
+	$(call RUN_SHIPPED,$*,--quick)
+$(SHIPPED:%=paper-%): paper-%: $(BUILD)/weir
+	$(call RUN_SHIPPED,$*,)
