@@ -140,13 +140,14 @@ static const char *fingerprint(arena *memory, const config_node *config, const c
     return arena_printf(memory, "%016" PRIx64 "%016" PRIx64, hash.high64, hash.low64);
 }
 
-static const char *spell_notes(arena *memory, const sweep_config *config)
+static const char *spell_notes(arena *memory, const plan *work)
 {
-    if (!config->quick)
-        return "";
-    const char *changes = config_spell(memory, config_find(config->root, "quick"));
-    return arena_printf(memory, "Reduced size (--quick): %.*s", (int)strlen(changes) - 2,
-                        changes + 1);
+    const char *notes = catalog_note(work->files) ? catalog_note(work->files) : "";
+    if (!work->config.quick)
+        return notes;
+    const char *changes = config_spell(memory, config_find(work->config.root, "quick"));
+    return arena_printf(memory, "%s%sReduced size (--quick): %.*s", notes, *notes ? "\n" : "",
+                        (int)strlen(changes) - 2, changes + 1);
 }
 
 void provenance_record(const plan *work, const char *command, result *into)
@@ -158,7 +159,7 @@ void provenance_record(const plan *work, const char *command, result *into)
     result_set(into, "config_folder", work->config.folder);
     result_set(into, "schema", spell_schema(&memory, &work->grid));
     result_set(into, "inputs", spell_inputs(&memory, work->files));
-    result_set(into, "notes", spell_notes(&memory, &work->config));
+    result_set(into, "notes", spell_notes(&memory, work));
     result_set(into, "fingerprint", fingerprint(&memory, config, work->files));
     result_set(into, "shard",
                work->share.count

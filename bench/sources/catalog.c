@@ -211,7 +211,7 @@ static bool make_dataset(catalog *self, const config_node *config, const source_
                          parsed_file *file, failure *why)
 {
     const config_node *name = config_find(config, "dataset");
-    const dataset *builtin = dataset_read(&self->memory, name, why);
+    const dataset *builtin = dataset_choose(&self->memory, name, why);
     if (!builtin)
         return false;
     if (request->features == ROLE_UNUSED || request->time == ROLE_REQUIRED)

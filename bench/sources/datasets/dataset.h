@@ -22,7 +22,7 @@ typedef struct {
 extern const weir_registry dataset_registry;
 extern const dataset tic_tac_toe_dataset;
 
-const dataset *dataset_read(arena *memory, const config_node *node, failure *why);
+const dataset *dataset_choose(arena *memory, const config_node *node, failure *why);
 
 NEVER_NULL frame *dataset_rows(const dataset *self);
 

@@ -6,7 +6,7 @@ const weir_registry dataset_registry = {
     (const weir_descriptor *const[]){&tic_tac_toe_dataset.descriptor, NULL},
 };
 
-const dataset *dataset_read(arena *memory, const config_node *node, failure *why)
+const dataset *dataset_choose(arena *memory, const config_node *node, failure *why)
 {
     component given;
     if (!config_component(memory, node, &dataset_registry, &given, why))
