@@ -1,0 +1,387 @@
+/* Plans lines, bars and quantiles: a trace for each series, and for what stands beside it. */
+#include "figures/curves.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_CHANGES = 60,
+    DENSE_POINTS = 60
+};
+
+typedef struct {
+    chart *figure;
+    size_t across;  /* the dimension that a series runs along, or SIZE_MAX */
+    scale x;        /* empty, to copy for each panel */
+    double *places; /* of the categories; NULL if x is a number */
+    bool is_clock, is_dense;
+    double origin; /* taken off the clock */
+    size_t lead;   /* the dimension that gives the colour */
+    grouping series, variants;
+    size_t unshown, published;
+    bool has_intervals, has_many_changes;
+} planner;
+
+static trace *add_trace(const planner *self, panel *one, trace_role role, size_t pen_number,
+                        size_t room)
+{
+    trace *added = arena_new(self->figure->memory, 1, sizeof *added);
+    *added =
+        (trace){role, pen_number, .dots = arena_new(self->figure->memory, room + 1, sizeof(dot))};
+    trace **link = (trace **)&one->content;
+    while (*link && (*link)->role <= role)
+        link = &(*link)->next;
+    added->next = *link;
+    *link = added;
+    return added;
+}
+
+static bool same_number(double a, double b)
+{
+    return a == b || (isnan(a) && isnan(b));
+}
+
+/* Series often share a reference or the changes, which are then painted once. */
+static void add_once(const planner *self, panel *one, trace_role role, pen style, const dot *dots,
+                     size_t count)
+{
+    if (!count)
+        return;
+    size_t pen_number = chart_add_pen(self->figure, style);
+    for (const trace *old = one->content; old; old = old->next) {
+        size_t same = 0;
+        while (old->pen == pen_number && old->count == count && same < count &&
+               same_number(old->dots[same].x, dots[same].x) &&
+               same_number(old->dots[same].y, dots[same].y))
+            same++;
+        if (same == count)
+            return;
+    }
+    trace *added = add_trace(self, one, role, pen_number, count);
+    memcpy(added->dots, dots, count * sizeof *dots);
+    added->count = count;
+}
+
+static double place_of(const planner *self, const view_point *point)
+{
+    const chart *figure = self->figure;
+    if (figure->wanted->x_is_metric) {
+        const view_point *partner =
+            grouping_partner(&figure->with_helpers, point, figure->wanted->x);
+        return partner ? partner->value : NAN;
+    }
+    uint32_t number = point->at[self->across];
+    return self->places
+               ? self->places[number]
+               : figure->points.dimensions[self->across].levels[number].number - self->origin;
+}
+
+static pen series_pen(const planner *self, const view_point *first)
+{
+    const chart *figure = self->figure;
+    const spec *wanted = figure->wanted;
+    int variant = self->variants.count > 1 ? (int)grouping_find(&self->variants, first->at) : -1;
+    pen style = {.label = view_name_point(&figure->points, first, figure->series),
+                 .shape = wanted->type == SPEC_BARS  ? SYMBOL_BAR
+                          : self->across == SIZE_MAX ? SYMBOL_POINTS
+                                                     : SYMBOL_CURVE,
+                 .appearance = look_of(&figure->points, first, self->lead, variant),
+                 .width = self->is_dense ? 0.7 : 1,
+                 .marker_size = self->is_dense ? 0.45 : 0.55,
+                 .is_series = true};
+    if (self->is_dense && !figure->topic->style.greyscale && variant < 0) {
+        style.appearance.dash = "solid";
+        style.appearance.marker = 0;
+    }
+    return style;
+}
+
+static void add_reference(const planner *self, panel *one, size_t number, const view_point *points,
+                          const dot *places, size_t count)
+{
+    static const char *const dashes[] = {"(3, 2)", "(7, 2)", "(1, 2)"};
+    const chart *figure = self->figure;
+    const reference *line = &figure->wanted->references[number];
+    dot *dots = arena_new(figure->memory, count, sizeof *dots);
+    bool constant = true, known = false;
+    for (size_t i = 0; i < count; i++) {
+        double y = chart_factor(figure) * chart_reference(figure, line, &points[i]);
+        dots[i] = (dot){places[i].x, y, NAN, NAN};
+        constant &= y == dots[0].y;
+        known |= !isnan(y);
+    }
+    bool is_axis = line->name && config_find(figure->topic->meaning.axes, line->name);
+    const char *name =
+        !line->name                           ? ""
+        : string_equal(line->name, "delta")   ? "δ"
+        : string_equal(line->name, "epsilon") ? "ε"
+        : is_axis                             ? line->name
+                  : schema_label(&figure->topic->meaning, figure->wanted->from, line->name);
+    pen style = {
+        arena_printf(figure->memory, "%s%s", line->complement ? "1 − " : "", name),
+        SYMBOL_CURVE,
+        {.dash = line->name && !is_axis && !number ? "solid" : dashes[number % LENGTH(dashes)]},
+        .width = 0.6};
+    if (constant)
+        dots[0].x = NAN;
+    if (known)
+        add_once(self, one, constant ? TRACE_LEVEL : TRACE_REFERENCE, style, dots,
+                 constant ? 1 : count);
+}
+
+static void add_published(planner *self, panel *one, const view_point *points, const trace *series)
+{
+    chart *figure = self->figure;
+    if (!string_equal(figure->wanted->from, SUMMARY))
+        return;
+    dot *dots = arena_new(figure->memory, series->count, sizeof *dots);
+    size_t count = 0;
+    for (size_t i = 0; i < series->count; i++) {
+        const published_value *found = published_find(&figure->topic->published, points[i].row);
+        if (found && !isnan(found->value))
+            dots[count++] = (dot){series->dots[i].x, chart_factor(figure) * found->value, NAN, NAN};
+    }
+    const pen *ours = &figure->pens[series->pen];
+    pen star = {
+        arena_printf(figure->memory, "%s%spublished", ours->label, *ours->label ? ", " : ""),
+        SYMBOL_POINTS,
+        {ours->appearance.colour, "solid", 3, 0},
+        .width = 0.8,
+        .marker_size = 0.9};
+    if (series->bar_width > 0) {
+        star.label = "published";
+        star.appearance.colour = 0;
+    }
+    add_once(self, one, TRACE_MARKS, star, dots, count);
+    self->published += count;
+}
+
+static void add_marks(const planner *self, panel *one, const view_point *points,
+                      const trace *series)
+{
+    chart *figure = self->figure;
+    const char *name = figure->wanted->marks;
+    const column *cells = name ? table_find(figure->points.from, name) : NULL;
+    if (!cells || cells->type == COLUMN_TEXT)
+        return;
+    dot *dots = arena_new(figure->memory, series->count, sizeof *dots);
+    size_t count = 0;
+    for (size_t i = 0; i < series->count; i++)
+        if (column_number(cells, points[i].row) > 0)
+            dots[count++] = (dot){series->dots[i].x, series->dots[i].y, NAN, NAN};
+    const pen *ours = &figure->pens[series->pen];
+    pen cross = {
+        arena_printf(figure->memory, "%s%s%s", ours->label, *ours->label ? ", " : "", name),
+        SYMBOL_POINTS,
+        {ours->appearance.colour, "solid", 2, 0},
+        .width = 1,
+        .marker_size = 0.7};
+    add_once(self, one, TRACE_MARKS, cross, dots, count);
+}
+
+static void add_changes(planner *self, panel *one, const view_point *first)
+{
+    double times[MAX_CHANGES];
+    dot dots[MAX_CHANGES];
+    size_t count = changes_find(&self->figure->points, first, times, MAX_CHANGES);
+    self->has_many_changes |= count > MAX_CHANGES;
+    if (count > MAX_CHANGES)
+        return;
+    for (size_t i = 0; i < count; i++)
+        dots[i] = (dot){times[i] - self->origin, NAN, NAN, NAN};
+    add_once(
+        self, one, TRACE_RULES,
+        (pen){"true change", SYMBOL_RULE, {.colour = 0x555555, .dash = "(1.5, 1.5)"}, .width = 0.6},
+        dots, count);
+}
+
+static int by_run(const void *left, const void *right, void *context)
+{
+    const planner *self = context;
+    const level *levels = self->figure->points.dimensions[self->across].levels;
+    double a = levels[((const view_point *)left)->at[self->across]].number;
+    double b = levels[((const view_point *)right)->at[self->across]].number;
+    return (a > b) - (a < b);
+}
+
+static void add_series(planner *self, panel *one, const view_point *unsorted, size_t count)
+{
+    chart *figure = self->figure;
+    view_point *points = arena_new(figure->memory, count, sizeof *points);
+    memcpy(points, unsorted, count * sizeof *points);
+    if (self->across != SIZE_MAX && !self->places &&
+        figure->points.dimensions[self->across].numeric)
+        qsort_r(points, count, sizeof *points, by_run, self);
+
+    trace *added =
+        add_trace(self, one, TRACE_SERIES, chart_add_pen(figure, series_pen(self, points)), count);
+    double factor = chart_factor(figure), shift = 0;
+    if (figure->wanted->type == SPEC_BARS) {
+        added->bar_width = 0.8 / (double)self->series.count;
+        shift = ((double)grouping_find(&self->series, points->at) + 0.5) * added->bar_width - 0.4;
+    }
+    added->banded = count > 1 && !self->places && !figure->wanted->x_is_metric;
+    for (; added->count < count; added->count++) {
+        const view_point *point = &points[added->count];
+        dot next = {place_of(self, point) + shift, factor * point->value, factor * point->low,
+                    factor * point->high};
+        if (!scale_can_show(&one->x, next.x) || !scale_can_show(&one->y, next.y)) {
+            self->unshown += !isnan(next.x) && !isnan(next.y);
+            next.y = next.low = next.high = NAN;
+        }
+        self->has_intervals |= next.high > next.low;
+        added->dots[added->count] = next;
+    }
+    for (size_t i = 0; i < figure->wanted->reference_count; i++)
+        add_reference(self, one, i, points, added->dots, count);
+    add_published(self, one, points, added);
+    add_marks(self, one, points, added);
+    if (self->is_clock)
+        add_changes(self, one, points);
+}
+
+static const char *label_y(const chart *figure, const panel *one)
+{
+    const spec *wanted = figure->wanted;
+    if (wanted->vertical.label)
+        return wanted->vertical.label;
+    if (wanted->values.count == 1 || names_have(wanted->facet, METRIC))
+        return chart_value_label(figure, view_level_text(&figure->points, 0, one->points->at[0]));
+    return arena_printf(figure->memory, "%s%s", names_join(figure->memory, wanted->values, ", "),
+                        wanted->percent ? " (%)" : "");
+}
+
+static void fill_panel(planner *self, panel *one)
+{
+    const chart *figure = self->figure;
+    one->x = self->x;
+    one->y = scale_create(label_y(figure, one), figure->wanted->vertical.log);
+    const size_t *series = self->series.group_of_point + (one->points - figure->points.points);
+    for (size_t first = 0, end = 0; first < one->count; first = end) {
+        while (end < one->count && series[end] == series[first])
+            end++;
+        add_series(self, one, one->points + first, end - first);
+    }
+    scale intervals = one->y;
+    for (const trace *each = one->content; each; each = each->next)
+        for (size_t i = 0; each->role != TRACE_RULES && i < each->count; i++) {
+            scale_include(&one->x, each->dots[i].x);
+            scale_include(&one->y, each->dots[i].y);
+            scale_include(&intervals, each->dots[i].low);
+            scale_include(&intervals, each->dots[i].high);
+        }
+    scale_include_intervals(&one->y, &intervals);
+}
+
+/* Panels of one metric share the y axis, unless that would flatten one of them. */
+static void finish_scales(chart *figure)
+{
+    const spec *wanted = figure->wanted;
+    scale all = figure->panels[0].y;
+    for (size_t i = 0; i < figure->panel_count; i++) {
+        scale_include(&all, figure->panels[i].y.low);
+        scale_include(&all, figure->panels[i].y.high);
+    }
+    bool shared = !names_have(wanted->facet, METRIC);
+    for (size_t i = 0; !all.log && i < figure->panel_count; i++) {
+        double size = fmax(fabs(figure->panels[i].y.low), fabs(figure->panels[i].y.high));
+        shared &= !(size > 0 && size < (all.high - all.low) / 10);
+    }
+    for (size_t i = 0; i < figure->panel_count; i++) {
+        panel *one = &figure->panels[i];
+        one->y = shared ? all : one->y;
+        scale_finish(&one->x, &wanted->horizontal, false);
+        scale_finish(&one->y, &wanted->vertical, wanted->type == SPEC_BARS);
+    }
+}
+
+/* A clock that starts far from 0, as Unix time does, is counted from its start. */
+static double choose_origin(const dimension *clock)
+{
+    scale range = scale_create("", false);
+    for (size_t i = 1; i < clock->level_count; i++)
+        scale_include(&range, clock->levels[i].number);
+    return range.low > 1e4 && range.low > 2 * (range.high - range.low) ? floor(range.low) : 0;
+}
+
+static void choose_x(planner *self)
+{
+    const chart *figure = self->figure;
+    const spec *wanted = figure->wanted;
+    self->across = view_dimension(&figure->points, wanted->x_is_metric ? wanted->along : wanted->x);
+    if (!wanted->x_is_metric &&
+        (wanted->type == SPEC_BARS || !figure->points.dimensions[self->across].numeric)) {
+        self->x = chart_categories(figure, wanted->x, wanted->horizontal.label, &self->places);
+        return;
+    }
+    const char *label = wanted->horizontal.label
+                            ? wanted->horizontal.label
+                            : schema_label(&figure->topic->meaning, wanted->from, wanted->x);
+    self->is_clock = !wanted->x_is_metric &&
+                     (string_equal(wanted->x, "start") || string_equal(wanted->x, "time"));
+    if (self->is_clock && isnan(wanted->horizontal.low))
+        self->origin = choose_origin(&figure->points.dimensions[self->across]);
+    if (self->origin > 0)
+        label = arena_printf(figure->memory, "%s − %.0f", label, self->origin);
+    self->x = scale_create(label, wanted->horizontal.log);
+    self->is_dense = !string_equal(wanted->from, SUMMARY) &&
+                     figure->points.dimensions[self->across].level_count > DENSE_POINTS;
+}
+
+/* The method gives the colour where it can, so that it looks the same in every figure. */
+static void choose_lead(planner *self)
+{
+    const chart *figure = self->figure;
+    const spec *wanted = figure->wanted;
+    name_list series = figure->series;
+    const char *lead = series.count && !names_have(series, "method") ? series.items[0] : "method";
+    if (!series.count && figure->bounds.rows)
+        lead = "bound";
+    self->lead = view_dimension(&figure->points, lead);
+    if (self->lead != SIZE_MAX &&
+        (self->lead == self->across || (!series.count && wanted->type == SPEC_BARS) ||
+         !view_levels(&figure->points, self->lead).count))
+        self->lead = SIZE_MAX;
+    self->series = view_group(&figure->points, series);
+    /* A dimension that follows from the lead, as a bound may from its method, needs no dash. */
+    name_list others = names_without(figure->memory, series, names_of(figure->memory, lead));
+    if (view_group(&figure->points, names_of(figure->memory, lead)).count < self->series.count)
+        self->variants = view_group(&figure->points, others);
+}
+
+static bool plan(chart *figure, failure *why)
+{
+    planner self = {.figure = figure};
+    arena *memory = figure->memory;
+    choose_x(&self);
+    choose_lead(&self);
+    bool any = false;
+    for (size_t i = 0; i < figure->panel_count; i++)
+        fill_panel(&self, &figure->panels[i]);
+    for (size_t i = 0; i < figure->points.count; i++)
+        any |= !isnan(figure->points.points[i].value);
+    if (!any && figure->wanted->lenient)
+        return spec_fail(why, figure->wanted, "%s has no values", figure->wanted->values.items[0]);
+    finish_scales(figure);
+
+    if (self.has_intervals)
+        names_add(memory, &figure->notes, "Means over trials, with 95% confidence intervals");
+    if (!any)
+        names_add(memory, &figure->notes, "No value is defined");
+    if (self.unshown)
+        names_add(memory, &figure->notes,
+                  arena_printf(memory, "Not drawn: %zu %s %s", self.unshown,
+                               self.unshown > 1 ? "values" : "value",
+                               figure->wanted->horizontal.log || figure->wanted->vertical.log
+                                   ? "that a log axis cannot show"
+                                   : "without a finite place"));
+    if (self.has_many_changes)
+        names_add(memory, &figure->notes, "True changes are too many to mark");
+    if (self.published)
+        names_add(memory, &figure->notes,
+                  arena_printf(memory, "Published: %s", figure->topic->published.source));
+    return true;
+}
+
+const painter curve_painter = {plan, strokes_paint};

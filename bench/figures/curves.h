@@ -1,0 +1,36 @@
+/* What a panel of lines or bars holds: planned in curves.c, painted in strokes.c. */
+#ifndef BENCH_FIGURES_CURVES_H
+#define BENCH_FIGURES_CURVES_H
+
+#include "figures/chart.h"
+
+typedef struct {
+    double x, y, low, high;
+} dot;
+
+/* In the order in which they are painted. */
+typedef enum {
+    TRACE_RULES, /* an upright line at each x */
+    TRACE_SERIES,
+    TRACE_LEVEL, /* a line across the panel at the first y */
+    TRACE_REFERENCE,
+    TRACE_MARKS
+} trace_role;
+
+typedef struct trace {
+    trace_role role;
+    size_t pen;
+    dot *dots;
+    size_t count;
+    bool banded;      /* its intervals are a band, and not whiskers */
+    double bar_width; /* 0 unless it is bars */
+    struct trace *next;
+} trace;
+
+void strokes_paint(const chart *self, const panel *one, box place, const box *aside, canvas *page);
+
+/* The true changes that concern these points, in seconds. `times` has room for `room` of them, but
+ * all are counted. */
+size_t changes_find(const view *points, const view_point *point, double *times, size_t room);
+
+#endif

@@ -1,0 +1,10 @@
+#ifndef BENCH_FIGURES_FIGURE_H
+#define BENCH_FIGURES_FIGURE_H
+
+#include "figures/spec.h"
+
+/* A gnuplot script that holds its data, in the arena; or NULL, which for a lenient spec means that
+ * it does not apply. */
+const char *figure_script(arena *memory, const subject *topic, spec wanted, failure *why);
+
+#endif

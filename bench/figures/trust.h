@@ -1,0 +1,22 @@
+/* What must stand beside a bound: its width, its coverage, its misses on each side, and whether it
+ * is guaranteed. A table of bounds is one with the keys `bound` and `guarantee`. */
+#ifndef BENCH_FIGURES_TRUST_H
+#define BENCH_FIGURES_TRUST_H
+
+#include "figures/sheet.h"
+#include "figures/view.h"
+
+#define GUARANTEE "guarantee"
+
+/* Those metrics, if any of `values` describes a bound. */
+name_list trust_companions(arena *memory, const schema *meaning, const char *table_name,
+                           name_list values);
+
+/* A row for each bound among the points, with the range of each metric; no rows if none is. */
+sheet trust_table(const view *shown);
+
+/* A sentence for each bound whose coverage is significantly below 1 - delta somewhere. `tested`
+ * gets the number of bounds that could be tested. */
+name_list trust_warnings(arena *memory, const subject *topic, size_t *tested);
+
+#endif
