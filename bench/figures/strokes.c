@@ -46,7 +46,7 @@ static const char *write_dots(canvas *page, const panel *one, const trace *each,
         write_dot(page, one, &dots[lowest < highest ? lowest : highest]);
         if (lowest != highest)
             write_dot(page, one, &dots[lowest < highest ? highest : lowest]);
-        *written += 1 + (lowest != highest);
+        *written += lowest == highest ? 1 : 2;
     }
     canvas_end_data(page);
     return name;

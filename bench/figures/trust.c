@@ -203,7 +203,7 @@ name_list trust_warnings(arena *memory, const subject *topic, size_t *tested)
     verdict *verdicts = arena_new(memory, bounds.count, sizeof *verdicts);
     const int64_t *trials = table_find(cells.from, "n_trials")->integers;
     for (size_t i = 0; i < cells.count; i++)
-        verdicts[bounds.group_of_point[i]].cells += !isnan(cells.points[i].high);
+        verdicts[bounds.group_of_point[i]].cells += isnan(cells.points[i].high) ? 0 : 1;
     for (size_t i = 0; i < cells.count; i++) {
         const view_point *cell = &cells.points[i];
         test_cell(&verdicts[bounds.group_of_point[i]], cell,
