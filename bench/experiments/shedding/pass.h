@@ -1,0 +1,77 @@
+/* A pass reads the stream once, for all the rates of a unit and as many of its trials as fit side
+ * by side. Each rate has a track, which answers every window and scores the answers. */
+#ifndef BENCH_EXPERIMENTS_SHEDDING_PASS_H
+#define BENCH_EXPERIMENTS_SHEDDING_PASS_H
+
+#include "experiments/shedding/rows.h"
+#include "experiments/shedding/truth.h"
+#include "measure/coverage.h"
+#include "measure/detection.h"
+#include "measure/errors.h"
+
+typedef struct {
+    error_tally errors;
+    detection_tally detection;
+    coverage_tally *intervals; /* by delta */
+    error_tally *recovery;     /* by windows since a change; each is made when it is first needed */
+} method_score;
+
+typedef struct {
+    coverage_tally tally;
+    double *low, *high; /* the latest window's order statistics, if the bound gives ranks */
+} bound_score;
+
+typedef struct {
+    method_score *methods;
+    bound_score *bounds; /* by bound, then delta */
+} output_score;
+
+typedef struct {
+    const point *at;
+    weir_method **methods;
+    double *previous; /* for weir_evidence_follow */
+    double bound_rate;
+    weir_bound_prepared *prepared; /* at that rate: by bound, then delta */
+    output_score *outputs;
+} track;
+
+typedef struct {
+    const unit *work;
+    const shedding_plan *plan;
+    const weir_query *query;
+    const truth *known;
+    knob_axis epsilons, deltas;
+    int64_t first_trial;
+    size_t lanes;
+    weir_kernel kernel;
+    arena memory;
+    weir_heap heap;
+    track *tracks;
+    double *critical; /* the normal quantile for each delta */
+    /* The track at work leaves these for scoring. */
+    weir_evidence evidence;
+    weir_answers *answers; /* by method */
+    double *spreads[WEIR_BOUND_FORMS], *low, *high;
+} pass;
+
+bool shedding_run(const unit *work, failure *why);
+
+/* score.c */
+void score_start(pass *self, track *scored);
+void score_prepare_bounds(const pass *self, track *scored, size_t window);
+void score_sorted_sample(void *context, size_t rate_index, size_t lane, const double *sorted,
+                         size_t count);
+void score_window(pass *self, track *scored, size_t window);
+
+/* Sets the range that a bound is given in a window. */
+void bound_range(const pass *self, const bound_use *use, const true_window *window, double *min,
+                 double *max);
+
+/* emit.c */
+void emit_answers(const pass *self, const track *scored, size_t window);
+void emit_scores(pass *self);
+
+/* timing.c */
+bool emit_costs(const unit *work, failure *why);
+
+#endif

@@ -1,0 +1,267 @@
+#include "experiments/shedding/plan.h"
+
+#include "internal/sampling.h"
+
+enum {
+    MAX_LANES = 64, /* more would push the tallies of all rates out of the second-level cache */
+    MAX_RATES = 32
+};
+
+static const double pass_bytes = 64e6; /* what the rates and trials of one pass may share */
+static const double max_lane_bytes = 4e9;
+
+static bool is_count(const shedding_plan *plan)
+{
+    return plan->aggregate->form == WEIR_FORM_COUNT;
+}
+
+static weir_bound_target bound_target(const shedding_plan *plan)
+{
+    if (plan_is_total(plan))
+        return WEIR_BOUND_ON_TOTAL;
+    return plan->aggregate->quantile_level ? WEIR_BOUND_ON_QUANTILE : WEIR_BOUND_ON_MEAN;
+}
+
+/* A cluster's centre is a mean, but of tuples that the sample itself picks: only the normal
+ * approximation carries over. */
+static bool is_normal_only(const shedding_plan *plan)
+{
+    return plan->aggregate->form == WEIR_FORM_LOCATION && !plan->aggregate->quantile_level;
+}
+
+static const weir_bound_rule *rule_of(const shedding_plan *plan, const component *bound)
+{
+    return &((const weir_bound_descriptor *)bound->descriptor)->on[bound_target(plan)];
+}
+
+/* Narrows the request to the values that every bound declares possible. */
+static bool read_bounds(const shedding_plan *plan, arena *memory, component_list *bounds,
+                        source_request *request, failure *why)
+{
+    if (!config_components(memory, plan->options.bounds,
+                           is_normal_only(plan) ? "[clt]" : "[clt, hoeffding]",
+                           &weir_bound_registry, bounds, why))
+        return false;
+    for (size_t i = 0; i < bounds->count; i++) {
+        const component *bound = &bounds->items[i];
+        const weir_bound_rule *rule = rule_of(plan, bound);
+        if (!weir_bound_applies(rule) || (is_normal_only(plan) && !rule->factor))
+            return config_fail(why, bound->node, "the bound '%s' does not apply to the query '%s'",
+                               bound->descriptor->name, plan->query.descriptor->name);
+        const weir_bound_options *declared = bound->options;
+        if (declared->min > declared->max)
+            return config_fail(why, bound->node, "min is %g; it must be at most max, %g",
+                               declared->min, declared->max);
+        if (is_count(plan) || (isnan(declared->min) && isnan(declared->max)))
+            continue;
+        request->has_range = true;
+        request->min = fmax(request->min, declared->min);
+        request->max = fmin(request->max, declared->max);
+    }
+    return true;
+}
+
+static void add_bound_uses(shedding_plan *plan, const component *bound)
+{
+    const source_facts *facts = source_describe(plan->stream);
+    const weir_bound_options *declared = bound->options;
+    bound_use use = {.label = bound->label, .rule = rule_of(plan, bound), .min = 1, .max = 1};
+    if (!is_count(plan)) {
+        use.min = isnan(declared->min) ? facts->min : declared->min;
+        use.max = isnan(declared->max) ? facts->max : declared->max;
+    }
+    bool needs_range = (use.rule->uses_range || use.rule->gives_ranks) && !is_count(plan);
+    plan->needs_window_range |= needs_range;
+    plan->needs_stream_range |= needs_range && (isinf(use.min) || isinf(use.max));
+    plan->needs_ranks |= use.rule->gives_ranks;
+
+    /* The theorems for means and quantiles take every tuple of a window to have one rate. */
+    bool proven =
+        plan_is_total(plan) || !facts->has_rate_drift || plan->shape.panes_per_window == 1;
+    for (use.form = 0; use.form < WEIR_BOUND_FORMS; use.form++) {
+        use.guaranteed = proven && use.rule->promise[use.form] == WEIR_BOUND_GUARANTEED;
+        if (use.rule->promise[use.form] != WEIR_BOUND_ABSENT)
+            plan->bounds[plan->bound_count++] = use;
+    }
+}
+
+static bool open_source(shedding_plan *plan, const setup *self, failure *why)
+{
+    source_request request = {.time = plan->shape.by_time ? ROLE_REQUIRED : ROLE_OPTIONAL,
+                              .value = is_count(plan) ? ROLE_UNUSED : ROLE_REQUIRED,
+                              .many_values = plan->aggregate->set_columns != NULL,
+                              .min = -INFINITY,
+                              .max = INFINITY,
+                              .seed = self->seed};
+    component_list bounds;
+    if (!read_bounds(plan, self->memory, &bounds, &request, why))
+        return false;
+    plan->stream = source_open(self->files, plan->options.source, self->drift, &request, why);
+    if (!plan->stream)
+        return false;
+    plan->bounds = arena_new(self->memory, WEIR_BOUND_FORMS * bounds.count, sizeof *plan->bounds);
+    for (size_t i = 0; i < bounds.count; i++)
+        add_bound_uses(plan, &bounds.items[i]);
+    return true;
+}
+
+static bool read_query(shedding_plan *plan, arena *memory, failure *why)
+{
+    if (!config_component(memory, plan->options.query, &weir_aggregate_registry, &plan->query, why))
+        return false;
+    plan->aggregate = (const weir_aggregate *)plan->query.descriptor;
+    if (plan->aggregate->tally)
+        return config_fail(why, plan->query.node, "the query '%s' needs the kind 'classifier'",
+                           plan->query.descriptor->name);
+    return true;
+}
+
+static bool name_outputs(shedding_plan *plan, arena *memory, failure *why)
+{
+    if (plan->aggregate->set_columns)
+        plan->aggregate->set_columns(plan->query.options,
+                                     source_describe(plan->stream)->value_count);
+    weir_query *query;
+    weir_error error;
+    if (weir_query_create(plan->aggregate, plan->query.options, &query, &error))
+        return config_fail(why, plan->query.node, "%s", error.message);
+    plan->outputs = weir_query_outputs(query);
+    plan->output_names = arena_new(memory, plan->outputs, sizeof *plan->output_names);
+    for (size_t i = 0; i < plan->outputs; i++)
+        plan->output_names[i] = arena_printf(memory, "%s", weir_query_output_name(query, i).text);
+    weir_query_destroy(query);
+    return true;
+}
+
+static bool check_method(const shedding_plan *plan, const component *method, failure *why)
+{
+    const weir_method_type *type = (const weir_method_type *)method->descriptor;
+    const source_facts *facts = source_describe(plan->stream);
+    if (type->declare_range)
+        type->declare_range(method->options, is_count(plan) ? 1 : facts->min,
+                            is_count(plan) ? 1 : facts->max);
+    weir_method *made;
+    weir_error error;
+    if (weir_method_create(type, method->options, &made, &error))
+        return config_fail(why, method->node, "%s", error.message);
+    weir_method_destroy(made);
+    return true;
+}
+
+static bool read_methods(shedding_plan *plan, arena *memory, failure *why)
+{
+    component_list listed, raw;
+    if (!config_components(memory, plan->options.methods,
+                           "[raw, running_mean, law_zaniolo, adaptive]", &weir_method_registry,
+                           &listed, why) ||
+        !config_components(memory, NULL, "raw", &weir_method_registry, &raw, why))
+        return false;
+    if (listed.count == 0)
+        return config_fail(why, plan->options.methods, "methods is empty; list at least one");
+    plan->methods = arena_new(memory, listed.count + 1, sizeof *plan->methods);
+    plan->methods[listed.count] = raw.items[0];
+    plan->listed_methods = plan->raw = listed.count;
+    for (size_t i = 0; i < listed.count; i++) {
+        plan->methods[i] = listed.items[i];
+        if (!check_method(plan, &listed.items[i], why))
+            return false;
+        if (plan->raw == listed.count && listed.items[i].descriptor == raw.items[0].descriptor)
+            plan->raw = i;
+    }
+    plan->method_count = listed.count + (plan->raw == listed.count);
+    return true;
+}
+
+static double lane_bytes(const shedding_plan *plan, const setup *self, double window_tuples)
+{
+    double panes = (double)plan->shape.panes_per_window;
+    double bytes = panes * WEIR_SUM_COUNT * sizeof(double);
+    if (plan->aggregate->keeps_tuples)
+        bytes += 3 * window_tuples * (double)(source_describe(plan->stream)->value_count + 1) *
+                 sizeof(double);
+    weir_method_setting setting = {plan->aggregate->form, plan->outputs, WEIR_KERNEL_PORTABLE};
+    for (size_t i = 0; i < plan->method_count; i++) {
+        const weir_method_type *type = plan_method_type(plan, i);
+        if (type->state_size)
+            bytes += (double)type->state_size(plan->methods[i].options, &setting) *
+                     (type->rotates ? panes : 1);
+    }
+    size_t tallies = (plan->method_count + plan->bound_count) * self->knobs[KNOB_DELTA].count +
+                     plan->method_count * (size_t)plan->options.horizon;
+    return bytes + (double)(tallies * plan->outputs) * 64;
+}
+
+static size_t as_many_as_fit(double bytes_each, size_t most)
+{
+    return (size_t)fmax(fmin(pass_bytes / bytes_each, (double)most), 1);
+}
+
+size_t plan_lanes(const shedding_plan *plan, size_t rates)
+{
+    if (source_describe(plan->stream)->per_trial)
+        return 1;
+    size_t lanes = as_many_as_fit(plan->lane_bytes * (double)rates, MAX_LANES);
+    return lanes > WEIR_TRIAL_GROUP ? lanes - lanes % WEIR_TRIAL_GROUP : lanes;
+}
+
+/* The constants are nanoseconds per tuple or per answer, to within a factor of a few. */
+static void estimate_work(const shedding_plan *plan, double panes, workload *work)
+{
+    const source_facts *facts = source_describe(plan->stream);
+    double tuples = (double)facts->tuples;
+    double answers = panes * (double)(plan->outputs * plan->method_count);
+    double sorted =
+        plan->aggregate->keeps_tuples ? tuples * (double)plan->shape.panes_per_window : 0;
+    work->seconds_per_trial = 1e-9 * tuples * (facts->per_trial ? 40 : 0.1);
+    work->seconds_per_point =
+        1e-9 * (tuples * 0.06 + sorted * 3 + answers * (facts->per_trial ? 300 : 40));
+    work->trial_group = facts->per_trial ? 1 : WEIR_TRIAL_GROUP;
+    work->max_points = as_many_as_fit(plan->lane_bytes * (double)work->trial_group, MAX_RATES);
+}
+
+static const char *partial_window_notice(const shedding_plan *plan, arena *memory)
+{
+    if (plan->shape.by_time)
+        return NULL;
+    if (!source_describe(plan->stream)->tuples_exact)
+        return "a last partial window, if there is one, is dropped";
+    uint64_t left = source_describe(plan->stream)->tuples % (uint64_t)plan->shape.slide;
+    return left ? arena_printf(memory, "a last partial window is dropped: %llu tuple%s",
+                               (unsigned long long)left, left == 1 ? "" : "s")
+                : NULL;
+}
+
+static bool size_work(shedding_plan *plan, const setup *self, workload *work, failure *why)
+{
+    int64_t panes;
+    if (!panes_count(plan->stream, &plan->shape, plan->options.window, &panes, why))
+        return false;
+    int64_t windows = panes - plan->shape.panes_per_window + 1;
+    if (plan->options.warmup > 0 && plan->options.warmup >= windows)
+        return config_fail(why, config_find(self->config, "warmup"),
+                           "warmup is %lld, but the stream has only %lld windows",
+                           (long long)plan->options.warmup, (long long)windows);
+    double window_tuples = (double)source_describe(plan->stream)->tuples / (double)panes *
+                           (double)plan->shape.panes_per_window;
+    plan->lane_bytes = lane_bytes(plan, self, window_tuples);
+    if (plan->lane_bytes > max_lane_bytes)
+        return config_fail(
+            why, plan->options.window,
+            "one trial would need %.3g GB, and the limit is %g; use a smaller window "
+            "or a longer slide",
+            plan->lane_bytes / 1e9, max_lane_bytes / 1e9);
+    estimate_work(plan, (double)panes, work);
+    work->notice = partial_window_notice(plan, self->memory);
+    return true;
+}
+
+bool shedding_prepare(const setup *self, workload *work, failure *why)
+{
+    shedding_plan *plan = arena_new(self->memory, 1, sizeof *plan);
+    plan->options = *(const shedding_options *)self->options;
+    work->state = plan;
+    return window_shape_read(plan->options.window, &plan->shape, why) &&
+           read_query(plan, self->memory, why) && open_source(plan, self, why) &&
+           name_outputs(plan, self->memory, why) && read_methods(plan, self->memory, why) &&
+           size_work(plan, self, work, why);
+}

@@ -1,0 +1,70 @@
+/* A setup of the kind `shedding`, checked and ready to run. */
+#ifndef BENCH_EXPERIMENTS_SHEDDING_PLAN_H
+#define BENCH_EXPERIMENTS_SHEDDING_PLAN_H
+
+#include "experiments/kind.h"
+#include "internal/bound.h"
+#include "internal/method.h"
+#include "sources/panes.h"
+
+/* The kind's knobs, in order. */
+enum {
+    KNOB_RATE,
+    KNOB_EPSILON,
+    KNOB_DELTA
+};
+
+typedef struct {
+    const config_node *source, *window, *query, *methods, *bounds;
+    int64_t warmup, horizon;
+    bool costs;
+} shedding_options;
+
+/* One bound, given one kind of moments. */
+typedef struct {
+    const char *label;
+    const weir_bound_rule *rule;
+    weir_bound_form form;
+    bool guaranteed;
+    double min, max; /* of the values; infinite where only the stream itself can tell */
+} bound_use;
+
+typedef struct {
+    shedding_options options;
+    source *stream;
+    window_shape shape;
+    component query;
+    const weir_aggregate *aggregate;
+    size_t outputs;
+    const char **output_names;
+    /* The first `listed_methods` are the config's. Raw follows if it is not among them. */
+    component *methods;
+    size_t method_count, listed_methods, raw;
+    bound_use *bounds;
+    size_t bound_count;
+    bool needs_window_range, needs_stream_range, needs_ranks;
+    double lane_bytes; /* roughly, for one rate and trial */
+} shedding_plan;
+
+static inline const weir_method_type *plan_method_type(const shedding_plan *plan, size_t method)
+{
+    return (const weir_method_type *)plan->methods[method].descriptor;
+}
+
+static inline bool plan_is_total(const shedding_plan *plan)
+{
+    return plan->aggregate->form == WEIR_FORM_COUNT || plan->aggregate->form == WEIR_FORM_TOTAL;
+}
+
+/* A pane's rate under drift. */
+static inline double drifted_rate(double rate, double factor)
+{
+    return factor == 1 ? rate : fmin(fmax(rate * factor, 0x1p-32), 1);
+}
+
+bool shedding_prepare(const setup *self, workload *work, failure *why);
+
+/* How many trials to run side by side at this many rates. */
+size_t plan_lanes(const shedding_plan *plan, size_t rates);
+
+#endif

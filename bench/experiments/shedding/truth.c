@@ -1,0 +1,238 @@
+/* The exact answers come from the same window and aggregate as the estimates, at rate 1. */
+#include "experiments/shedding/truth.h"
+
+#include "experiments/shedding/sampler.h"
+#include "measure/lanes.h"
+
+#include <stdlib.h>
+#include <weir/window.h>
+
+enum {
+    TUPLES_AT_ONCE = 1024
+};
+
+typedef struct truth_builder {
+    const shedding_plan *plan;
+    const weir_query *query;
+    bool has_time;
+    arena memory;
+    weir_heap heap;
+    weir_window *window;
+    weir_evidence evidence;
+    double *previous, *rows;
+    /* Rings keep a range over the panes: here, of the values and of the drift's factor. */
+    weir_ring value_ring, factor_ring;
+    weir_rate_range pane_values;
+    int64_t latest_time, since_change;
+    size_t next_change, window_capacity, output_capacity;
+} truth_builder;
+
+truth *truth_create(const shedding_plan *plan, const weir_query *query, source *stream,
+                    int64_t trial)
+{
+    truth_builder *builder = memory_new(1, sizeof *builder);
+    *builder = (truth_builder){.plan = plan,
+                               .query = query,
+                               .has_time = source_describe(stream)->has_time,
+                               .latest_time = INT64_MIN,
+                               .since_change = -1};
+    arena *memory = &builder->memory;
+    builder->evidence =
+        weir_evidence_on(lane_arrays(memory, WEIR_EVIDENCE_ARRAYS, plan->outputs),
+                         plan->aggregate->form, plan->outputs, weir_kernel_select());
+    builder->rows = lane_arrays(memory, TUPLES_AT_ONCE, query->shape.columns);
+    builder->previous = lane_arrays(memory, 1, plan->outputs);
+    for (size_t output = 0; output < plan->outputs; output++)
+        builder->previous[output] = NAN;
+
+    weir_window_options options = WEIR_WINDOW_OPTIONS_INIT;
+    options.panes = plan->shape.panes_per_window;
+    must_succeed(weir_window_create(query, &options, &builder->window, NULL));
+    if (!weir_ring_init(&builder->value_ring, (size_t)options.panes, 0, &builder->heap) ||
+        !weir_ring_init(&builder->factor_ring, (size_t)options.panes, 0, &builder->heap))
+        memory_exhausted();
+
+    truth *self = memory_new(1, sizeof *self);
+    *self = (truth){.min = INFINITY, .max = -INFINITY, .builder = builder};
+    self->change_count = source_changes(stream, trial, &self->changes);
+    return self;
+}
+
+static void end_building(truth *self)
+{
+    truth_builder *builder = self->builder;
+    if (!builder)
+        return;
+    weir_window_destroy(builder->window);
+    weir_ring_free(&builder->value_ring, &builder->heap);
+    weir_ring_free(&builder->factor_ring, &builder->heap);
+    arena_free(&builder->memory);
+    free(builder);
+    self->builder = NULL;
+}
+
+void truth_destroy(truth *self)
+{
+    if (!self)
+        return;
+    end_building(self);
+    free(self->windows);
+    free(self->outputs);
+    free(self->changes);
+    free(self);
+}
+
+static bool add_tuples(truth_builder *builder, const batch *tuples, failure *why)
+{
+    for (size_t done = 0; done < tuples->count; done += TUPLES_AT_ONCE) {
+        size_t count =
+            tuples->count - done < TUPLES_AT_ONCE ? tuples->count - done : TUPLES_AT_ONCE;
+        const double *rows =
+            batch_rows(tuples, builder->query->shape.columns, done, count, builder->rows);
+        weir_error error;
+        if (weir_window_add(builder->window, 1, rows, count, &error))
+            return config_fail(why, builder->plan->options.source, "%s", error.message);
+    }
+    for (size_t i = 0; builder->plan->needs_window_range && i < tuples->count; i++) {
+        double value = tuples->values[0][i];
+        builder->pane_values =
+            weir_rate_range_join(builder->pane_values, (weir_rate_range){value, value});
+    }
+    return true;
+}
+
+static bool moves_the_answer(const shedding_plan *plan, const stream_change *change)
+{
+    if (string_equal(change->target, "values"))
+        return plan->aggregate->form != WEIR_FORM_COUNT;
+    return string_equal(change->target, "arrivals") && plan->shape.by_time && plan_is_total(plan);
+}
+
+/* A change within the first window has no past to differ from, and does not count. */
+static int64_t windows_since_change(truth *self)
+{
+    truth_builder *builder = self->builder;
+    builder->since_change += builder->since_change >= 0;
+    for (; builder->next_change < self->change_count; builder->next_change++) {
+        const stream_change *change = &self->changes[builder->next_change];
+        if (change->time > builder->latest_time)
+            break;
+        if (self->window_count > 0 && moves_the_answer(builder->plan, change))
+            builder->since_change = 0;
+    }
+    return builder->since_change;
+}
+
+static void add_outputs(truth *self, const weir_summary *summary)
+{
+    truth_builder *builder = self->builder;
+    const shedding_plan *plan = builder->plan;
+    const weir_evidence *evidence = &builder->evidence;
+    must_succeed(weir_summary_observe(summary, &builder->heap, evidence, NULL));
+    if (plan->aggregate->match)
+        must_succeed(weir_evidence_follow(builder->query, evidence, builder->previous,
+                                          &builder->heap, NULL));
+    size_t first = self->window_count * plan->outputs;
+    self->outputs = memory_reserve(self->outputs, &builder->output_capacity, first + plan->outputs,
+                                   sizeof *self->outputs);
+    const double *squares = plan_is_total(plan) ? evidence->total_squares : evidence->unit_variance;
+    for (size_t output = 0; output < plan->outputs; output++)
+        self->outputs[first + output] =
+            (true_output){evidence->estimate[output], evidence->sampled[output], squares[output]};
+}
+
+static void close_pane(truth *self, double rate_factor)
+{
+    truth_builder *builder = self->builder;
+    weir_rate_range values = builder->pane_values, factors = {rate_factor, rate_factor};
+    double no_cells;
+    weir_ring_push(&builder->value_ring, &no_cells, &values);
+    weir_ring_push(&builder->factor_ring, &no_cells, &factors);
+    const weir_summary *summary;
+    must_succeed(weir_window_close(builder->window, &summary, NULL));
+    if (!summary)
+        return;
+
+    add_outputs(self, summary);
+    true_window *window = &self->windows[self->window_count];
+    *window = (true_window){window->start, (double)weir_summary_sampled(summary),
+                            values.least,  values.most,
+                            factors.least, windows_since_change(self)};
+    self->min = fmin(self->min, values.least);
+    self->max = fmax(self->max, values.most);
+    self->window_count++;
+}
+
+/* Window k starts with pane k, so its row is begun before it is whole. */
+static void open_pane(truth *self, const pane_piece *piece)
+{
+    truth_builder *builder = self->builder;
+    self->windows = memory_reserve(self->windows, &builder->window_capacity,
+                                   (size_t)piece->pane + 1, sizeof *self->windows);
+    self->windows[piece->pane].start = builder->has_time ? (double)piece->start / 1e9 : NAN;
+    builder->pane_values = (weir_rate_range){INFINITY, -INFINITY};
+    if (builder->plan->aggregate->form == WEIR_FORM_COUNT)
+        builder->pane_values = (weir_rate_range){1, 1};
+}
+
+bool truth_add(truth *self, const pane_piece *piece, failure *why)
+{
+    truth_builder *builder = self->builder;
+    const window_shape *shape = &builder->plan->shape;
+    if (piece->opens)
+        open_pane(self, piece);
+    if (!add_tuples(builder, &piece->tuples, why))
+        return false;
+    if (shape->by_time) {
+        if (__builtin_add_overflow(piece->start, shape->slide - 1, &builder->latest_time))
+            builder->latest_time = INT64_MAX;
+    } else if (piece->tuples.time && piece->tuples.count > 0) {
+        builder->latest_time = piece->tuples.time[piece->tuples.count - 1];
+    }
+    if (piece->closes)
+        close_pane(self, piece->rate_factor);
+    return true;
+}
+
+bool truth_complete(truth *self, source *stream, int64_t trial, failure *why)
+{
+    pane_reader *reader = panes_read(stream, trial, &self->builder->plan->shape, why);
+    if (!reader)
+        return false;
+    pane_piece piece;
+    bool ok = panes_next(reader, &piece, why);
+    while (ok && !piece.ended)
+        ok = truth_add(self, &piece, why) && panes_next(reader, &piece, why);
+    panes_close(reader);
+    end_building(self);
+    return ok;
+}
+
+bool shedding_open_stream(const setup *self, const void *state, void **stream, failure *why)
+{
+    (void)self;
+    const shedding_plan *plan = state;
+    if (!source_stage(plan->stream, why))
+        return false;
+    shedding_stream *shared = memory_new(1, sizeof *shared);
+    shared->source = plan->stream;
+    must_succeed(weir_query_create(plan->aggregate, plan->query.options, &shared->query, NULL));
+    if (!source_describe(plan->stream)->per_trial) {
+        shared->known = truth_create(plan, shared->query, plan->stream, 0);
+        if (!truth_complete(shared->known, plan->stream, 0, why)) {
+            shedding_close_stream(shared);
+            return false;
+        }
+    }
+    *stream = shared;
+    return true;
+}
+
+void shedding_close_stream(void *stream)
+{
+    shedding_stream *shared = stream;
+    truth_destroy(shared->known);
+    weir_query_destroy(shared->query);
+    source_unstage(shared->source);
+    free(shared);
+}
