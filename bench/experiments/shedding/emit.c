@@ -180,7 +180,7 @@ void emit_scores(pass *self)
 {
     const shedding_plan *plan = self->plan;
     const double *rates_needed = find_rates_needed(self);
-    bool own_stream = self->first_trial == 0 || source_describe(plan->stream)->per_trial;
+    bool own_stream = self->first_trial == 0 || plan->facts.per_trial;
     for (size_t rate = 0; rate < self->work->point_count; rate++) {
         series_at at = {self, &self->tracks[rate], 0, 0, 0};
         for (at.method = 0; at.method < plan->method_count; at.method++)

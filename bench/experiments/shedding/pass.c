@@ -124,7 +124,7 @@ static bool read_stream(pass *self, source *stream, truth *growing, failure *why
     sampler_job job = {.query = self->query,
                        .panes = (size_t)self->plan->shape.panes_per_window,
                        .rate_count = work->point_count,
-                       .rates_drift = source_describe(stream)->has_rate_drift,
+                       .rates_drift = self->plan->facts.has_rate_drift,
                        .seed = work->setup->seed,
                        .first_trial = (uint64_t)self->first_trial,
                        .lanes = self->lanes,

@@ -63,7 +63,7 @@ static bool read_bounds(const shedding_plan *plan, arena *memory, component_list
 
 static void add_bound_uses(shedding_plan *plan, const component *bound)
 {
-    const source_facts *facts = source_describe(plan->stream);
+    const source_facts *facts = &plan->facts;
     const weir_bound_options *declared = bound->options;
     bound_use use = {.label = bound->label, .rule = rule_of(plan, bound), .min = 1, .max = 1};
     if (!is_count(plan)) {
@@ -99,6 +99,7 @@ static bool open_source(shedding_plan *plan, const setup *self, failure *why)
     plan->stream = source_open(self->files, plan->options.source, self->drift, &request, why);
     if (!plan->stream)
         return false;
+    plan->facts = source_copy_facts(plan->stream);
     plan->bounds = arena_new(self->memory, WEIR_BOUND_FORMS * bounds.count, sizeof *plan->bounds);
     for (size_t i = 0; i < bounds.count; i++)
         add_bound_uses(plan, &bounds.items[i]);
@@ -119,8 +120,7 @@ static bool read_query(shedding_plan *plan, arena *memory, failure *why)
 static bool name_outputs(shedding_plan *plan, arena *memory, failure *why)
 {
     if (plan->aggregate->set_columns)
-        plan->aggregate->set_columns(plan->query.options,
-                                     source_describe(plan->stream)->value_count);
+        plan->aggregate->set_columns(plan->query.options, plan->facts.value_count);
     weir_query *query;
     weir_error error;
     if (weir_query_create(plan->aggregate, plan->query.options, &query, &error))
@@ -136,7 +136,7 @@ static bool name_outputs(shedding_plan *plan, arena *memory, failure *why)
 static bool check_method(const shedding_plan *plan, const component *method, failure *why)
 {
     const weir_method_type *type = (const weir_method_type *)method->descriptor;
-    const source_facts *facts = source_describe(plan->stream);
+    const source_facts *facts = &plan->facts;
     if (type->declare_range)
         type->declare_range(method->options, is_count(plan) ? 1 : facts->min,
                             is_count(plan) ? 1 : facts->max);
@@ -177,8 +177,7 @@ static double lane_bytes(const shedding_plan *plan, const setup *self, double wi
     double panes = (double)plan->shape.panes_per_window;
     double bytes = panes * WEIR_SUM_COUNT * sizeof(double);
     if (plan->aggregate->keeps_tuples)
-        bytes += 3 * window_tuples * (double)(source_describe(plan->stream)->value_count + 1) *
-                 sizeof(double);
+        bytes += 3 * window_tuples * (double)(plan->facts.value_count + 1) * sizeof(double);
     weir_method_setting setting = {plan->aggregate->form, plan->outputs, WEIR_KERNEL_PORTABLE};
     for (size_t i = 0; i < plan->method_count; i++) {
         const weir_method_type *type = plan_method_type(plan, i);
@@ -198,7 +197,7 @@ static size_t as_many_as_fit(double bytes_each, size_t most)
 
 size_t plan_lanes(const shedding_plan *plan, size_t rates)
 {
-    if (source_describe(plan->stream)->per_trial)
+    if (plan->facts.per_trial)
         return 1;
     size_t lanes = as_many_as_fit(plan->lane_bytes * (double)rates, MAX_LANES);
     return lanes > WEIR_TRIAL_GROUP ? lanes - lanes % WEIR_TRIAL_GROUP : lanes;
@@ -207,7 +206,7 @@ size_t plan_lanes(const shedding_plan *plan, size_t rates)
 /* The constants are nanoseconds per tuple or per answer, to within a factor of a few. */
 static void estimate_work(const shedding_plan *plan, double panes, workload *work)
 {
-    const source_facts *facts = source_describe(plan->stream);
+    const source_facts *facts = &plan->facts;
     double tuples = (double)facts->tuples;
     double answers = panes * (double)(plan->outputs * plan->method_count);
     double sorted =
@@ -223,9 +222,9 @@ static const char *partial_window_notice(const shedding_plan *plan, arena *memor
 {
     if (plan->shape.by_time)
         return NULL;
-    if (!source_describe(plan->stream)->tuples_exact)
+    if (!plan->facts.tuples_exact)
         return "a last partial window, if there is one, is dropped";
-    uint64_t left = source_describe(plan->stream)->tuples % (uint64_t)plan->shape.slide;
+    uint64_t left = plan->facts.tuples % (uint64_t)plan->shape.slide;
     return left ? arena_printf(memory, "a last partial window is dropped: %llu tuple%s",
                                (unsigned long long)left, left == 1 ? "" : "s")
                 : NULL;
@@ -241,8 +240,8 @@ static bool size_work(shedding_plan *plan, const setup *self, workload *work, fa
         return config_fail(why, config_find(self->config, "warmup"),
                            "warmup is %lld, but the stream has only %lld windows",
                            (long long)plan->options.warmup, (long long)windows);
-    double window_tuples = (double)source_describe(plan->stream)->tuples / (double)panes *
-                           (double)plan->shape.panes_per_window;
+    double window_tuples =
+        (double)plan->facts.tuples / (double)panes * (double)plan->shape.panes_per_window;
     plan->lane_bytes = lane_bytes(plan, self, window_tuples);
     if (plan->lane_bytes > max_lane_bytes)
         return config_fail(

@@ -32,6 +32,7 @@ typedef struct {
 typedef struct {
     shedding_options options;
     source *stream;
+    source_facts facts; /* as they were before any staging */
     window_shape shape;
     component query;
     const weir_aggregate *aggregate;

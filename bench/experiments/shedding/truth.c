@@ -33,7 +33,7 @@ truth *truth_create(const shedding_plan *plan, const weir_query *query, source *
     truth_builder *builder = memory_new(1, sizeof *builder);
     *builder = (truth_builder){.plan = plan,
                                .query = query,
-                               .has_time = source_describe(stream)->has_time,
+                               .has_time = plan->facts.has_time,
                                .latest_time = INT64_MIN,
                                .since_change = -1};
     arena *memory = &builder->memory;
@@ -217,7 +217,7 @@ bool shedding_open_stream(const setup *self, const void *state, void **stream, f
     shedding_stream *shared = memory_new(1, sizeof *shared);
     shared->source = plan->stream;
     must_succeed(weir_query_create(plan->aggregate, plan->query.options, &shared->query, NULL));
-    if (!source_describe(plan->stream)->per_trial) {
+    if (!plan->facts.per_trial) {
         shared->known = truth_create(plan, shared->query, plan->stream, 0);
         if (!truth_complete(shared->known, plan->stream, 0, why)) {
             shedding_close_stream(shared);
