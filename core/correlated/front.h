@@ -46,7 +46,7 @@ WEIR_MUST_USE weir_status weir_correlated_check_alike(const weir_correlated *one
                                                       weir_error *error);
 
 /* Loads a sketch of a method that is not in the table. `expected` supplies the options that are not
- * parameters. */
+ * parameters, and the required parameters must equal its own. */
 WEIR_MUST_USE weir_status weir_correlated_load_as(const weir_correlated_method *method,
                                                   const void *expected, const void *saved,
                                                   size_t length, const weir_allocator *allocator,

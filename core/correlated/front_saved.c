@@ -77,14 +77,22 @@ static weir_status refuse_difference(const char *what, const char *one, const ch
                      other);
 }
 
+static weir_status compare_param(const weir_param *param, const void *one, const void *other,
+                                 weir_error *error)
+{
+    if (get_param(param, one) == get_param(param, other))
+        return WEIR_OK;
+    return refuse_difference(param->name, spell_param(param, one).text,
+                             spell_param(param, other).text, error);
+}
+
 static weir_status compare_params(const weir_descriptor *descriptor, const void *one,
                                   const void *other, weir_error *error)
 {
-    for (const weir_param *param = descriptor->params; param && param->name; param++)
-        if (get_param(param, one) != get_param(param, other))
-            return refuse_difference(param->name, spell_param(param, one).text,
-                                     spell_param(param, other).text, error);
-    return WEIR_OK;
+    weir_status status = WEIR_OK;
+    for (const weir_param *param = descriptor->params; param && param->name && !status; param++)
+        status = compare_param(param, one, other, error);
+    return status;
 }
 
 weir_status weir_correlated_check_alike(const weir_correlated *one, const weir_correlated *other,
@@ -187,10 +195,13 @@ static weir_status read_options(weir_reader *reader, const weir_correlated_metho
                              : WEIR_OK;
     read_params(reader, &weir_correlated_descriptor, &options);
     read_params(reader, descriptor, method_options);
+    for (const weir_param *param = descriptor->params; expected && param->name && !status; param++)
+        if (param->required && !reader->failed)
+            status = compare_param(param, method_options, expected, error);
     if (!status && !reader->failed)
         status = weir_correlated_prepare(method, &options, method_options, sketch, error);
     weir_heap_free(&heap, method_options, 1, descriptor->options_size);
-    if (reader->failed || (status && status != WEIR_ERROR_MEMORY))
+    if (reader->failed || (status && status != WEIR_ERROR_MEMORY && status != WEIR_ERROR_MISMATCH))
         return refuse_content(error);
     return status;
 }

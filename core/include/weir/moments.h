@@ -35,15 +35,16 @@ typedef struct weir_multilevel_options {
     /* The range of the values, or NaN. Values outside it are taken, but less accurately. Without a
      * range the method needs many times the buckets. F0 needs none. */
     double min, max;
-    int64_t buckets;  /* the most that a level holds, the paper's alpha; 0 derives it */
-    double growth;    /* a level's buckets close at this many times the mass of those below */
-    int64_t max_keys; /* as for the tree */
-    int64_t width;    /* as for the tree */
+    int64_t buckets;   /* the most that a level holds, the paper's alpha; 0 derives it */
+    double growth;     /* a level's buckets close at this many times the mass of those below */
+    double min_weight; /* SUM is accurate only if no weight lies between 0 and this */
+    int64_t max_keys;  /* as for the tree */
+    int64_t width;     /* as for the tree */
 } weir_multilevel_options;
 
 #define WEIR_MULTILEVEL_OPTIONS_INIT                                                               \
     {                                                                                              \
-        sizeof(weir_multilevel_options), NAN, NAN, 0, 2, 500000, 0                                 \
+        sizeof(weir_multilevel_options), NAN, NAN, 0, 2, 1, 500000, 0                              \
     }
 
 /* The method of Tirthapura and Woodruff (ICDE 2012): their reduction for COUNT, SUM, F2, F3 and F4,

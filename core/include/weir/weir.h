@@ -19,7 +19,9 @@
 #include <weir/planner.h>
 #include <weir/quantile.h>
 #include <weir/query.h>
+#include <weir/reduction.h>
 #include <weir/sampler.h>
+#include <weir/shed_moments.h>
 #include <weir/shedder.h>
 #include <weir/window.h>
 

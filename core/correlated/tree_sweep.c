@@ -1,0 +1,322 @@
+/* The sweep: it sorts the buffer in, then rebuilds the nodes from left to right. */
+#include "correlated/tree.h"
+
+#include "base/records.h"
+
+/* A leaf on rung j may use the share 1 - RESERVE / (j + 2) of theta, so each rung leaves room for
+ * the next. */
+#define RESERVE 0.4
+/* Nodes are joined only into this share of the room, lest they split again at once. */
+#define JOINING_SHARE 0.9
+
+enum {
+    MAX_DEPTH = 64
+};
+
+/* What lies in one interval. */
+typedef struct {
+    weir_located_tuple *raws;
+    size_t raw_count;
+    weir_tree_node *nodes;
+    size_t node_count;
+} run;
+
+typedef struct {
+    weir_tree *tree;
+    const weir_moment_family *family;
+    size_t raws_per_node; /* so many take a node's memory */
+    weir_tree_node *written;
+    size_t written_count;
+    weir_located_tuple *kept; /* raw tuples are moved down within their own array */
+    size_t kept_count;
+    const weir_tree_node *ancestors[MAX_DEPTH];
+    size_t depth;
+    weir_sketch prefix, base, trial; /* roomy */
+} sweep;
+
+/* The norm of a base, which is fixed, plus a leaf may come to `reach`. */
+typedef struct {
+    const weir_sketch *base;
+    double base_norm, reach;
+    uint8_t rung;
+} allowance;
+
+double weir_tree_norm(const weir_tree *tree, const weir_sketch *sketch)
+{
+    double estimate = sketch->estimate > 0 ? sketch->estimate : 0;
+    int k = tree->family.k;
+    if (k == 1)
+        return estimate;
+    return k == 3 ? cbrt(estimate) : k == 2 ? sqrt(estimate) : sqrt(sqrt(estimate));
+}
+
+static double estimate_of_norm(const sweep *self, double norm)
+{
+    double estimate = norm;
+    for (int i = 1; i < self->family->k; i++)
+        estimate *= norm;
+    return estimate;
+}
+
+/* A node with no sketch yet, on the smallest dyadic interval that covers the run. */
+static weir_tree_node cover(run part)
+{
+    weir_tree_node node = {.limit = WEIR_TREE_SHUT, .least = UINT64_MAX, .low = UINT64_MAX};
+    if (part.raw_count) {
+        node.low = node.least = part.raws->value;
+        node.high = node.largest = part.raws[part.raw_count - 1].value;
+    }
+    if (part.node_count) {
+        /* What covers the first node and the last covers all between. */
+        const weir_tree_node *first = part.nodes, *last = first + part.node_count - 1;
+        node.low = first->low < node.low ? first->low : node.low;
+        node.high = first->high > node.high ? first->high : node.high;
+        node.high = last->high > node.high ? last->high : node.high;
+    }
+    uint64_t span = node.low == node.high ? 0 : UINT64_MAX >> __builtin_clzll(node.low ^ node.high);
+    node.low &= ~span;
+    node.high |= span;
+    return node;
+}
+
+static allowance allowance_for(sweep *self, const weir_tree_node *node)
+{
+    const weir_tree *tree = self->tree;
+    allowance allowed = {.base = tree->strict ? &self->base : &self->prefix};
+    if (tree->strict)
+        weir_moment_clear(self->family, &self->base);
+    for (size_t i = 0; i < self->depth; i++) {
+        const weir_tree_node *ancestor = self->ancestors[i];
+        if (ancestor->largest <= node->low || ancestor->least >= node->high)
+            continue;
+        if (allowed.base == &self->prefix)
+            weir_moment_assign(self->family, &self->base, &self->prefix);
+        allowed.base = &self->base;
+        weir_moment_accumulate(self->family, &self->base, &ancestor->sketch);
+        allowed.rung =
+            (uint8_t)(1 + (ancestor->rung > allowed.rung ? ancestor->rung : allowed.rung));
+    }
+    double prefix = weir_tree_norm(tree, &self->prefix), room = tree->theta * prefix,
+           rung = allowed.rung;
+    allowed.base_norm = weir_tree_norm(tree, allowed.base);
+    allowed.reach = (tree->strict ? 0 : prefix) + room * (1 - RESERVE / (rung + 2));
+    if (allowed.rung)
+        allowed.reach =
+            fmax(allowed.reach, allowed.base_norm + room * RESERVE / ((rung + 1) * (rung + 2)));
+    return allowed;
+}
+
+/* Whether the base and the run stay within `reach`. If so, `trial` is their sum. */
+static bool fits(sweep *self, run part, const weir_sketch *base, double reach)
+{
+    double limit = estimate_of_norm(self, reach);
+    weir_moment_assign(self->family, &self->trial, base);
+    for (size_t i = 0; i < part.node_count && self->trial.estimate <= limit; i++)
+        weir_moment_accumulate(self->family, &self->trial, &part.nodes[i].sketch);
+    return weir_moment_accumulate_tuples(self->family, &self->trial, part.raws, part.raw_count,
+                                         limit);
+}
+
+/* How far a leaf's own estimate may grow with its allowance still kept; `total` is the estimate of
+ * base plus leaf. F3 and F4 have no such bound, and send every tuple through the buffer. */
+static double limit_for(const sweep *self, allowance allowed, double total, double own)
+{
+    double slack = fmax(0, allowed.reach - allowed.base_norm);
+    if (self->family->k != 2)
+        return self->family->k == 1 ? slack : WEIR_TREE_SHUT;
+    double room = fmax(0, allowed.reach * allowed.reach - total);
+    double added = sqrt(allowed.base_norm * allowed.base_norm + room) - allowed.base_norm;
+    return fmax(own + added * added, slack * slack);
+}
+
+/* Moves all of the run into the leaf. */
+static bool gather(sweep *self, run part, weir_tree_node *leaf)
+{
+    const weir_moment_family *family = self->family;
+    for (const weir_tree_node *node = part.nodes; node < part.nodes + part.node_count; node++) {
+        leaf->least = node->least < leaf->least ? node->least : leaf->least;
+        leaf->largest = node->largest > leaf->largest ? node->largest : leaf->largest;
+    }
+    if (part.node_count == 1 && !part.raw_count) {
+        leaf->sketch = part.nodes->sketch;
+        part.nodes->sketch = (weir_sketch){0};
+        return true;
+    }
+    weir_moment_clear(family, &self->trial);
+    for (size_t i = 0; i < part.node_count; i++) {
+        weir_moment_accumulate(family, &self->trial, &part.nodes[i].sketch);
+        family->base.release(&family->base, &part.nodes[i].sketch);
+    }
+    weir_moment_accumulate_tuples(family, &self->trial, part.raws, part.raw_count, INFINITY);
+    return weir_moment_pack(family, &leaf->sketch, &self->trial);
+}
+
+static void keep_raw(sweep *self, run part)
+{
+    weir_moment_accumulate_tuples(self->family, &self->prefix, part.raws, part.raw_count, INFINITY);
+    memmove(self->kept + self->kept_count, part.raws, part.raw_count * sizeof *part.raws);
+    self->kept_count += part.raw_count;
+}
+
+/* Cuts off and returns the part of `rest` up to `middle`. */
+static run cut_left(run *rest, uint64_t middle)
+{
+    run left = {.raws = rest->raws, .nodes = rest->nodes};
+    left.raw_count = weir_count_records_to(rest->raws, rest->raw_count, sizeof *rest->raws, middle);
+    while (left.node_count < rest->node_count && rest->nodes[left.node_count].low <= middle)
+        left.node_count++;
+    *rest = (run){rest->raws + left.raw_count, rest->raw_count - left.raw_count,
+                  rest->nodes + left.node_count, rest->node_count - left.node_count};
+    return left;
+}
+
+static bool visit(sweep *self, run part);
+
+/* A node on the whole interval stays, shut, above what the halves become. */
+static bool split(sweep *self, run part, uint64_t middle, bool has_head)
+{
+    weir_tree_node *head = &self->written[self->written_count];
+    if (has_head) {
+        *head = *part.nodes;
+        head->limit = WEIR_TREE_SHUT;
+        part.nodes++->sketch = (weir_sketch){0};
+        part.node_count--;
+        self->written_count++;
+        self->ancestors[self->depth++] = head;
+    }
+    run left = cut_left(&part, middle);
+    if (!visit(self, left) || !visit(self, part))
+        return false;
+    if (has_head) {
+        self->depth--;
+        weir_moment_accumulate(self->family, &self->prefix, &head->sketch);
+    }
+    return true;
+}
+
+static bool visit(sweep *self, run part)
+{
+    if (!part.node_count && part.raw_count < self->raws_per_node) {
+        keep_raw(self, part);
+        return true;
+    }
+    weir_tree_node leaf = cover(part);
+    bool has_head = part.node_count && part.nodes->low == leaf.low && part.nodes->high == leaf.high;
+    bool alone = has_head && part.node_count == 1, one_value = leaf.low == leaf.high;
+    allowance allowed = allowance_for(self, &leaf);
+    double reach = alone ? allowed.reach
+                         : allowed.base_norm + JOINING_SHARE * (allowed.reach - allowed.base_norm);
+    bool has_room = !one_value && fits(self, part, allowed.base, reach);
+    if (!has_room && !one_value && !(alone && !part.raw_count))
+        return split(self, part, leaf.low + (leaf.high - leaf.low) / 2, has_head);
+
+    double total = self->trial.estimate;
+    if (!gather(self, part, &leaf))
+        return false;
+    leaf.rung = allowed.rung;
+    if (has_room)
+        leaf.limit = limit_for(self, allowed, total, leaf.sketch.estimate);
+    else if (one_value && self->family->k <= 2)
+        leaf.limit = INFINITY;
+    self->written[self->written_count++] = leaf;
+    weir_moment_accumulate(self->family, &self->prefix, &leaf.sketch);
+    return true;
+}
+
+static void sort_raws(weir_tree *tree, weir_located_tuple *all)
+{
+    const weir_located_tuple *old = tree->raws, *old_end = old + tree->sorted;
+    weir_located_tuple *fresh = tree->raws + tree->sorted,
+                       *fresh_end = tree->raws + tree->raw_count;
+    weir_sort_records(fresh, tree->raw_count - tree->sorted, sizeof *fresh);
+    while (old < old_end && fresh < fresh_end)
+        *all++ = fresh->value < old->value ? *fresh++ : *old++;
+    memcpy(all, old, (size_t)(old_end - old) * sizeof *all);
+    memcpy(all, fresh, (size_t)(fresh_end - fresh) * sizeof *all);
+}
+
+void weir_tree_release_nodes(const weir_tree *tree, weir_tree_node *nodes, size_t count)
+{
+    const weir_sketch_family *family = &tree->family.base;
+    for (size_t i = 0; nodes && i < count; i++)
+        family->release(family, &nodes[i].sketch);
+    weir_heap_free(family->heap, nodes, count, sizeof *nodes);
+}
+
+size_t weir_tree_buffer_size(const weir_tree *tree)
+{
+    static const size_t least_by_k[] = {[1] = 256, [2] = 2048, [3] = 8192, [4] = 8192};
+    size_t bytes = tree->sorted * sizeof *tree->raws;
+    for (size_t i = 0; i < tree->node_count; i++)
+        bytes += sizeof *tree->nodes + (size_t)tree->family.counters * tree->nodes[i].sketch.width;
+    size_t size = bytes / 4 / sizeof *tree->raws, least = least_by_k[tree->family.k];
+    return size > least ? size : least;
+}
+
+bool weir_tree_index_leaves(weir_tree *tree)
+{
+    weir_heap *heap = tree->family.base.heap;
+    weir_heap_free(heap, tree->leaf_lows, tree->leaf_count, sizeof *tree->leaf_lows);
+    weir_heap_free(heap, tree->leaves, tree->leaf_count, sizeof *tree->leaves);
+    tree->leaf_count = 0;
+    for (size_t i = 0; i < tree->node_count; i++)
+        tree->leaf_count += tree->nodes[i].limit >= 0;
+    tree->leaf_lows = weir_heap_take(heap, tree->leaf_count, sizeof *tree->leaf_lows);
+    tree->leaves = weir_heap_take(heap, tree->leaf_count, sizeof *tree->leaves);
+    if (!tree->leaf_lows || !tree->leaves)
+        return false;
+    for (size_t i = 0, leaf = 0; i < tree->node_count; i++)
+        if (tree->nodes[i].limit >= 0) {
+            tree->leaf_lows[leaf] = tree->nodes[i].low;
+            tree->leaves[leaf++] = &tree->nodes[i];
+        }
+    return true;
+}
+
+/* Gives the tree what the sweep wrote, in arrays of just the size needed. */
+static bool adopt(sweep *self)
+{
+    weir_tree *tree = self->tree;
+    weir_heap *heap = self->family->base.heap;
+    weir_tree_release_nodes(tree, tree->nodes, tree->node_count);
+    tree->node_count = self->written_count;
+    if (!(tree->nodes = weir_heap_take(heap, tree->node_count, sizeof *tree->nodes)))
+        return false;
+    memcpy(tree->nodes, self->written, tree->node_count * sizeof *tree->nodes);
+    memset(self->written, 0, tree->node_count * sizeof *tree->nodes);
+
+    tree->sorted = tree->raw_count = self->kept_count;
+    tree->raw_capacity = tree->sorted + weir_tree_buffer_size(tree);
+    if (!(tree->raws = weir_heap_take(heap, tree->raw_capacity, sizeof *tree->raws)))
+        return false;
+    memcpy(tree->raws, self->kept, tree->raw_count * sizeof *tree->raws);
+    return weir_tree_index_leaves(tree);
+}
+
+bool weir_tree_sweep(weir_tree *tree)
+{
+    const weir_sketch_family *family = &tree->family.base;
+    sweep self = {.tree = tree, .family = &tree->family};
+    self.raws_per_node = 1 + (sizeof *tree->nodes + tree->family.counters) / sizeof *tree->raws;
+    size_t raw_count = tree->raw_count;
+    if (!(self.kept = weir_heap_take(family->heap, raw_count, sizeof *self.kept)))
+        return false;
+    if (raw_count)
+        sort_raws(tree, self.kept);
+    weir_heap_free(family->heap, tree->raws, tree->raw_capacity, sizeof *tree->raws);
+    tree->raws = NULL;
+
+    /* A new node takes the place of an old one, or of a node's worth of raw tuples. */
+    size_t most_nodes = tree->node_count + raw_count / self.raws_per_node;
+    self.written = weir_heap_new(family->heap, most_nodes, sizeof *self.written);
+    bool done = self.written && family->make_roomy(family, &self.prefix) &&
+                family->make_roomy(family, &self.base) && family->make_roomy(family, &self.trial) &&
+                visit(&self, (run){self.kept, raw_count, tree->nodes, tree->node_count});
+    family->release(family, &self.prefix);
+    family->release(family, &self.base);
+    family->release(family, &self.trial);
+    done = done && adopt(&self);
+    weir_tree_release_nodes(tree, self.written, most_nodes);
+    weir_heap_free(family->heap, self.kept, raw_count, sizeof *self.kept);
+    return done;
+}

@@ -1,0 +1,223 @@
+#include "sketches/counters.h"
+
+#include <math.h>
+
+enum {
+    FIRST_SLOT_BITS = 2,
+    FRONT_PADDING = sizeof(double) /* at least WEIR_MOMENT_PADDING, and keeps doubles aligned */
+};
+
+/* Far above what the limit on the total weight allows, and far below overflow in a fourth power. */
+#define MAX_SAVED_COUNT 0x1p100
+
+size_t weir_counters_width_for(double magnitude)
+{
+    if (magnitude <= INT16_MAX)
+        return magnitude <= INT8_MAX ? sizeof(int8_t) : sizeof(int16_t);
+    return magnitude <= INT32_MAX ? sizeof(int32_t) : sizeof(double);
+}
+
+static size_t dense_bytes(const weir_moment_family *family, size_t width)
+{
+    return FRONT_PADDING + family->counters * width + WEIR_MOMENT_PADDING;
+}
+
+bool weir_counters_make_dense(const weir_moment_family *family, weir_sketch *sketch, size_t width)
+{
+    unsigned char *block = weir_heap_new(family->base.heap, dense_bytes(family, width), 1);
+    if (block)
+        *sketch = (weir_sketch){sketch->estimate, block + FRONT_PADDING, .width = (uint8_t)width};
+    return block != NULL;
+}
+
+static bool make_sparse(const weir_moment_family *family, weir_sketch *sketch, size_t slot_bits)
+{
+    sketch->slot_bits = (uint8_t)slot_bits;
+    sketch->data =
+        weir_heap_new(family->base.heap, (size_t)1 << slot_bits, sizeof(weir_counter_slot));
+    return sketch->data != NULL;
+}
+
+void weir_counters_release(const weir_moment_family *family, weir_sketch *sketch)
+{
+    weir_heap *heap = family->base.heap;
+    if (sketch->width)
+        weir_heap_free(heap, (unsigned char *)sketch->data - FRONT_PADDING,
+                       dense_bytes(family, sketch->width), 1);
+    else
+        weir_heap_free(heap, sketch->data, weir_counters_slots(sketch), sizeof(weir_counter_slot));
+    *sketch = (weir_sketch){.estimate = sketch->estimate};
+}
+
+/* The counter's slot, or the free one that it would take. Indices are hashes already. */
+static weir_counter_slot *find_slot(const weir_sketch *sketch, size_t index)
+{
+    weir_counter_slot *slots = sketch->data;
+    size_t mask = ((size_t)1 << sketch->slot_bits) - 1, at = index & mask;
+    while (slots[at].index_plus_one && slots[at].index_plus_one != index + 1)
+        at = (at + 1) & mask;
+    return &slots[at];
+}
+
+double weir_counters_get(const weir_sketch *sketch, size_t index)
+{
+    switch (sketch->width) {
+    case 0:
+        return sketch->data ? find_slot(sketch, index)->count : 0;
+    case sizeof(int8_t):
+        return ((const int8_t *)sketch->data)[index];
+    case sizeof(int16_t):
+        return ((const int16_t *)sketch->data)[index];
+    case sizeof(int32_t):
+        return ((const int32_t *)sketch->data)[index];
+    default:
+        return ((const double *)sketch->data)[index];
+    }
+}
+
+/* There must be room for it. */
+static void put(weir_sketch *sketch, size_t index, double count)
+{
+    if (!sketch->width) {
+        weir_counter_slot *slot = find_slot(sketch, index);
+        sketch->used += !slot->index_plus_one;
+        *slot = (weir_counter_slot){(uint32_t)index + 1, (int32_t)count};
+    } else if (sketch->width == sizeof(int8_t))
+        ((int8_t *)sketch->data)[index] = (int8_t)count;
+    else if (sketch->width == sizeof(int16_t))
+        ((int16_t *)sketch->data)[index] = (int16_t)count;
+    else if (sketch->width == sizeof(int32_t))
+        ((int32_t *)sketch->data)[index] = (int32_t)count;
+    else
+        ((double *)sketch->data)[index] = count;
+}
+
+static void move_into(const weir_moment_family *family, weir_sketch *sketch, weir_sketch larger)
+{
+    const weir_counter_slot *slots = sketch->data;
+    for (size_t i = 0; i < weir_counters_slots(sketch); i++)
+        if (slots[i].index_plus_one)
+            put(&larger, slots[i].index_plus_one - 1, slots[i].count);
+    for (size_t i = 0; sketch->width && i < family->counters; i++)
+        put(&larger, i, weir_counters_get(sketch, i));
+    larger.estimate = sketch->estimate;
+    weir_counters_release(family, sketch);
+    *sketch = larger;
+}
+
+bool weir_counters_widen(const weir_moment_family *family, weir_sketch *sketch, size_t width)
+{
+    weir_sketch larger = {0};
+    if (!weir_counters_make_dense(family, &larger, width))
+        return false;
+    move_into(family, sketch, larger);
+    return true;
+}
+
+/* Doubles a sparse table, or leaves it for dense counters once they are no larger. */
+static bool outgrow_table(const weir_moment_family *family, weir_sketch *sketch, double magnitude)
+{
+    const weir_counter_slot *slots = sketch->data;
+    for (size_t i = 0; i < weir_counters_slots(sketch); i++)
+        if (fabs((double)slots[i].count) > magnitude)
+            magnitude = fabs((double)slots[i].count);
+    size_t width = weir_counters_width_for(magnitude);
+    size_t slot_bits = sketch->data ? sketch->slot_bits + 1U : FIRST_SLOT_BITS;
+    if (width == sizeof(double) || sizeof *slots << slot_bits >= family->counters * width)
+        return weir_counters_widen(family, sketch, width);
+    weir_sketch larger = {0};
+    if (!make_sparse(family, &larger, slot_bits))
+        return false;
+    move_into(family, sketch, larger);
+    return true;
+}
+
+bool weir_counters_set(const weir_moment_family *family, weir_sketch *sketch, size_t index,
+                       double count)
+{
+    size_t width = weir_counters_width_for(fabs(count));
+    if (sketch->width) {
+        if (width > sketch->width && !weir_counters_widen(family, sketch, width))
+            return false;
+    } else if (width == sizeof(double) ||
+               4 * (size_t)sketch->used >= 3 * weir_counters_slots(sketch)) {
+        if (!outgrow_table(family, sketch, fabs(count)))
+            return false;
+    }
+    put(sketch, index, count);
+    return true;
+}
+
+static void write_count(weir_writer *writer, int64_t count)
+{
+    weir_write_varint(writer, count < 0 ? 2 * (uint64_t)-count - 1 : 2 * (uint64_t)count);
+}
+
+static double read_count(weir_reader *reader, size_t width)
+{
+    if (width == sizeof(double)) {
+        double count = weir_read_real(reader);
+        return weir_read_require(reader, fabs(count) <= MAX_SAVED_COUNT) ? count : 0;
+    }
+    uint64_t folded = weir_read_varint(reader), half = folded / 2;
+    if (!weir_read_require(reader, folded >> 8 * width == 0))
+        return 0;
+    return folded & 1 ? -1 - (double)half : (double)half;
+}
+
+/* A table is saved slot by slot, so that it comes back as it was. */
+void weir_counters_save(const weir_moment_family *family, const weir_sketch *sketch,
+                        weir_writer *writer)
+{
+    weir_write_varint(writer, sketch->width);
+    for (size_t i = 0; sketch->width && i < family->counters; i++)
+        if (sketch->width == sizeof(double))
+            weir_write_real(writer, weir_counters_get(sketch, i));
+        else
+            write_count(writer, (int64_t)weir_counters_get(sketch, i));
+    if (!sketch->width)
+        weir_write_varint(writer, weir_counters_slots(sketch));
+    const weir_counter_slot *slots = sketch->data;
+    for (size_t i = 0; i < weir_counters_slots(sketch); i++) {
+        weir_write_varint(writer, slots[i].index_plus_one);
+        if (slots[i].index_plus_one)
+            write_count(writer, slots[i].count);
+    }
+}
+
+static bool load_table(const weir_moment_family *family, weir_sketch *sketch, weir_reader *reader)
+{
+    size_t count = weir_read_count(reader, 1);
+    if (!count ||
+        !weir_read_require(reader, (count & (count - 1)) == 0 && count >= 1 << FIRST_SLOT_BITS &&
+                                       count <= family->counters))
+        return true;
+    if (!make_sparse(family, sketch, (size_t)__builtin_ctzll(count)))
+        return false;
+    weir_counter_slot *slots = sketch->data;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t index_plus_one = weir_read_varint(reader);
+        if (index_plus_one && weir_read_require(reader, index_plus_one <= family->counters)) {
+            slots[i] = (weir_counter_slot){(uint32_t)index_plus_one,
+                                           (int32_t)read_count(reader, sizeof(int32_t))};
+            sketch->used++;
+        }
+    }
+    weir_read_require(reader, 4 * (size_t)sketch->used <= 3 * count);
+    return true;
+}
+
+bool weir_counters_load(const weir_moment_family *family, weir_sketch *sketch, weir_reader *reader)
+{
+    uint64_t width = weir_read_varint(reader);
+    if (!width)
+        return load_table(family, sketch, reader);
+    if (!weir_read_require(reader, width <= sizeof(double) && (width & (width - 1)) == 0 &&
+                                       family->counters <= reader->left))
+        return true;
+    if (!weir_counters_make_dense(family, sketch, (size_t)width))
+        return false;
+    for (size_t i = 0; i < family->counters; i++)
+        put(sketch, i, read_count(reader, (size_t)width));
+    return true;
+}

@@ -1,0 +1,261 @@
+#include "tests/correlated_support.h"
+
+#include "base/records.h"
+#include "internal/hash.h"
+
+#include <stdlib.h>
+#include <weir/moments.h>
+
+const char *const key_shape_names[] = {"uniform", "zipf 1",     "zipf 2",   "fewer", "distinct",
+                                       "nine",    "correlated", "bursting", "hidden"};
+const char *const value_order_names[] = {"random",     "ascending", "descending", "tied",
+                                         "converging", "diverging", "sawtooth",   "zooming"};
+const char *const moment_variant_names[] = {"lean tree", "strict tree", "multilevel"};
+
+static uint64_t draw_value(value_order order, size_t index, size_t count, uint64_t *random)
+{
+    double unit = weir_random_unit(random), done = (index + unit) / count;
+    switch (order) {
+    case ORDER_TIED:
+        return unit < 0.4    ? 40
+               : unit < 0.55 ? 576
+               : unit < 0.85 ? 1500
+                             : 40 + weir_random_next(random) % 1460;
+    case ORDER_ASCENDING:
+        return done * TEST_VALUE_LIMIT;
+    case ORDER_DESCENDING:
+        return (1 - done) * TEST_VALUE_LIMIT;
+    case ORDER_CONVERGING:
+        return (index % 2 ? done / 2 : 1 - done / 2) * TEST_VALUE_LIMIT;
+    case ORDER_DIVERGING:
+        return (0.5 + (index % 2 ? done : -done) / 2) * TEST_VALUE_LIMIT;
+    case ORDER_SAWTOOTH:
+        return fmod(37 * done, 1) * TEST_VALUE_LIMIT;
+    case ORDER_ZOOMING:
+        return (0.618 + (unit - 0.618) * ldexp(1, -(int)(17 * done))) * TEST_VALUE_LIMIT;
+    default:
+        return unit * TEST_VALUE_LIMIT;
+    }
+}
+
+/* By rejection from the density x^-exponent, for an exponent of 1 or 2. */
+static uint64_t draw_zipf(int exponent, size_t universe, uint64_t *random)
+{
+    for (;;) {
+        double unit = weir_random_unit(random), end = universe + 1.0;
+        double rank = floor(exponent == 1 ? pow(end, unit) : 1 / (1 - unit * (1 - 1 / end)));
+        double accepted =
+            exponent == 1 ? log(2) / (rank * log1p(1 / rank)) : (rank + 1) / (2 * rank);
+        if (rank <= universe && weir_random_unit(random) < accepted)
+            return rank - 1;
+    }
+}
+
+static uint64_t draw_key(key_shape shape, const test_stream *stream, size_t index, uint64_t *random)
+{
+    size_t universe = stream->universe;
+    uint64_t value = stream->values[index], any = weir_random_next(random);
+    double mean = (double)stream->count / universe;
+    switch (shape) {
+    case KEYS_ZIPF_1:
+    case KEYS_ZIPF_2:
+        return draw_zipf(shape == KEYS_ZIPF_1 ? 1 : 2, universe, random);
+    case KEYS_FEWER:
+        return any % (universe / 50);
+    case KEYS_DISTINCT:
+        return index % universe;
+    case KEYS_NINE:
+        return any % 9;
+    case KEYS_CORRELATED:
+        return (value * 500 / TEST_VALUE_LIMIT * 8 + any % 8) % universe;
+    case KEYS_BURSTING:
+        return value % 65536 / 256 == 5 ? 0 : index % universe;
+    case KEYS_HIDDEN:
+        return weir_random_unit(random) * stream->count <
+                       cbrt(universe * mean * (1 + mean * (3 + mean)))
+                   ? 0
+                   : any % universe;
+    default:
+        return any % universe;
+    }
+}
+
+test_stream test_stream_make(key_shape keys, value_order order, size_t count, size_t universe,
+                             uint64_t seed)
+{
+    test_stream stream = {count, calloc(count + 1, sizeof(uint64_t)),
+                          calloc(count + 1, sizeof(uint64_t)), NULL, universe};
+    uint64_t random = weir_seed_branch(seed, keys * VALUE_ORDERS + order);
+    for (size_t i = 0; i < count; i++) {
+        stream.values[i] = draw_value(order, i, count, &random);
+        stream.keys[i] = draw_key(keys, &stream, i, &random);
+    }
+    return stream;
+}
+
+void test_stream_weigh(test_stream *stream, int heaviest)
+{
+    stream->weights = calloc(stream->count + 1, sizeof(double));
+    for (size_t i = 0; i < stream->count; i++)
+        stream->weights[i] = 1 + weir_mix(i + 1) % heaviest;
+}
+
+void test_stream_free(test_stream *stream)
+{
+    free(stream->keys);
+    free(stream->values);
+    free(stream->weights);
+}
+
+static double power_of(double frequency, const weir_correlated_options *options)
+{
+    if (options->aggregate == WEIR_CORRELATED_FK)
+        return pow(frequency, options->k);
+    if (options->aggregate == WEIR_CORRELATED_F2)
+        return frequency * frequency;
+    return options->aggregate == WEIR_CORRELATED_F0 ? frequency > 0 : frequency;
+}
+
+test_truth test_truth_for(const test_stream *stream, const weir_correlated_options *options,
+                          size_t thresholds)
+{
+    size_t count = stream->count;
+    uint64_t mask = options->predicate == WEIR_AT_LEAST ? UINT64_MAX : 0;
+    struct {
+        uint64_t value, index;
+        double answer;
+    } *sorted = calloc(count, sizeof *sorted);
+    for (size_t i = 0; i < count; i++) {
+        sorted[i].value = stream->values[i] ^ mask;
+        sorted[i].index = i;
+    }
+    weir_sort_records(sorted, count, sizeof *sorted);
+
+    test_truth truth = {.count = thresholds};
+    double *frequencies = calloc(stream->universe, sizeof *frequencies), answer = 0;
+    bool weighs = stream->weights && options->aggregate != WEIR_CORRELATED_COUNT;
+    for (size_t i = 0; i < count; i++) {
+        double *frequency = &frequencies[stream->keys[sorted[i].index]];
+        truth.distinct_keys += *frequency == 0;
+        answer -= power_of(*frequency, options);
+        *frequency += weighs ? stream->weights[sorted[i].index] : 1;
+        sorted[i].answer = answer += power_of(*frequency, options);
+    }
+    for (size_t i = 0; i < thresholds; i++) {
+        double share = (i + 1.0) / thresholds;
+        size_t rank = fmin(count, i % 2 ? ceil(share * count) : pow(count, share));
+        uint64_t value = sorted[rank - 1].value;
+        truth.thresholds[i] = value ^ mask;
+        truth.answers[i] =
+            sorted[weir_count_records_to(sorted, count, sizeof *sorted, value) - 1].answer;
+    }
+    free(frequencies);
+    free(sorted);
+    return truth;
+}
+
+weir_correlated_options test_options(weir_correlated_aggregate aggregate, double k)
+{
+    weir_correlated_options options = WEIR_CORRELATED_OPTIONS_INIT;
+    options.aggregate = aggregate;
+    options.k = k;
+    options.value_type = WEIR_VALUE_UINT;
+    options.epsilon = 0.2;
+    options.delta = 0.1;
+    return options;
+}
+
+/* Check's own assertions each write to a pipe, which is too slow for inner loops. */
+static void require_ok(weir_status status, const weir_error *error)
+{
+    if (status)
+        ck_abort_msg("%s", error->message);
+}
+
+weir_correlated *test_sketch_of_shards(const test_recipe *recipe, const test_stream *stream,
+                                       size_t shards, size_t run)
+{
+    weir_error error;
+    weir_correlated *whole = NULL;
+    for (size_t shard = 0; shard < shards; shard++) {
+        weir_correlated *part;
+        require_ok(weir_correlated_create(recipe->method, &recipe->options, recipe->method_options,
+                                          &part, &error),
+                   &error);
+        for (size_t at = shard * run; at < stream->count; at += shards * run)
+            require_ok(weir_correlated_update_uint(part, stream->keys + at, stream->values + at,
+                                                   stream->weights ? stream->weights + at : NULL,
+                                                   fmin(run, stream->count - at), &error),
+                       &error);
+        if (whole) {
+            require_ok(weir_correlated_merge(whole, part, &error), &error);
+            weir_correlated_destroy(part);
+        } else
+            whole = part;
+    }
+    return whole;
+}
+
+weir_correlated *test_sketch_of(const test_recipe *recipe, const test_stream *stream)
+{
+    return test_sketch_of_shards(recipe, stream, 1, stream->count);
+}
+
+weir_correlated_answer test_answer(weir_correlated *sketch, uint64_t threshold)
+{
+    weir_error error;
+    weir_correlated_answer answer = WEIR_CORRELATED_ANSWER_INIT;
+    require_ok(weir_correlated_query_uint(sketch, threshold, &answer, &error), &error);
+    return answer;
+}
+
+unsigned char *test_saved(weir_correlated *sketch, size_t *length)
+{
+    weir_error error;
+    require_ok(weir_correlated_save(sketch, NULL, 0, length, &error), &error);
+    unsigned char *saved = malloc(*length);
+    require_ok(weir_correlated_save(sketch, saved, *length, length, &error), &error);
+    return saved;
+}
+
+test_score test_score_of(test_recipe recipe, const test_stream *stream, const test_truth *truth,
+                         int seeds, size_t shards)
+{
+    test_score score = {0};
+    for (int seed = 1; seed <= seeds; seed++) {
+        recipe.options.seed = seed;
+        size_t share = (stream->count + shards - 1) / shards;
+        size_t run = shards == 1 || seed % 2 ? share : 8 + seed;
+        weir_correlated *sketch = test_sketch_of_shards(&recipe, stream, shards, run);
+        for (size_t i = 0; i < truth->count; i++) {
+            weir_correlated_answer answer = test_answer(sketch, truth->thresholds[i]);
+            double exact = truth->answers[i], error = fabs(answer.estimate - exact) / exact;
+            score.failed += !(error <= recipe.options.epsilon);
+            score.uncovered +=
+                !(answer.low <= exact * (1 + 1e-12) && exact * (1 - 1e-12) <= answer.high);
+            score.worst = fmax(score.worst, error);
+        }
+        weir_correlated_destroy(sketch);
+    }
+    score.failed /= (double)seeds * truth->count;
+    score.uncovered /= (double)seeds * truth->count;
+    return score;
+}
+
+test_score test_moment_score(moment_variant variant, weir_correlated_options options,
+                             const test_stream *stream, size_t thresholds, int seeds, size_t shards)
+{
+    test_truth truth = test_truth_for(stream, &options, thresholds);
+    weir_tree_options tree = WEIR_TREE_OPTIONS_INIT;
+    weir_multilevel_options multilevel = WEIR_MULTILEVEL_OPTIONS_INIT;
+    tree.profile = variant == BY_STRICT_TREE ? WEIR_TREE_STRICT : WEIR_TREE_LEAN;
+    tree.max_keys = multilevel.max_keys = truth.distinct_keys;
+    for (size_t i = 0; i < stream->count; i++) {
+        multilevel.min = fmin(multilevel.min, stream->values[i]);
+        multilevel.max = fmax(multilevel.max, stream->values[i]);
+    }
+    test_recipe recipe = {&weir_tree_correlated, options, &tree};
+    if (variant == BY_MULTILEVEL)
+        recipe = (test_recipe){&weir_multilevel_correlated, options, &multilevel};
+    return test_score_of(recipe, stream, &truth, seeds, shards);
+}
