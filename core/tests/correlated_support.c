@@ -225,7 +225,7 @@ test_score test_score_of(test_recipe recipe, const test_stream *stream, const te
     for (int seed = 1; seed <= seeds; seed++) {
         recipe.options.seed = seed;
         size_t share = (stream->count + shards - 1) / shards;
-        size_t run = shards == 1 || seed % 2 ? share : 8 + seed;
+        size_t run = shards == 1 || seed % 2 ? share : 8 + (size_t)seed;
         weir_correlated *sketch = test_sketch_of_shards(&recipe, stream, shards, run);
         for (size_t i = 0; i < truth->count; i++) {
             weir_correlated_answer answer = test_answer(sketch, truth->thresholds[i]);
