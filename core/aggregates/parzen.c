@@ -4,7 +4,7 @@
  *
  * The model is approximate: poor for small samples, for ties, and for q near 0 or 1. It takes time
  * linear in the sample for each quantile. */
-#include "aggregates/parzen.h"
+#include "internal/parzen.h"
 
 #include "aggregates/location.h"
 #include "base/exponential.h"

@@ -1,8 +1,8 @@
 /* Quantiles and the median. The sample is kept whole and sorted when its window ends; parzen.c has
  * the estimate and its error model. */
-#include "aggregates/parzen.h"
 #include "base/error.h"
-#include "base/sort.h"
+#include "internal/parzen.h"
+#include "internal/sort.h"
 
 #include <stdio.h>
 #include <weir/quantile.h>

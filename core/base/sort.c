@@ -1,5 +1,5 @@
 /* A radix sort, lowest byte first. qsort would take memory behind the allocator's back. */
-#include "base/sort.h"
+#include "internal/sort.h"
 
 #include "internal/order.h"
 

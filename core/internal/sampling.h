@@ -30,6 +30,11 @@ void weir_trials_init(weir_trials *trials, uint64_t seed, uint64_t stream, uint6
 /* Writes the draws for the next `count` tuples: WEIR_TRIAL_GROUP in a row for each. */
 void weir_trials_draw(weir_trials *trials, size_t count, uint32_t *draws);
 
+/* Copies the values whose draws are at most `limit` to `kept`, which has room for all of them, and
+ * returns how many. */
+size_t weir_thin(weir_kernel kernel, const double *values, const uint32_t *draws, size_t count,
+                 uint32_t limit, double *kept);
+
 /* What a group of trials has kept at one rate. */
 typedef struct {
     double sampled[WEIR_TRIAL_GROUP], values[WEIR_TRIAL_GROUP], squares[WEIR_TRIAL_GROUP];

@@ -2,7 +2,7 @@
  * finds them (Wang and Song, 2011). The start of the last run never falls as the end rises, so each
  * round halves its search: O(k n log n) time and O(k n) space. */
 #include "aggregates/clustering/clustering.h"
-#include "base/sort.h"
+#include "internal/sort.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* The quantiles of a sorted sample, and their error model. */
-#ifndef WEIR_AGGREGATES_PARZEN_H
-#define WEIR_AGGREGATES_PARZEN_H
+#ifndef WEIR_INTERNAL_PARZEN_H
+#define WEIR_INTERNAL_PARZEN_H
 
 #include "internal/aggregate.h"
 

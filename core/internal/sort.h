@@ -1,5 +1,5 @@
-#ifndef WEIR_BASE_SORT_H
-#define WEIR_BASE_SORT_H
+#ifndef WEIR_INTERNAL_SORT_H
+#define WEIR_INTERNAL_SORT_H
 
 #include "base/heap.h"
 
