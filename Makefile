@@ -92,6 +92,7 @@ $(patsubst %_test,test-%,$(notdir $(CORE_TESTS))): test-%: $(BUILD)/core/tests/%
 	$(RUN_TEST)
 $(patsubst %_test,test-%,$(notdir $(BENCH_TESTS))): test-%: $(BUILD)/bench/tests/%_test $(BUILD)/weir $(EXAMPLES)
 	$(RUN_TEST)
+test-headers: $(BUILD)/libweir.so.1
 .PHONY: $(TEST_NAMES)
 
 C_FILES = $(shell find core bench -name '*.[ch]')

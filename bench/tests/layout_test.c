@@ -23,8 +23,7 @@ static const struct {
     {"bench/figures", "sources|measure|experiments|run|cli"},
     {"bench/experiments", "run|cli"},
     {"bench/run", "cli"},
-    {"bench core/internal",
-     "base|sampling|aggregates|bounds|detectors|methods|planning|sketches|correlated"},
+    {"bench", "base|sampling|aggregates|bounds|detectors|methods|planning|sketches|correlated"},
     {"core/include core/examples", "[a-z]+"},
     {"core bench", "[.][.]"},
 };
