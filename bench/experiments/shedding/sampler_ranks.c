@@ -109,10 +109,11 @@ static void sort_window(ranks_state *self)
     }
 }
 
-static void observe(const ranks_state *self, double rate, const weir_evidence *evidence,
+static void observe(const ranks_state *self, size_t rate_index, const weir_evidence *evidence,
                     const sample_visitor *visitor)
 {
     const sampler_job *job = self->job;
+    double rate = self->rates[rate_index];
     uint32_t limit = weir_draw_limit(rate);
     weir_sorted_sample sample = {.values = self->sample, .rates = {rate, rate}};
     for (size_t lane = 0; lane < job->lanes; lane++) {
@@ -120,7 +121,7 @@ static void observe(const ranks_state *self, double rate, const weir_evidence *e
                                  self->count, limit, self->sample);
         weir_parzen_observe(&sample, self->levels, job->query->shape.outputs, evidence, lane);
         if (visitor)
-            visitor->visit(visitor->context, lane, sample.values, sample.count);
+            visitor->visit(visitor->context, rate_index, lane, sample.values, sample.count);
     }
 }
 
@@ -143,7 +144,7 @@ static void close_pane(void *state, size_t rate_index, const weir_evidence *evid
     if (evidence && rate_index == 0)
         sort_window(self);
     if (evidence)
-        observe(self, self->rates[rate_index], evidence, visitor);
+        observe(self, rate_index, evidence, visitor);
     if (rate_index + 1 == self->job->rate_count)
         slide(self);
 }
