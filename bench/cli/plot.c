@@ -1,0 +1,144 @@
+#include "cli/command.h"
+#include "config/yaml.h"
+#include "figures/exhibits.h"
+#include "run/grid.h"
+#include "util/files.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    const char *output, *figures, *style, *width, *font, *font_size;
+    bool greyscale;
+    int64_t jobs;
+} plot_options;
+
+static const weir_param params[] = {
+    {"output", WEIR_PARAM_TEXT, offsetof(plot_options, output),
+     .help = "the folder for figures and tables; by default plots/NAME"},
+    {"figures", WEIR_PARAM_TEXT, offsetof(plot_options, figures),
+     .help = "a YAML file with figures, tables, style and the like, to replace the result's"},
+    {"style", WEIR_PARAM_TEXT, offsetof(plot_options, style),
+     .help = "a file of gnuplot commands, run after the house style"},
+    {"width", WEIR_PARAM_TEXT, offsetof(plot_options, width), .help = "such as 8.5cm or 7in"},
+    {"font", WEIR_PARAM_TEXT, offsetof(plot_options, font), .help = "the name of a font"},
+    {"font_size", WEIR_PARAM_TEXT, offsetof(plot_options, font_size), .help = "in points"},
+    {"greyscale", WEIR_PARAM_BOOL, offsetof(plot_options, greyscale), .help = "use no colour"},
+    JOBS_OPTION(plot_options),
+    {0},
+};
+
+/* The file has some of a config's keys, or is itself a map of figures. */
+static const config_node *apply_file(arena *memory, const config_node *config, const char *path,
+                                     failure *why)
+{
+    const config_node *file = config_parse_file(memory, path, why);
+    if (!file)
+        return NULL;
+    bool has_keys = config_find(file, "kind");
+    for (const char *const *key = presentation_keys; *key; key++)
+        if (config_find(file, *key)) {
+            config = config_with(memory, config, *key, config_find(file, *key));
+            has_keys = true;
+        }
+    return has_keys ? config : config_with(memory, config, "figures", file);
+}
+
+static const config_node *apply_options(arena *memory, const config_node *config,
+                                        const plot_options *options)
+{
+    const struct {
+        const char *key, *option, *value;
+    } given[] = {{"width", "--width", options->width},
+                 {"font", "--font", options->font},
+                 {"font_size", "--font-size", options->font_size},
+                 {"greyscale", "--greyscale", options->greyscale ? "true" : NULL}};
+    const config_node *style = config_find(config, "style");
+    for (size_t i = 0; i < LENGTH(given); i++)
+        if (given[i].value)
+            style = config_with(memory, style, given[i].key,
+                                config_scalar(memory, given[i].option, given[i].value));
+    return config_with(memory, config, "style", style);
+}
+
+static bool open_subject(const invocation *call, const result *data, subject *topic, failure *why)
+{
+    const plot_options *options = call->options;
+    const config_node *config = subject_stored_config(call->memory, data, why);
+    if (config && options->figures)
+        config = apply_file(call->memory, config, options->figures, why);
+    if (!config || !subject_open(topic, data, apply_options(call->memory, config, options), why))
+        return false;
+    text commands = {0};
+    bool read = !options->style || file_read(options->style, CONFIG_MAX_BYTES, &commands, why);
+    topic->style.commands = arena_printf(call->memory, "%s", text_string(&commands));
+    free(commands.bytes);
+    return read;
+}
+
+/* Keeps the figures and tables that the command names. */
+static bool choose(const invocation *call, exhibits *all, failure *why)
+{
+    spec_list figures = {arena_new(call->memory, call->operand_count, sizeof(spec)), 0};
+    spec_list tables = {arena_new(call->memory, call->operand_count, sizeof(spec)), 0};
+    for (size_t i = 1; i < call->operand_count; i++) {
+        const char *name = call->operands[i];
+        suggestion mend = {.wrong = name};
+        const spec *pivot = exhibits_find(all->tables, name, &mend);
+        const spec *figure = exhibits_find(all->figures, name, &mend);
+        if (!figure && !pivot && all->figures.items != all->kind_figures.items)
+            figure = exhibits_find(all->kind_figures, name, &mend);
+        if (!figure && !pivot)
+            return fail(why, "%s has no figure '%s'; %s", call->operands[0], name, suggestion_text(&mend));
+        if (figure)
+            figures.items[figures.count++] = *figure;
+        if (pivot)
+            tables.items[tables.count++] = *pivot;
+    }
+    all->figures = figures;
+    all->tables = tables;
+    return true;
+}
+
+static bool draw(const invocation *call, const subject *topic, failure *why)
+{
+    const plot_options *options = call->options;
+    arena *memory = call->memory;
+    destination where = {.folder = options->output,
+                         .threads = thread_count(options->jobs),
+                         .inputs = names_union(memory, names_of(memory, options->style), names_of(memory, options->figures)),
+                         .insist = call->operand_count > 1};
+    if (!where.folder)
+        where.folder = arena_printf(memory, "plots/%s", arena_keep(memory, path_stem(call->operands[0])));
+    if (!*where.folder)
+        where.folder = ".";
+    exhibits all;
+    if (!exhibits_read(memory, topic, &all, why) || (where.insist && !choose(call, &all, why)) ||
+        !exhibits_write(topic, all.figures, all.tables, &where, why))
+        return false;
+    say_note("figures are in %s", where.folder);
+    return true;
+}
+
+static outcome plot(const invocation *call, failure *why)
+{
+    result data = {0};
+    subject topic = {0};
+    bool drawn = result_load(call->operands[0], &data, why) && open_subject(call, &data, &topic, why) &&
+                 draw(call, &topic, why);
+    subject_close(&topic);
+    result_free(&data);
+    return outcome_of(drawn);
+}
+
+const command plot_command = {
+    .descriptor = {"plot", "draw a result's figures and write its tables", params, sizeof(plot_options), NULL},
+    .usage = "FILE.h5 [FIGURE]... [OPTION]...",
+    .details = "A FIGURE is one of the config's figures or tables, or one of the kind's own "
+               "figures. Each figure becomes a PDF, a PNG, an SVG and a gnuplot script.",
+    .example = "weir plot results/first.h5 --width 8.5cm --greyscale -o paper\n"
+               "weir plot results/first.h5 --figures mine.yaml",
+    .short_options = "o=output j=jobs",
+    .min_operands = 1,
+    .max_operands = SIZE_MAX,
+    .run = plot,
+};
