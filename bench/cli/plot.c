@@ -88,7 +88,8 @@ static bool choose(const invocation *call, exhibits *all, failure *why)
         if (!figure && !pivot && all->figures.items != all->kind_figures.items)
             figure = exhibits_find(all->kind_figures, name, &mend);
         if (!figure && !pivot)
-            return fail(why, "%s has no figure '%s'; %s", call->operands[0], name, suggestion_text(&mend));
+            return fail(why, "%s has no figure '%s'; %s", call->operands[0], name,
+                        suggestion_text(&mend));
         if (figure)
             figures.items[figures.count++] = *figure;
         if (pivot)
@@ -105,10 +106,12 @@ static bool draw(const invocation *call, const subject *topic, failure *why)
     arena *memory = call->memory;
     destination where = {.folder = options->output,
                          .threads = thread_count(options->jobs),
-                         .inputs = names_union(memory, names_of(memory, options->style), names_of(memory, options->figures)),
+                         .inputs = names_union(memory, names_of(memory, options->style),
+                                               names_of(memory, options->figures)),
                          .insist = call->operand_count > 1};
     if (!where.folder)
-        where.folder = arena_printf(memory, "plots/%s", arena_keep(memory, path_stem(call->operands[0])));
+        where.folder =
+            arena_printf(memory, "plots/%s", arena_keep(memory, path_stem(call->operands[0])));
     if (!*where.folder)
         where.folder = ".";
     exhibits all;
@@ -123,15 +126,16 @@ static outcome plot(const invocation *call, failure *why)
 {
     result data = {0};
     subject topic = {0};
-    bool drawn = result_load(call->operands[0], &data, why) && open_subject(call, &data, &topic, why) &&
-                 draw(call, &topic, why);
+    bool drawn = result_load(call->operands[0], &data, why) &&
+                 open_subject(call, &data, &topic, why) && draw(call, &topic, why);
     subject_close(&topic);
     result_free(&data);
     return outcome_of(drawn);
 }
 
 const command plot_command = {
-    .descriptor = {"plot", "draw a result's figures and write its tables", params, sizeof(plot_options), NULL},
+    .descriptor = {"plot", "draw a result's figures and write its tables", params,
+                   sizeof(plot_options), NULL},
     .usage = "FILE.h5 [FIGURE]... [OPTION]...",
     .details = "A FIGURE is one of the config's figures or tables, or one of the kind's own "
                "figures. Each figure becomes a PDF, a PNG, an SVG and a gnuplot script.",

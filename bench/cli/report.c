@@ -16,7 +16,8 @@ static const weir_param params[] = {
 static outcome write_report(const invocation *call, failure *why)
 {
     const report_options *options = call->options;
-    const char *path = arena_printf(call->memory, "%s/index.html", *options->output ? options->output : ".");
+    const char *path =
+        arena_printf(call->memory, "%s/index.html", *options->output ? options->output : ".");
     name_list files = {(const char **)call->operands, call->operand_count};
     if (!report_write(files, path, thread_count(options->jobs), why))
         return OUTCOME_ERROR;

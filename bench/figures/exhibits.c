@@ -53,7 +53,9 @@ static const char *output_path(arena *memory, const batch *work, const spec *wan
     for (size_t i = 0; i < config_length(work->topic->inputs); i++) {
         const config_node *file = config_find(config_item(work->topic->inputs, i), "file");
         if (file)
-            names_add(memory, &inputs, arena_keep(memory, path_join(result_get(work->topic->data, "config_folder"), file->text)));
+            names_add(memory, &inputs,
+                      arena_keep(memory, path_join(result_get(work->topic->data, "config_folder"),
+                                                   file->text)));
     }
     for (size_t i = 0; i < inputs.count; i++)
         if (file_is_same(inputs.items[i], path)) {

@@ -55,18 +55,22 @@ static const char *word_scores(const view *points, name_list rivals, const group
         if (!scores[top].wins)
             break;
         const view_point *first = teams->first[top];
-        const char *clear = isnan(first->high) ? ""
-                                               : arena_printf(points->memory, " (clear of the runner-up in %zu)", scores[top].clear);
+        const char *clear = isnan(first->high)
+                                ? ""
+                                : arena_printf(points->memory, " (clear of the runner-up in %zu)",
+                                               scores[top].clear);
         names_add(points->memory, &parts,
-                  arena_printf(points->memory, "%s in %zu of %zu %s%s", view_name_point(points, first, rivals),
-                               scores[top].wins, decided, decided > 1 ? "cells" : "cell", clear));
+                  arena_printf(points->memory, "%s in %zu of %zu %s%s",
+                               view_name_point(points, first, rivals), scores[top].wins, decided,
+                               decided > 1 ? "cells" : "cell", clear));
         scores[top].wins = 0;
     }
     return names_join(points->memory, parts, "; ");
 }
 
 /* NULL if there is no contest, or every cell is a tie. */
-static const char *hold_contest(arena *memory, const subject *topic, const char *metric, bool is_cost)
+static const char *hold_contest(arena *memory, const subject *topic, const char *metric,
+                                bool is_cost)
 {
     spec wanted = {.name = "", .from = SUMMARY, .values = names_of(memory, metric)};
     view points;
@@ -124,7 +128,8 @@ static const char *describe_where(arena *memory, const config_node *where)
 {
     name_list parts = {0};
     for (size_t i = 0; where && i < where->count; i++)
-        names_add(memory, &parts, arena_printf(memory, "%s = %s", where->items[i]->key, where->items[i]->text));
+        names_add(memory, &parts,
+                  arena_printf(memory, "%s = %s", where->items[i]->key, where->items[i]->text));
     return names_join(memory, parts, ", ");
 }
 
@@ -138,9 +143,13 @@ static const char **add_line(arena *memory, comparison *self, const published_va
     return cells;
 }
 
-static void compare(arena *memory, const subject *topic, const published_value *theirs, comparison *self)
+static void compare(arena *memory, const subject *topic, const published_value *theirs,
+                    comparison *self)
 {
-    spec wanted = {.name = "", .from = SUMMARY, .values = names_of(memory, theirs->metric), .where = theirs->where};
+    spec wanted = {.name = "",
+                   .from = SUMMARY,
+                   .values = names_of(memory, theirs->metric),
+                   .where = theirs->where};
     view ours;
     failure no_rows;
     if (!view_select(memory, topic, &wanted, &ours, &no_rows)) {
@@ -153,9 +162,11 @@ static void compare(arena *memory, const subject *topic, const published_value *
         const view_point *point = &ours.points[i];
         const char **cells = add_line(memory, self, theirs);
         if (varying.count)
-            cells[1] = arena_printf(memory, "%s%s%s", cells[1], *cells[1] ? "; " : "", view_name_point(&ours, point, varying));
+            cells[1] = arena_printf(memory, "%s%s%s", cells[1], *cells[1] ? "; " : "",
+                                    view_name_point(&ours, point, varying));
         cells[3] = arena_printf(memory, "%s%s",
-                                digits_with_error(memory, factor * point->value, factor * point->low, factor * point->high),
+                                digits_with_error(memory, factor * point->value,
+                                                  factor * point->low, factor * point->high),
                                 factor > 1 ? "%" : "");
         if (isnan(theirs->value) || !(point->high > point->low))
             continue;
@@ -168,7 +179,8 @@ static void compare(arena *memory, const subject *topic, const published_value *
 
 sheet findings_published(arena *memory, const subject *topic, const char **finding)
 {
-    static const char *const headings[] = {"metric", "where", "published", "ours", "against our interval"};
+    static const char *const headings[] = {"metric", "where", "published", "ours",
+                                           "against our interval"};
     const published_list *all = &topic->published;
     comparison work = {.made = sheet_create(memory, all->count * MAX_MATCHES, LENGTH(headings))};
     work.made.rows = 0;
@@ -181,8 +193,12 @@ sheet findings_published(arena *memory, const subject *topic, const char **findi
         work.made.columns[i] = (sheet_column){"", headings[i], i == 2 || i == 3, NULL};
     for (size_t i = 0; i < all->count; i++)
         compare(memory, topic, &all->values[i], &work);
-    *finding = work.compared ? arena_printf(memory, "%s: our 95%% interval holds the published number in %zu of %zu comparisons.",
-                                            all->source, work.held, work.compared)
-                             : NULL;
+    *finding =
+        work.compared
+            ? arena_printf(
+                  memory,
+                  "%s: our 95%% interval holds the published number in %zu of %zu comparisons.",
+                  all->source, work.held, work.compared)
+            : NULL;
     return work.made;
 }

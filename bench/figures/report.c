@@ -89,7 +89,7 @@ typedef struct {
     struct {
         text image;
         failure why; /* "" if it was drawn, or does not apply */
-    } *drawn;
+    } * drawn;
 } gallery;
 
 static bool draw_figure(void *context, size_t index, failure *unused)
@@ -146,7 +146,8 @@ static void add_tables(report *self, subject *topic, const exhibits *all)
     for (size_t i = 0; i < all->tables.count; i++) {
         sheet made;
         failure why;
-        if (!pivot_make(&topic->memory, topic, all->tables.items[i], SHEET_HTML, MAX_TABLE_ROWS, &made, &why)) {
+        if (!pivot_make(&topic->memory, topic, all->tables.items[i], SHEET_HTML, MAX_TABLE_ROWS,
+                        &made, &why)) {
             add_failure(self, &why);
             continue;
         }
@@ -203,7 +204,8 @@ bool report_write(name_list result_files, const char *path, size_t threads, fail
         return false;
     char *details = NULL;
     size_t length = 0;
-    report work = {.findings = page.stream, .details = open_memstream(&details, &length), .threads = threads};
+    report work = {
+        .findings = page.stream, .details = open_memstream(&details, &length), .threads = threads};
     if (!work.details)
         memory_exhausted();
     fprintf(page.stream, "%s<h2>Findings</h2>\n", head);
