@@ -77,17 +77,13 @@ void weir_bound_profile_add(weir_bound_profile *profile, double answer, double s
     blend(&profile->max, (answer > 0 ? max : min) / answer, weight);
 }
 
-double weir_bound_relative_error(const weir_bound_rule *rule, const weir_bound_profile *profile,
-                                 double rate, double delta)
+void weir_bound_typical(const weir_bound_rule *rule, const weir_bound_profile *profile, double rate,
+                        double delta, double *low, double *high)
 {
     double estimate = 1, spread = sqrt(profile->squares), sampled = rate * profile->tuples;
     weir_bound_answers answers = {1, &estimate, &spread, &sampled, profile->min, profile->max, NAN};
     weir_bound_prepared prepared = weir_bound_prepare(rule, rate, delta);
-    if (rule->factor)
-        return prepared.factor * spread;
-    double low, high;
-    weir_bound_apply(&prepared, &answers, &low, &high);
-    return fmax(high - estimate, estimate - low);
+    weir_bound_apply(&prepared, &answers, low, high);
 }
 
 double weir_bound_least_rate(const weir_bound_rule *rule, const weir_bound_profile *profile,
@@ -100,8 +96,9 @@ double weir_bound_least_rate(const weir_bound_rule *rule, const weir_bound_profi
 
     double too_low = 1e-18, enough = 1;
     for (int round = 0; round < 50; round++) {
-        double rate = sqrt(too_low * enough);
-        if (weir_bound_relative_error(rule, profile, rate, delta) <= epsilon)
+        double rate = sqrt(too_low * enough), low, high;
+        weir_bound_typical(rule, profile, rate, delta, &low, &high);
+        if (1 - low <= epsilon && high - 1 <= epsilon)
             enough = rate;
         else
             too_low = rate;

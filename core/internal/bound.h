@@ -101,9 +101,9 @@ void weir_bound_apply(const weir_bound_prepared *prepared, const weir_bound_answ
 void weir_bound_profile_add(weir_bound_profile *profile, double answer, double squares,
                             double tuples, double min, double max);
 
-/* How far the interval of a total reaches from an estimate that happens to be right. */
-double weir_bound_relative_error(const weir_bound_rule *rule, const weir_bound_profile *profile,
-                                 double rate, double delta);
+/* The interval of a total whose estimate happens to be right, and so is 1. */
+void weir_bound_typical(const weir_bound_rule *rule, const weir_bound_profile *profile, double rate,
+                        double delta, double *low, double *high);
 
 /* At most 1. NaN for a profile of no windows. */
 double weir_bound_least_rate(const weir_bound_rule *rule, const weir_bound_profile *profile,

@@ -1,0 +1,224 @@
+#include "experiments/network/flow.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* What is left of a selection's counts after each plan. */
+static const double SELECTIVITY_MEMORY = 0.8;
+
+static weir_status create_method(const weir_method_type *type, const void *given,
+                                 const network_query *query, weir_method **method,
+                                 weir_error *error)
+{
+    void *options = memory_new(1, type->descriptor.options_size);
+    weir_status status = weir_options_load(&type->descriptor, given, options, error);
+    if (!status && type->declare_range && query->column != NO_INDEX)
+        type->declare_range(options, query->min, query->max);
+    if (!status)
+        status = weir_method_create(type, options, method, error);
+    free(options);
+    return status;
+}
+
+static weir_status start_query(const flow *self, const network_query *query,
+                               const component_list *methods, flow_node *node, weir_error *error)
+{
+    weir_window_options shape = WEIR_WINDOW_OPTIONS_INIT;
+    shape.panes = query->shape.panes_per_window;
+    weir_query *made;
+    weir_status status = weir_query_create((const weir_aggregate *)query->aggregate.descriptor,
+                                           query->aggregate.options, &made, error);
+    if (!status)
+        status = weir_window_create(made, &shape, &node->window, error);
+    weir_query_destroy(made);
+
+    node->methods = memory_new(self->method_count, sizeof *node->methods);
+    if (!status)
+        status = create_method(self->planned_method, NULL, query, &node->methods[0], error);
+    for (size_t i = 0; i < methods->count && !status; i++)
+        status = create_method((const weir_method_type *)methods->items[i].descriptor,
+                               methods->items[i].options, query, &node->methods[i + 1], error);
+    return status;
+}
+
+static weir_status add_to_planner(weir_planner *planner, const network_node *node,
+                                  weir_error *error)
+{
+    size_t index;
+    if (node->query)
+        return weir_planner_add_query(planner, node->parent, node->query->min_rate, &index, error);
+    return weir_planner_add_operator(planner, node->parent, &index, error);
+}
+
+weir_status flow_start(flow *self, const network *net, const flow_options *options,
+                       weir_error *error)
+{
+    const char *planned = options->planner && options->planner->reads_answers ? "adaptive" : "raw";
+    *self = (flow){
+        .net = net,
+        .capacity = options->capacity,
+        .nodes = memory_new(net->node_count, sizeof *self->nodes),
+        .method_count = options->methods.count + 1,
+        .planned_method =
+            (const weir_method_type *)weir_registry_find(&weir_method_registry, planned),
+    };
+    weir_status status = WEIR_OK;
+    if (options->planner)
+        status =
+            weir_planner_create(options->planner, options->planner_options, &self->planner, error);
+    for (size_t i = 0; i < net->node_count && !status; i++) {
+        flow_node *node = &self->nodes[i];
+        node->shedder_rate = node->rate = 1;
+        weir_shedder_options draws = {sizeof draws, NULL, options->seed, i,
+                                      (uint64_t)options->trial};
+        status = weir_shedder_create(&draws, &node->shedder, error);
+        if (!status && self->planner)
+            status = add_to_planner(self->planner, &net->nodes[i], error);
+        if (!status && net->nodes[i].query)
+            status = start_query(self, net->nodes[i].query, &options->methods, node, error);
+    }
+    return status;
+}
+
+void flow_stop(flow *self)
+{
+    for (size_t i = 0; self->nodes && i < self->net->node_count; i++) {
+        flow_node *node = &self->nodes[i];
+        weir_shedder_destroy(node->shedder);
+        weir_window_destroy(node->window);
+        for (size_t method = 0; node->methods && method < self->method_count; method++)
+            weir_method_destroy(node->methods[method]);
+        free(node->methods);
+    }
+    weir_planner_destroy(self->planner);
+    free(self->nodes);
+}
+
+/* Until a selection has seen tuples it is taken to pass them all, which errs towards shedding. */
+static double update_selectivity(flow_node *node)
+{
+    node->recent_seen = SELECTIVITY_MEMORY * node->recent_seen + node->seen;
+    node->recent_passed = SELECTIVITY_MEMORY * node->recent_passed + node->passed;
+    node->seen = node->passed = 0;
+    return (node->recent_passed + 1) / (node->recent_seen + 1);
+}
+
+weir_status flow_plan(flow *self, const double *arrivals, weir_error *error)
+{
+    const network *net = self->net;
+    double unshed_output[NETWORK_MAX_NODES];
+    weir_status status = WEIR_OK;
+    for (size_t i = 0; i < net->node_count && !status; i++) {
+        const network_node *node = &net->nodes[i];
+        double input =
+            node->parent == NO_INDEX ? arrivals[node->source] : unshed_output[node->parent];
+        unshed_output[i] = input * update_selectivity(&self->nodes[i]);
+        if (self->planner)
+            status = weir_planner_set_load(self->planner, i, input * node->cost, error);
+    }
+    if (status || !self->planner ||
+        (status = weir_planner_plan(self->planner, self->capacity, error)))
+        return status;
+    for (size_t i = 0; i < net->node_count; i++) {
+        self->nodes[i].shedder_rate = weir_planner_shedder_rate(self->planner, i);
+        self->nodes[i].rate = weir_planner_rate(self->planner, i);
+    }
+    return WEIR_OK;
+}
+
+double flow_work(const flow *self)
+{
+    double seconds = 0;
+    for (size_t i = 0; i < self->net->node_count; i++)
+        seconds += self->nodes[i].seen * self->net->nodes[i].cost;
+    return seconds;
+}
+
+static weir_status shed(flow_node *node, const tuple_list *input, tuple_list *kept,
+                        weir_error *error)
+{
+    weir_status status = weir_shedder_select(node->shedder, node->shedder_rate, input->count,
+                                             kept->places, &kept->count, error);
+    for (size_t i = 0; !status && i < kept->count; i++)
+        kept->places[i] = input->places[kept->places[i]];
+    return status;
+}
+
+static void select_tuples(const uint8_t *holds, tuple_list *list)
+{
+    size_t passed = 0;
+    for (size_t i = 0, count = list->count; i < count; i++) {
+        size_t place = list->places[passed] = list->places[i];
+        passed += holds[place] != 0;
+    }
+    list->count = passed;
+}
+
+static weir_status aggregate(flow_node *node, const network_query *query, const batch *tuples,
+                             const tuple_list *list, weir_error *error)
+{
+    double values[FLOW_CHUNK];
+    for (size_t i = 0; query->column != NO_INDEX && i < list->count; i++)
+        values[i] = tuples->values[query->column][list->places[i]];
+    return weir_window_add(node->window, node->rate, values, list->count, error);
+}
+
+static weir_status pass_chunk(flow *self, size_t source_index, const batch *tuples,
+                              const tuple_list *chunk, tuple_list *lists, weir_error *error)
+{
+    weir_status status = WEIR_OK;
+    for (size_t i = 0; i < self->net->node_count && !status; i++) {
+        const network_node *node = &self->net->nodes[i];
+        if (node->source != source_index)
+            continue;
+        flow_node *running = &self->nodes[i];
+        tuple_list *list = &lists[i];
+        if ((status = shed(running, node->parent == NO_INDEX ? chunk : &lists[node->parent], list,
+                           error)))
+            break;
+        running->seen += (double)list->count;
+        if (node->where && list->count > 0)
+            select_tuples(tuples->conditions[node->condition], list);
+        running->passed += (double)list->count;
+        if (node->query)
+            status = aggregate(running, node->query, tuples, list, error);
+    }
+    return status;
+}
+
+weir_status flow_pass(flow *self, size_t source_index, const batch *tuples, tuple_list *lists,
+                      weir_error *error)
+{
+    tuple_list chunk;
+    size_t done = 0;
+    weir_status status;
+    do {
+        chunk.count = tuples->count - done < FLOW_CHUNK ? tuples->count - done : FLOW_CHUNK;
+        for (size_t i = 0; i < chunk.count; i++)
+            chunk.places[i] = done++;
+        status = pass_chunk(self, source_index, tuples, &chunk, lists, error);
+    } while (!status && done < tuples->count);
+    return status;
+}
+
+weir_status flow_close_pane(flow *self, size_t node, weir_error *error)
+{
+    flow_node *query = &self->nodes[node];
+    weir_status status = weir_window_close(query->window, &query->summary, error);
+    if (status || !query->summary)
+        return status;
+    for (size_t i = 0; i < self->method_count && !status; i++)
+        status = weir_method_update(query->methods[i], query->summary, error);
+    if (status || !self->planner)
+        return status;
+    weir_answer answer = flow_answer(self, node, 0);
+    return weir_planner_observe(self->planner, node, query->summary, &answer, error);
+}
+
+weir_answer flow_answer(const flow *self, size_t node, size_t method)
+{
+    weir_answer answer = WEIR_ANSWER_INIT;
+    if (weir_method_answer(self->nodes[node].methods[method], 0, 0.05, &answer, NULL))
+        answer.estimate = answer.sd = NAN;
+    return answer;
+}

@@ -1,0 +1,198 @@
+/* Kind `network`: several windowed queries share selections and a processor, and a planner decides
+ * where to shed (Law and Zaniolo, 2008, section 2). */
+#include "experiments/network/network.h"
+#include "experiments/network/tables.h"
+#include "experiments/network/trial.h"
+
+#include <math.h>
+
+/* What can be known before any tuple has passed: the nodes that read a source cost this much at the
+ * least rates of the queries below them. */
+static double least_load(const network *net)
+{
+    double rates[NETWORK_MAX_NODES] = {0}, load = 0;
+    for (size_t i = net->node_count; i-- > 0;) {
+        const network_node *node = &net->nodes[i];
+        const source_facts *facts = source_describe(net->sources[node->source].tuples);
+        double span = (double)facts->last_time - (double)facts->first_time;
+        double seconds = (span + (double)net->options.replan) / 1e9;
+        if (node->query)
+            rates[i] = node->query->min_rate;
+        if (node->parent == NO_INDEX)
+            load += (double)facts->tuples / seconds * node->cost * rates[i];
+        else
+            rates[node->parent] = fmax(rates[node->parent], rates[i]);
+    }
+    return load;
+}
+
+static bool check_capacities(const setup *self, const network *net, failure *why)
+{
+    double least = least_load(net);
+    for (size_t i = 0; i < self->knobs[CAPACITY].count; i++)
+        if (least > self->knobs[CAPACITY].values[i])
+            return config_fail(why, net->options.queries,
+                               "no feasible plan: with every query at its min_rate the load is at "
+                               "least %.4g, above the capacity of %g; raise the capacity, or lower "
+                               "min_rate or the costs",
+                               least, self->knobs[CAPACITY].values[i]);
+    return true;
+}
+
+static bool check_methods(const network *net, failure *why)
+{
+    for (const component *each = net->methods.items; each < net->methods.items + net->methods.count;
+         each++) {
+        weir_method *method;
+        weir_error error;
+        if (weir_method_create((const weir_method_type *)each->descriptor, each->options, &method,
+                               &error))
+            return config_fail(why, each->node, "%s", error.message);
+        weir_method_destroy(method);
+    }
+    return true;
+}
+
+static void estimate_work(const network *net, workload *work)
+{
+    double tuples = 0, steps = 0, cost = 0;
+    for (size_t i = 0; i < net->source_count; i++) {
+        int64_t panes = 0;
+        failure unused;
+        panes_count(net->sources[i].tuples, &net->step, net->sources[i].config, &panes, &unused);
+        steps = fmax(steps, (double)panes);
+        tuples += (double)source_describe(net->sources[i].tuples)->tuples;
+    }
+    for (size_t i = 0; i < net->node_count; i++)
+        cost += net->nodes[i].cost;
+    double nodes = (double)net->node_count;
+    work->seconds_per_trial = tuples * (40e-9 + 3e-9 * nodes);
+    work->seconds_per_point =
+        (double)(net->planners.count + 1) * (3e-9 * tuples + 5e-6 * nodes * steps);
+    if (cost == 0)
+        work->notice = "no operator or query has a cost, so nothing will be shed";
+}
+
+static bool prepare(const setup *self, workload *work, failure *why)
+{
+    network *net = arena_new(self->memory, 1, sizeof *net);
+    net->options = *(const network_options *)self->options;
+    if (!config_components(self->memory, net->options.planners, "[hoeffding, clt, posterior]",
+                           &weir_planner_registry, &net->planners, why) ||
+        !config_components(self->memory, net->options.methods, "[raw, adaptive]",
+                           &weir_method_registry, &net->methods, why) ||
+        !check_methods(net, why) || !network_read_nodes(self->memory, net, why) ||
+        !network_open_sources(self, net, why) || !check_capacities(self, net, why))
+        return false;
+    *work = (workload){.state = net};
+    estimate_work(net, work);
+    return true;
+}
+
+static void unstage(const network *net, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        source_unstage(net->sources[i].tuples);
+}
+
+static bool open_stream(const setup *self, const void *state, void **stream, failure *why)
+{
+    (void)self;
+    const network *net = state;
+    for (size_t i = 0; i < net->source_count; i++) {
+        if (!source_stage(net->sources[i].tuples, why)) {
+            unstage(net, i);
+            return false;
+        }
+    }
+    *stream = (void *)net;
+    return true;
+}
+
+static void close_stream(void *stream)
+{
+    unstage(stream, ((const network *)stream)->source_count);
+}
+
+static bool run(const unit *work, failure *why)
+{
+    for (int64_t i = 0; i < work->trial_count; i++)
+        if (!network_run_trial(work, work->first_trial + i, why))
+            return false;
+    return true;
+}
+
+#define NODE_PARAM(member, is_required, words)                                                     \
+    {                                                                                              \
+        .name = #member, .type = WEIR_PARAM_NODE, .offset = offsetof(network_options, member),     \
+        .required = (is_required), .help = (words)                                                 \
+    }
+
+static const weir_param params[] = {
+    NODE_PARAM(sources, true, "a map of named sources"),
+    NODE_PARAM(operators, false, "a map of named selections"),
+    NODE_PARAM(queries, true, "a map of named queries"),
+    NODE_PARAM(planners, false, "by default hoeffding, clt and posterior"),
+    NODE_PARAM(methods, false, "by default raw and adaptive; they share each planner's samples"),
+    {.name = "replan",
+     .type = WEIR_PARAM_DURATION,
+     .offset = offsetof(network_options, replan),
+     .max = INFINITY,
+     .help = "the time between two plans; 0 is the shortest slide"},
+    {.name = "smoothing",
+     .type = WEIR_PARAM_REAL,
+     .offset = offsetof(network_options, smoothing),
+     .max = 1,
+     .above_min = true,
+     .help = "the weight of the latest plan's arrivals in the forecast for the next"},
+    {.name = "warmup",
+     .type = WEIR_PARAM_INT,
+     .offset = offsetof(network_options, warmup),
+     .max = INFINITY,
+     .help = "the first windows of each query, which are not scored"},
+    {0},
+};
+
+static const knob knobs[] = {
+    {{.name = "capacity",
+      .type = WEIR_PARAM_REAL,
+      .max = 1e9,
+      .above_min = true,
+      .help = "processor seconds for each second of the streams; 1 is one core"},
+     "1",
+     false},
+    EPSILON_KNOB(true),
+    DELTA_KNOB(true),
+    {{0}, NULL, false},
+};
+
+static const char headline[] =
+    "[{rows: [capacity, planner, method], y: [overload, utilisation, worst_nrmse, worst_ratio]},"
+    " {rows: [capacity, output, planner], y: coverage}]";
+
+static const char figures[] =
+    "{network: {type: tree, from: nodes, value: shedder_rate, facet: planner},"
+    " load: {from: plans, x: start, y: [offered_load, planned_load, load], facet: planner,"
+    "        reference: capacity, ylabel: load (cores), logy: true},"
+    " rates: {from: answers, x: start, y: rate, series: output, facet: planner, logy: true},"
+    " errors: {from: answers, x: start, y: relative_error, series: method, facet: [output, "
+    "planner]},"
+    " by_query: {type: bars, x: output, y: nrmse, series: planner, facet: method},"
+    " worst: {x: overload, along: capacity, y: worst_nrmse, series: planner, facet: method,"
+    "         logx: true}}";
+
+const kind network_kind = {
+    .descriptor = {"network",
+                   "queries that share selections and a capacity, under several planners", params,
+                   sizeof(network_options), &(const network_options){.smoothing = 0.5}},
+    .knobs = knobs,
+    .stream_keys = (const char *const[]){"sources", "operators", "queries", NULL},
+    .takes_drift = true,
+    .tables = network_tables,
+    .headline = headline,
+    .figures = figures,
+    .prepare = prepare,
+    .open_stream = open_stream,
+    .close_stream = close_stream,
+    .run = run,
+};
