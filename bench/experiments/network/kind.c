@@ -14,8 +14,7 @@ static double least_load(const network *net)
     for (size_t i = net->node_count; i-- > 0;) {
         const network_node *node = &net->nodes[i];
         const source_facts *facts = source_describe(net->sources[node->source].tuples);
-        double span = (double)facts->last_time - (double)facts->first_time;
-        double seconds = (span + (double)net->options.replan) / 1e9;
+        double seconds = facts->seconds + (double)net->options.replan / 1e9;
         if (node->query)
             rates[i] = node->query->min_rate;
         if (node->parent == NO_INDEX)

@@ -1,0 +1,73 @@
+#include "cli/command.h"
+#include "run/advice.h"
+
+#include <math.h>
+#include <stdio.h>
+
+typedef struct {
+    double epsilon, delta;
+    int64_t jobs;
+    bool quick;
+} advise_options;
+
+static const weir_param params[] = {
+    {"epsilon", WEIR_PARAM_REAL, offsetof(advise_options, epsilon), .max = 1, .above_min = true,
+     .below_max = true, .help = "the relative error that is tolerated"},
+    {"delta", WEIR_PARAM_REAL, offsetof(advise_options, delta), .max = 1, .above_min = true,
+     .below_max = true, .help = "the share of the answers that may miss by more"},
+    JOBS_OPTION(advise_options),
+    QUICK_OPTION(advise_options),
+    {0},
+};
+
+static void print_rates(const advised_rate *rates, size_t count)
+{
+    for (const advised_rate *each = rates; each < rates + count; each++) {
+        int decimals = 2 - (int)floor(log10(each->rate));
+        printf("%-12s %.*f\n", each->name, decimals, each->rate);
+    }
+}
+
+static void say_evidence(const advised_rate *rates, size_t count)
+{
+    for (const advised_rate *each = rates; each < rates + count; each++)
+        say_note("%s: %s", each->name, each->evidence);
+}
+
+static outcome advise(const invocation *call, failure *why)
+{
+    const advise_options *options = call->options;
+    sweep_config config;
+    advice found;
+    if (!sweep_config_load(call->memory, call->operands[0], call->operands + 1,
+                           call->operand_count - 1, options->quick, &config, why) ||
+        !advice_compute(call->memory, &config, options->epsilon, options->delta,
+                        thread_count(options->jobs), &found, why))
+        return OUTCOME_ERROR;
+
+    print_rates(found.bounds, found.bound_count);
+    print_rates(found.methods, found.method_count);
+    fflush(stdout);
+    say_evidence(found.bounds, found.bound_count);
+    say_evidence(found.methods, found.method_count);
+    for (size_t i = 0; i < found.method_count; i++)
+        if (found.methods[i].rate < 1)
+            return OUTCOME_DONE;
+    say_note("only rate 1 will do; allow a larger epsilon or delta, or use longer windows");
+    return OUTCOME_NO;
+}
+
+const command advise_command = {
+    .descriptor = {"advise", "the least rate for a tolerated error, by each bound and method", params,
+                   sizeof(advise_options), &(const advise_options){.epsilon = 0.1, .delta = 0.05}},
+    .usage = "CONFIG [KEY=VALUE]... [--epsilon E] [--delta D] [OPTION]...",
+    .details = "Prints a line for each bound and method of a shedding config: its name and its rate. "
+               "A bound's rate is by formula. A method's is the least at which at most D of its "
+               "answers miss by more than E, confirmed on fresh trials. Exits 1 if every method "
+               "needs rate 1.",
+    .example = "weir advise examples/first --epsilon 0.2 --delta 0.05",
+    .short_options = "j=jobs",
+    .min_operands = 1,
+    .max_operands = SIZE_MAX,
+    .run = advise,
+};

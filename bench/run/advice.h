@@ -1,0 +1,22 @@
+/* The least rates that keep a shedding config within (epsilon, delta): by each bound's formula, and
+ * for each method by simulation. Where a config has several cells or outputs, the worst counts. */
+#ifndef BENCH_RUN_ADVICE_H
+#define BENCH_RUN_ADVICE_H
+
+#include "run/sweep.h"
+
+typedef struct {
+    const char *name;
+    double rate;          /* three digits, rounded up; above 0.99 it is 1 */
+    const char *evidence; /* what was observed at that rate, in words */
+} advised_rate;
+
+typedef struct {
+    advised_rate *bounds, *methods;
+    size_t bound_count, method_count;
+} advice;
+
+bool advice_compute(arena *memory, const sweep_config *config, double epsilon, double delta,
+                    size_t threads, advice *found, failure *why);
+
+#endif
