@@ -58,13 +58,15 @@ static outcome advise(const invocation *call, failure *why)
 }
 
 const command advise_command = {
-    .descriptor = {"advise", "the least rate for a tolerated error, by each bound and method", params,
-                   sizeof(advise_options), &(const advise_options){.epsilon = 0.1, .delta = 0.05}},
+    .descriptor = {"advise", "the least rate for a tolerated error, by each bound and method",
+                   params, sizeof(advise_options),
+                   &(const advise_options){.epsilon = 0.1, .delta = 0.05}},
     .usage = "CONFIG [KEY=VALUE]... [--epsilon E] [--delta D] [OPTION]...",
-    .details = "Prints a line for each bound and method of a shedding config: its name and its rate. "
-               "A bound's rate is by formula. A method's is the least at which at most D of its "
-               "answers miss by more than E, confirmed on fresh trials. Exits 1 if every method "
-               "needs rate 1.",
+    .details =
+        "Prints a line for each bound and method of a shedding config: its name and its rate. "
+        "A bound's rate is by formula. A method's is the least at which at most D of its "
+        "answers miss by more than E, confirmed on fresh trials. Exits 1 if every method "
+        "needs rate 1.",
     .example = "weir advise examples/first --epsilon 0.2 --delta 0.05",
     .short_options = "j=jobs",
     .min_operands = 1,

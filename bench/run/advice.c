@@ -12,7 +12,7 @@ enum {
     MISSES_WANTED = 200,
     MISSES_NEEDED = 10,
     FEWEST_TRIALS = 10,
-    MOST_TRIALS = 10000
+    MOST_TRIALS = 2000
 };
 
 typedef struct {
@@ -45,7 +45,8 @@ static bool set(adviser *self, char *override, failure *why)
 }
 
 /* `rates` may repeat. */
-static bool sweep_rates(adviser *self, const double *rates, size_t count, result *made, failure *why)
+static bool sweep_rates(adviser *self, const double *rates, size_t count, result *made,
+                        failure *why)
 {
     text list = {0};
     for (size_t i = 0; i < count; i++) {
@@ -119,12 +120,14 @@ static void read_bound_rates(adviser *self, const result *probe)
 /* Enough trials that a share of delta is many misses. */
 static bool choose_trials(adviser *self, const result *probe, failure *why)
 {
-    double windows = extreme(probe, (selection){.metric = "windows"}, fmin);
+    double windows = extreme(probe, (selection){.metric = "n_windows"}, fmin);
     if (isnan(extreme(probe, (selection){.metric = "exceed"}, fmax)))
-        return config_fail(why, self->config.root,
-                           "no window has an exact answer other than 0, so none has a relative error");
+        return config_fail(
+            why, self->config.root,
+            "no window has an exact answer other than 0, so none has a relative error");
     if (windows * MOST_TRIALS * self->delta < MISSES_NEEDED)
-        return fail(why, "--delta is %g; %d trials of these %.0f windows can confirm no less than %.2g",
+        return fail(why,
+                    "--delta is %g; %d trials of these %.0f windows can confirm no less than %.2g",
                     self->delta, MOST_TRIALS, windows, MISSES_NEEDED / windows / MOST_TRIALS);
     const table *errors = result_table(probe, "errors");
     double configured = column_number(table_find(errors, "trial"), errors->rows - 1) + 1;
@@ -151,7 +154,8 @@ static const char *guarantee_of(const result *from, selection wanted)
 {
     const table *rows = result_table(from, "bounds");
     for (size_t row = 0; row < rows->rows; row++)
-        if (has_text(rows, "bound", row, wanted.bound) && has_text(rows, "moments", row, wanted.moments))
+        if (has_text(rows, "bound", row, wanted.bound) &&
+            has_text(rows, "moments", row, wanted.moments))
             return column_text(table_find(rows, "guarantee"), row);
     return NULL;
 }
@@ -194,7 +198,8 @@ static bool observe_bounds(adviser *self, failure *why)
 }
 
 /* Sweeps the rungs at these offsets from each method's own. */
-static bool sweep_around(adviser *self, const int *offsets, size_t count, result *made, failure *why)
+static bool sweep_around(adviser *self, const int *offsets, size_t count, result *made,
+                         failure *why)
 {
     size_t total = self->found->method_count * count;
     double *rates = arena_new(self->memory, total, sizeof *rates);
@@ -248,7 +253,8 @@ static void keep_worse(moments *trials, miss_share *worst)
 }
 
 /* A cell's rows for one method are adjacent and end with its last trial; its outputs alternate. */
-static miss_share fresh_misses(const adviser *self, const result *from, const char *method, double rate)
+static miss_share fresh_misses(const adviser *self, const result *from, const char *method,
+                               double rate)
 {
     const table *rows = result_table(from, "errors");
     const column *rates = table_find(rows, "rate"), *trials = table_find(rows, "trial");
@@ -273,8 +279,9 @@ static bool confirm(adviser *self, failure *why)
 {
     static const int offsets[] = {-128, -64, -32, -16, -12, -8, -6, -4, -3, -2, -1, 0};
     result made = {0};
-    bool ok = set(self, arena_printf(self->memory, "trials=%lld", 2 * (long long)self->trials), why) &&
-              sweep_around(self, offsets, LENGTH(offsets), &made, why);
+    bool ok =
+        set(self, arena_printf(self->memory, "trials=%lld", 2 * (long long)self->trials), why) &&
+        sweep_around(self, offsets, LENGTH(offsets), &made, why);
     for (size_t method = 0; ok && method < self->found->method_count; method++) {
         advised_rate *advised = &self->found->methods[method];
         advised->evidence = "no rate up to 0.99 will do";

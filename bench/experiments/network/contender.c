@@ -155,8 +155,8 @@ static query_row read_errors(const contender *self, size_t node, size_t method)
         .mae = found.mae,
         .rmse = found.rmse,
         .bias = found.bias,
-        .missing = found.missing,
-        .zeros = errors->zeros,
+        .n_missing = found.missing,
+        .n_zero = errors->zeros,
     };
 }
 
@@ -215,7 +215,7 @@ static void report_query(const contender *self, size_t node)
                            .miss_low = found.miss_low,
                            .miss_high = found.miss_high,
                            .half_width = found.half_width,
-                           .infinite = found.infinite};
+                           .n_infinite = found.infinite};
         unit_emit(self->work, BOUNDS, self->cell + (int64_t)i * knobs[DELTA].stride, &row);
     }
 }

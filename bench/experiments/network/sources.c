@@ -1,6 +1,8 @@
 /* Opens a network's sources, and puts them on one clock. */
 #include "experiments/network/network.h"
 
+#include <math.h>
+
 static bool reads_values(const network_node *node, size_t source_index)
 {
     return node->source == source_index && node->query && node->query->column != NO_INDEX;
@@ -38,11 +40,33 @@ static source_request request_for(const setup *from, network *self, size_t index
     return request;
 }
 
-/* A source knows the range of its value only, so a named column is opened in that role. */
+static bool scan_range(source *recorded, network_query *query, failure *why)
+{
+    source_reader *reader = source_read(recorded, 0, why);
+    if (!reader)
+        return false;
+    query->min = INFINITY;
+    query->max = -INFINITY;
+    batch next;
+    bool ok;
+    while ((ok = source_next(reader, &next, why)) && next.count > 0) {
+        for (size_t i = 0; i < next.count; i++) {
+            query->min = fmin(query->min, next.values[query->column][i]);
+            query->max = fmax(query->max, next.values[query->column][i]);
+        }
+    }
+    source_close(reader);
+    return ok;
+}
+
+/* A source knows the range of its value only. Another column of a file is scanned, and one that is
+ * generated is opened again in that role. */
 static bool find_range(const setup *from, const network_source *opened, source_request request,
                        network_query *query, failure *why)
 {
     const source *measured = opened->tuples;
+    if (query->value && source_describe(measured)->is_recorded)
+        return scan_range(opened->tuples, query, why);
     if (query->value) {
         const config_node *config =
             config_with(from->memory, opened->config, "value", query->value);

@@ -33,8 +33,8 @@ static const field query_fields[] = {
     METRIC(query_row, rmse, "root mean squared error"),
     METRIC(query_row, bias, "mean error"),
     FIELD(query_row, exceed, FIELD_METRIC, "share of errors above epsilon", 1 << DELTA),
-    METRIC(query_row, missing, "windows with no answer"),
-    METRIC(query_row, zeros, "windows whose exact answer is 0"),
+    METRIC(query_row, n_missing, "windows with no answer"),
+    METRIC(query_row, n_zero, "windows whose exact answer is 0"),
     {0},
 };
 
@@ -50,7 +50,7 @@ static const field promise_fields[] = {
     FIELD(promise_row, miss_low, FIELD_METRIC, "share of misses, too low", 1 << EPSILON),
     FIELD(promise_row, miss_high, FIELD_METRIC, "share of misses, too high", 1 << EPSILON),
     FIELD(promise_row, half_width, FIELD_METRIC, "relative error that was planned", 1 << EPSILON),
-    FIELD(promise_row, infinite, FIELD_METRIC, "windows planned with no model", 1 << EPSILON),
+    FIELD(promise_row, n_infinite, FIELD_METRIC, "windows planned with no model", 1 << EPSILON),
     {0},
 };
 

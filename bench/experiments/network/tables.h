@@ -30,14 +30,14 @@ typedef struct {
     const char *planner, *method, *output;
     int64_t trial;
     double nrmse, mre, mae, rmse, bias, exceed;
-    int64_t missing, zeros;
+    int64_t n_missing, n_zero;
 } query_row;
 
 typedef struct {
     const char *planner, *method, *output, *bound, *moments, *guarantee;
     int64_t trial;
     double coverage, miss_low, miss_high, half_width;
-    int64_t infinite;
+    int64_t n_infinite;
 } promise_row;
 
 typedef struct {
