@@ -106,7 +106,6 @@ static void note_input(catalog *self, const input_record *record)
     char *line = input_record_spell(record);
     size_t known = self->input_lines.count;
     if (dictionary_code(&self->input_lines, line) == known) {
-        say_note("%s", line);
         self->inputs =
             memory_reserve(self->inputs, &self->input_capacity, known + 1, sizeof *self->inputs);
         input_record *copy = &self->inputs[known];
@@ -211,7 +210,7 @@ static bool make_dataset(catalog *self, const config_node *config, const source_
                          parsed_file *file, failure *why)
 {
     const config_node *name = config_find(config, "dataset");
-    const dataset *builtin = dataset_choose(&self->memory, name, why);
+    const builtin_table *builtin = builtin_read(&self->memory, name, why);
     if (!builtin)
         return false;
     if (request->features == ROLE_UNUSED || request->time == ROLE_REQUIRED)
@@ -226,7 +225,7 @@ static bool make_dataset(catalog *self, const config_node *config, const source_
                                  .categories = categories,
                                  .labels = builtin->columns[features].categories};
 
-    frame *rows = dataset_rows(builtin);
+    frame *rows = builtin_rows(builtin);
     file->as_read = spool_create(&(frame_shape){.categories = builtin->column_count}, why);
     bool made = file->as_read && spool_append(file->as_read, rows, why);
     frame_destroy(rows);

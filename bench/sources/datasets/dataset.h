@@ -1,5 +1,5 @@
 /* A small table of categories that weir can make by itself. To add one, write a file that defines a
- * dataset, and list it in datasets.c. */
+ * builtin_table, and list it in datasets.c. */
 #ifndef BENCH_SOURCES_DATASETS_DATASET_H
 #define BENCH_SOURCES_DATASETS_DATASET_H
 
@@ -10,20 +10,20 @@ typedef struct {
     const char *name;
     const char *const *words; /* one for each category */
     uint32_t categories;
-} dataset_column;
+} builtin_column;
 
 typedef struct {
     weir_descriptor descriptor;
-    const dataset_column *columns; /* the features, then the label */
+    const builtin_column *columns; /* the features, then the label */
     size_t column_count;
     void (*fill)(frame *rows); /* adds at most FRAME_ROWS */
-} dataset;
+} builtin_table;
 
 extern const weir_registry dataset_registry;
-extern const dataset tic_tac_toe_dataset;
+extern const builtin_table tic_tac_toe_dataset;
 
-const dataset *dataset_choose(arena *memory, const config_node *node, failure *why);
+const builtin_table *builtin_read(arena *memory, const config_node *node, failure *why);
 
-NEVER_NULL frame *dataset_rows(const dataset *self);
+NEVER_NULL frame *builtin_rows(const builtin_table *self);
 
 #endif

@@ -6,15 +6,15 @@ const weir_registry dataset_registry = {
     (const weir_descriptor *const[]){&tic_tac_toe_dataset.descriptor, NULL},
 };
 
-const dataset *dataset_choose(arena *memory, const config_node *node, failure *why)
+const builtin_table *builtin_read(arena *memory, const config_node *node, failure *why)
 {
     component given;
     if (!config_component(memory, node, &dataset_registry, &given, why))
         return NULL;
-    return (const dataset *)given.descriptor;
+    return (const builtin_table *)given.descriptor;
 }
 
-frame *dataset_rows(const dataset *self)
+frame *builtin_rows(const builtin_table *self)
 {
     frame *rows = frame_create(&(frame_shape){.categories = self->column_count}, FRAME_ROWS);
     self->fill(rows);

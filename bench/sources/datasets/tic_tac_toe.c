@@ -49,7 +49,7 @@ static void fill(frame *rows)
 
 static const char *const marks[] = {"x", "o", "b"}, *const classes[] = {"positive", "negative"};
 
-static const dataset_column columns[] = {
+static const builtin_column columns[] = {
     {"top_left", marks, MARKS},      {"top_middle", marks, MARKS},
     {"top_right", marks, MARKS},     {"middle_left", marks, MARKS},
     {"middle_middle", marks, MARKS}, {"middle_right", marks, MARKS},
@@ -57,7 +57,7 @@ static const dataset_column columns[] = {
     {"bottom_right", marks, MARKS},  {"class", classes, LENGTH(classes)},
 };
 
-const dataset tic_tac_toe_dataset = {
+const builtin_table tic_tac_toe_dataset = {
     {.name = "tic_tac_toe", .help = "the 958 final boards of tic-tac-toe, and whether x has won"},
     columns,
     LENGTH(columns),
