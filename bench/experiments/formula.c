@@ -154,7 +154,7 @@ const kind formula_kind = {
                             {{0}, NULL, false}},
     .stream_keys = (const char *const[]){NULL},
     .tables = (const table_layout[]){{"bounds", "cell and bound", fields, false}, {0}},
-    .headline = "[{rows: rate, columns: bound, y: factor},"
+    .headline = "[{rows: [rate, bound], y: factor},"
                 " {rows: [epsilon, delta], columns: bound, y: rate_needed}]",
     .figures = "{factor: {x: rate, y: factor, series: bound, facet: delta, logy: true,"
                "          note: By formula; no coverage is observed},"

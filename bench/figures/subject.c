@@ -2,6 +2,7 @@
 
 #include "config/bind.h"
 #include "config/yaml.h"
+#include "figures/observed.h"
 
 #include <string.h>
 
@@ -129,6 +130,7 @@ bool subject_open(subject *self, const result *data, const config_node *config, 
         !read_schema(self, why) || !read_text(self->config, "title", &self->title, why) ||
         !read_text(self->config, "note", &note, why))
         return false;
+    self->observed = summary_with_observed_rates(result_table(data, SUMMARY), &self->meaning);
     self->notes = names_union(memory, names_split(memory, note, "\n"),
                               names_split(memory, result_get(data, "notes"), "\n"));
     return read_style(self, config_find(self->config, "style"), why) &&
@@ -138,5 +140,6 @@ bool subject_open(subject *self, const result *data, const config_node *config, 
 
 void subject_close(subject *self)
 {
+    table_destroy(self->observed);
     arena_free(&self->memory);
 }

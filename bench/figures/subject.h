@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     arena memory;
     const result *data;
+    table *observed; /* stands in for `summary`, unless it is NULL; see observed.h */
     const config_node *config;
     const config_node *kind_figures, *headline, *inputs;
     schema meaning;
