@@ -1,14 +1,19 @@
-/* The generator and the sums of up to eight rates stay in registers, so a tuple is one load. */
+/* The generator and the sums of up to eight rates stay in registers, so the adders set the pace.
+ *
+ * At a low rate most tuples are kept by no lane at all. So while the high rates are summed, the
+ * tuples that the low ones need are listed, and those then read only the list. */
 #include "sampling/draws.h"
 
 #ifdef WEIR_X86
 #include <immintrin.h>
 #include <string.h>
 
-#define EACH_RATE(rate, count) _Pragma("GCC unroll 8") for (size_t rate = 0; rate < (count); rate++)
+#define EACH_RATE(rate, count) _Pragma("GCC unroll 9") for (size_t rate = 0; rate < (count); rate++)
 
 enum {
     RATES_AT_ONCE = 8,
+    TUPLES_AT_ONCE = 1024,
+    LOW_LIMIT = UINT32_MAX / 16,
     XOR_OF_THREE = 0x96
 };
 
@@ -28,22 +33,48 @@ WEIR_TARGET_AVX512 WEIR_INLINE __m256i next_draws(generator *state)
     return _mm256_add_epi32(_mm256_rol_epi32(_mm256_add_epi32(first, fourth), 7), first);
 }
 
-WEIR_TARGET_AVX512 WEIR_INLINE generator add_rates(generator state, const double *values,
-                                                   size_t count, const uint32_t *limits,
-                                                   size_t rates, weir_trial_sums *sums)
+typedef struct {
+    generator state;
+    const double *values;
+    size_t count;
+    uint32_t list_limit;
+    size_t listed;
+    __m256i listed_draws[TUPLES_AT_ONCE];
+    double listed_values[TUPLES_AT_ONCE];
+} stretch;
+
+typedef struct {
+    size_t count;
+    uint32_t limits[RATES_AT_ONCE];
+    weir_trial_sums *sums[RATES_AT_ONCE];
+} rate_group;
+
+/* Either draws for all the tuples and makes the list, or reads the list. */
+WEIR_TARGET_AVX512 WEIR_INLINE void add_rates(stretch *tuples, bool from_list,
+                                              const rate_group *group, size_t rates)
 {
-    __m256i sampled[RATES_AT_ONCE];
+    __m256i sampled[RATES_AT_ONCE], limits[RATES_AT_ONCE];
     __m512d totals[RATES_AT_ONCE], squares[RATES_AT_ONCE];
     EACH_RATE(rate, rates) {
+        limits[rate] = _mm256_set1_epi32((int)group->limits[rate]);
         sampled[rate] = _mm256_setzero_si256();
-        totals[rate] = _mm512_loadu_pd(sums[rate].values);
-        squares[rate] = _mm512_loadu_pd(sums[rate].squares);
+        totals[rate] = _mm512_loadu_pd(group->sums[rate]->values);
+        squares[rate] = _mm512_loadu_pd(group->sums[rate]->squares);
     }
+    generator state = tuples->state;
+    __m256i list_limit = _mm256_set1_epi32((int)tuples->list_limit);
+    const double *values = from_list ? tuples->listed_values : tuples->values;
+    size_t count = from_list ? tuples->listed : tuples->count, listed = 0;
     for (size_t tuple = 0; tuple < count; tuple++) {
-        __m256i draws = next_draws(&state);
+        __m256i draws = from_list ? tuples->listed_draws[tuple] : next_draws(&state);
         __m512d value = _mm512_set1_pd(values[tuple]), square = _mm512_mul_pd(value, value);
+        if (!from_list) {
+            tuples->listed_draws[listed] = draws;
+            tuples->listed_values[listed] = _mm512_cvtsd_f64(value);
+            listed += _mm256_cmple_epu32_mask(draws, list_limit) != 0;
+        }
         EACH_RATE(rate, rates) {
-            __mmask8 kept = _mm256_cmple_epu32_mask(draws, _mm256_set1_epi32((int)limits[rate]));
+            __mmask8 kept = _mm256_cmple_epu32_mask(draws, limits[rate]);
             sampled[rate] =
                 _mm256_mask_add_epi32(sampled[rate], kept, sampled[rate], _mm256_set1_epi32(1));
             totals[rate] = _mm512_mask_add_pd(totals[rate], kept, totals[rate], value);
@@ -51,34 +82,63 @@ WEIR_TARGET_AVX512 WEIR_INLINE generator add_rates(generator state, const double
         }
     }
     EACH_RATE(rate, rates) {
-        __m512d before = _mm512_loadu_pd(sums[rate].sampled);
-        _mm512_storeu_pd(sums[rate].sampled,
-                         _mm512_add_pd(before, _mm512_cvtepi32_pd(sampled[rate])));
-        _mm512_storeu_pd(sums[rate].values, totals[rate]);
-        _mm512_storeu_pd(sums[rate].squares, squares[rate]);
+        weir_trial_sums *sums = group->sums[rate];
+        __m512d before = _mm512_loadu_pd(sums->sampled);
+        _mm512_storeu_pd(sums->sampled, _mm512_add_pd(before, _mm512_cvtepi32_pd(sampled[rate])));
+        _mm512_storeu_pd(sums->values, totals[rate]);
+        _mm512_storeu_pd(sums->squares, squares[rate]);
     }
-    return state;
+    if (!from_list) {
+        tuples->state = state;
+        tuples->listed = listed;
+    }
+}
+
+/* Registers can be named only if the number of rates is a constant. */
+WEIR_TARGET_AVX512 WEIR_INLINE void add_group(stretch *tuples, bool from_list,
+                                              const rate_group *group)
+{
+    EACH_RATE(rates, RATES_AT_ONCE + 1)
+        if (group->count == rates)
+            add_rates(tuples, from_list, group, rates);
+}
+
+/* The next limits from *next on that are low, or that are not. */
+static rate_group next_group(const uint32_t *limits, size_t limit_count, weir_trial_sums *sums,
+                             bool low, size_t *next)
+{
+    rate_group group;
+    for (group.count = 0; *next < limit_count && group.count < RATES_AT_ONCE; ++*next) {
+        group.limits[group.count] = limits[*next];
+        group.sums[group.count] = &sums[*next];
+        group.count += (limits[*next] <= LOW_LIMIT) == low;
+    }
+    return group;
 }
 
 WEIR_TARGET_AVX512 void weir_trials_add_avx512(weir_trials *trials, const double *values,
                                                size_t count, const uint32_t *limits,
                                                size_t limit_count, weir_trial_sums *sums)
 {
-    generator start, end;
-    memcpy(&start, trials->state, sizeof start);
-    end = start;
-    for (size_t done = 0; done < limit_count;) {
-        size_t left = limit_count - done;
-        size_t rates = left >= 8 ? 8 : left >= 4 ? 4 : left;
-#define CASE(constant)                                                                             \
-    case constant:                                                                                 \
-        end = add_rates(start, values, count, limits + done, constant, sums + done);               \
-        break;
-        switch (rates) {
-            CASE(1) CASE(2) CASE(3) CASE(4) CASE(8)
-        }
-        done += rates;
+    stretch tuples;
+    tuples.list_limit = 0;
+    for (size_t i = 0; i < limit_count; i++)
+        if (limits[i] <= LOW_LIMIT && limits[i] > tuples.list_limit)
+            tuples.list_limit = limits[i];
+
+    for (size_t done = 0; done < count; done += TUPLES_AT_ONCE) {
+        tuples.values = values + done;
+        tuples.count = count - done < TUPLES_AT_ONCE ? count - done : TUPLES_AT_ONCE;
+        size_t next = 0;
+        rate_group group = next_group(limits, limit_count, sums, false, &next);
+        do {
+            memcpy(&tuples.state, trials->state, sizeof tuples.state);
+            add_group(&tuples, false, &group);
+            group = next_group(limits, limit_count, sums, false, &next);
+        } while (group.count > 0);
+        memcpy(trials->state, &tuples.state, sizeof tuples.state);
+        for (next = 0; (group = next_group(limits, limit_count, sums, true, &next)).count > 0;)
+            add_group(&tuples, true, &group);
     }
-    memcpy(trials->state, &end, sizeof end);
 }
 #endif
