@@ -1,12 +1,14 @@
 #include "measure/coverage.h"
 
 enum {
-    BELOW,
-    ABOVE,
+    MISSES, /* 1 for each that is too low, and `high_miss` for each that is too high */
     WIDTHS,
     INFINITE,
     ARRAYS
 };
+
+/* Moving these arrays is most of the cost of scoring, so two counts share one. */
+static const double high_miss = COVERAGE_MAX_QUESTIONS;
 
 /* On constant values an interval has no width, and must not miss by the rounding of a sum. */
 static const double rounding = 1e-12;
@@ -32,10 +34,10 @@ static target aim_at(coverage_tally *self, double exact)
 WEIR_INLINE void add_interval(double *sums, size_t lanes, target exact, double low, double high)
 {
     double width = high - low;
-    sums[BELOW * lanes] += high < exact.least ? 1.0 : 0.0;
-    sums[ABOVE * lanes] += low > exact.most ? 1.0 : 0.0;
+    sums[MISSES * lanes] += high < exact.least ? 1 : low > exact.most ? high_miss : 0;
     sums[WIDTHS * lanes] += width < INFINITY ? width * exact.scale : 0;
-    sums[INFINITE * lanes] += width < INFINITY ? 0 : exact.scale > 0;
+    if (!(width < INFINITY))
+        sums[INFINITE * lanes] += exact.scale > 0;
 }
 
 WEIR_INLINE void add_ends(coverage_tally *self, const target *exact, const double *low,
@@ -88,7 +90,8 @@ void coverage_tally_add_around(coverage_tally *self, double exact, const double 
 coverage_metrics coverage_tally_read(const coverage_tally *self, size_t lane)
 {
     const double *sums = self->sums + lane;
-    double below = sums[BELOW * self->lanes], above = sums[ABOVE * self->lanes];
+    double above = floor(sums[MISSES * self->lanes] / high_miss);
+    double below = sums[MISSES * self->lanes] - above * high_miss;
     double infinite = sums[INFINITE * self->lanes], count = (double)self->defined;
     return (coverage_metrics){.coverage = quotient(count - below - above, count),
                               .miss_low = quotient(below, count),

@@ -4,6 +4,10 @@
 
 #include "measure/lanes.h"
 
+enum {
+    COVERAGE_MAX_QUESTIONS = 1 << 26 /* above the most windows that a stream may have */
+};
+
 typedef struct {
     size_t lanes;
     weir_kernel kernel;

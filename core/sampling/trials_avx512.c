@@ -13,24 +13,32 @@
 enum {
     RATES_AT_ONCE = 8,
     TUPLES_AT_ONCE = 1024,
-    LOW_LIMIT = UINT32_MAX / 16,
-    XOR_OF_THREE = 0x96
+    LOW_LIMIT = UINT32_MAX / 16
 };
 
+/* As __m256i, whose elements have 64 bits, GCC would copy these once per tuple. */
+typedef int32_t words __attribute__((vector_size(32)));
+
+#define XOR_OF_THREE(a, b, c)                                                                      \
+    (words) _mm256_ternarylogic_epi32((__m256i)(a), (__m256i)(b), (__m256i)(c), 0x96)
+
 typedef struct {
-    __m256i word[4];
+    words word[4];
 } generator;
 
+/* draw_next, in each lane. */
 WEIR_TARGET_AVX512 WEIR_INLINE __m256i next_draws(generator *state)
 {
-    __m256i first = state->word[0], second = state->word[1];
-    __m256i third = state->word[2], fourth = state->word[3];
-    state->word[0] = _mm256_ternarylogic_epi32(first, second, fourth, XOR_OF_THREE);
-    state->word[1] = _mm256_ternarylogic_epi32(first, second, third, XOR_OF_THREE);
-    state->word[2] =
-        _mm256_ternarylogic_epi32(_mm256_slli_epi32(second, 9), first, third, XOR_OF_THREE);
-    state->word[3] = _mm256_rol_epi32(_mm256_xor_si256(second, fourth), 11);
-    return _mm256_add_epi32(_mm256_rol_epi32(_mm256_add_epi32(first, fourth), 7), first);
+    __m256i first = (__m256i)state->word[0], second = (__m256i)state->word[1];
+    __m256i third = (__m256i)state->word[2], fourth = (__m256i)state->word[3];
+    __m256i draws = _mm256_add_epi32(_mm256_rol_epi32(_mm256_add_epi32(first, fourth), 7), first);
+    __m256i shifted = _mm256_slli_epi32(second, 9);
+    fourth ^= second;
+    state->word[1] = XOR_OF_THREE(second, first, third);
+    state->word[2] = XOR_OF_THREE(third, first, shifted);
+    state->word[0] = (words)first ^ (words)fourth;
+    state->word[3] = (words)_mm256_rol_epi32(fourth, 11);
+    return draws;
 }
 
 typedef struct {
@@ -53,11 +61,12 @@ typedef struct {
 WEIR_TARGET_AVX512 WEIR_INLINE void add_rates(stretch *tuples, bool from_list,
                                               const rate_group *group, size_t rates)
 {
-    __m256i sampled[RATES_AT_ONCE], limits[RATES_AT_ONCE];
+    words sampled[RATES_AT_ONCE];
+    __m256i limits[RATES_AT_ONCE];
     __m512d totals[RATES_AT_ONCE], squares[RATES_AT_ONCE];
     EACH_RATE(rate, rates) {
         limits[rate] = _mm256_set1_epi32((int)group->limits[rate]);
-        sampled[rate] = _mm256_setzero_si256();
+        sampled[rate] = (words){0};
         totals[rate] = _mm512_loadu_pd(group->sums[rate]->values);
         squares[rate] = _mm512_loadu_pd(group->sums[rate]->squares);
     }
@@ -75,8 +84,9 @@ WEIR_TARGET_AVX512 WEIR_INLINE void add_rates(stretch *tuples, bool from_list,
         }
         EACH_RATE(rate, rates) {
             __mmask8 kept = _mm256_cmple_epu32_mask(draws, limits[rate]);
+            __m256i before = (__m256i)sampled[rate];
             sampled[rate] =
-                _mm256_mask_add_epi32(sampled[rate], kept, sampled[rate], _mm256_set1_epi32(1));
+                (words)_mm256_mask_add_epi32(before, kept, before, _mm256_set1_epi32(1));
             totals[rate] = _mm512_mask_add_pd(totals[rate], kept, totals[rate], value);
             squares[rate] = _mm512_mask_add_pd(squares[rate], kept, squares[rate], square);
         }
@@ -84,7 +94,8 @@ WEIR_TARGET_AVX512 WEIR_INLINE void add_rates(stretch *tuples, bool from_list,
     EACH_RATE(rate, rates) {
         weir_trial_sums *sums = group->sums[rate];
         __m512d before = _mm512_loadu_pd(sums->sampled);
-        _mm512_storeu_pd(sums->sampled, _mm512_add_pd(before, _mm512_cvtepi32_pd(sampled[rate])));
+        _mm512_storeu_pd(sums->sampled,
+                         _mm512_add_pd(before, _mm512_cvtepi32_pd((__m256i)sampled[rate])));
         _mm512_storeu_pd(sums->values, totals[rate]);
         _mm512_storeu_pd(sums->squares, squares[rate]);
     }
@@ -103,17 +114,18 @@ WEIR_TARGET_AVX512 WEIR_INLINE void add_group(stretch *tuples, bool from_list,
             add_rates(tuples, from_list, group, rates);
 }
 
-/* The next limits from *next on that are low, or that are not. */
-static rate_group next_group(const uint32_t *limits, size_t limit_count, weir_trial_sums *sums,
-                             bool low, size_t *next)
+/* Takes the next limits from *next on that are low, or that are not. False if there are none. */
+WEIR_INLINE bool next_group(const uint32_t *limits, size_t limit_count, weir_trial_sums *sums,
+                            bool low, size_t *next, rate_group *group)
 {
-    rate_group group;
-    for (group.count = 0; *next < limit_count && group.count < RATES_AT_ONCE; ++*next) {
-        group.limits[group.count] = limits[*next];
-        group.sums[group.count] = &sums[*next];
-        group.count += (limits[*next] <= LOW_LIMIT) == low;
+    size_t count = 0;
+    for (; *next < limit_count && count < RATES_AT_ONCE; ++*next) {
+        group->limits[count] = limits[*next];
+        group->sums[count] = &sums[*next];
+        count += (limits[*next] <= LOW_LIMIT) == low;
     }
-    return group;
+    group->count = count;
+    return count > 0;
 }
 
 WEIR_TARGET_AVX512 void weir_trials_add_avx512(weir_trials *trials, const double *values,
@@ -130,14 +142,14 @@ WEIR_TARGET_AVX512 void weir_trials_add_avx512(weir_trials *trials, const double
         tuples.values = values + done;
         tuples.count = count - done < TUPLES_AT_ONCE ? count - done : TUPLES_AT_ONCE;
         size_t next = 0;
-        rate_group group = next_group(limits, limit_count, sums, false, &next);
+        rate_group group;
+        next_group(limits, limit_count, sums, false, &next, &group);
         do {
             memcpy(&tuples.state, trials->state, sizeof tuples.state);
             add_group(&tuples, false, &group);
-            group = next_group(limits, limit_count, sums, false, &next);
-        } while (group.count > 0);
+        } while (next_group(limits, limit_count, sums, false, &next, &group));
         memcpy(trials->state, &tuples.state, sizeof tuples.state);
-        for (next = 0; (group = next_group(limits, limit_count, sums, true, &next)).count > 0;)
+        for (next = 0; next_group(limits, limit_count, sums, true, &next, &group);)
             add_group(&tuples, true, &group);
     }
 }

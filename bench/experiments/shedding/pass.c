@@ -179,7 +179,7 @@ static bool run_pass(const unit *work, int64_t first_trial, size_t lanes, failur
 bool shedding_run(const unit *work, failure *why)
 {
     const shedding_plan *plan = work->state;
-    int64_t most = (int64_t)plan_lanes(plan, work->point_count);
+    int64_t most = plan_lanes(plan, work->point_count, work->trial_count);
     for (int64_t done = 0; done < work->trial_count; done += most) {
         int64_t lanes = work->trial_count - done < most ? work->trial_count - done : most;
         if (!run_pass(work, work->first_trial + done, (size_t)lanes, why))

@@ -3,7 +3,7 @@
 #include "internal/sampling.h"
 
 enum {
-    MAX_LANES = 64, /* more would push the tallies of all rates out of the second-level cache */
+    MAX_LANES = 128, /* more would push the tallies of all rates out of the second-level cache */
     MAX_RATES = 32
 };
 
@@ -195,12 +195,17 @@ static size_t as_many_as_fit(double bytes_each, size_t most)
     return (size_t)fmax(fmin(pass_bytes / bytes_each, (double)most), 1);
 }
 
-size_t plan_lanes(const shedding_plan *plan, size_t rates)
+int64_t plan_lanes(const shedding_plan *plan, size_t rates, int64_t trials)
 {
     if (plan->facts.per_trial)
         return 1;
-    size_t lanes = as_many_as_fit(plan->lane_bytes * (double)rates, MAX_LANES);
-    return lanes > WEIR_TRIAL_GROUP ? lanes - lanes % WEIR_TRIAL_GROUP : lanes;
+    int64_t most = (int64_t)as_many_as_fit(plan->lane_bytes * (double)rates, MAX_LANES);
+    if (most < WEIR_TRIAL_GROUP)
+        return most;
+    /* Whole groups, in passes of about one size. */
+    int64_t groups = (trials - 1) / WEIR_TRIAL_GROUP + 1;
+    int64_t passes = (groups - 1) / (most / WEIR_TRIAL_GROUP) + 1;
+    return ((groups - 1) / passes + 1) * WEIR_TRIAL_GROUP;
 }
 
 /* The constants are nanoseconds per tuple or per answer, to within a factor of a few. */

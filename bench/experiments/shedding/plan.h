@@ -65,7 +65,7 @@ static inline double drifted_rate(double rate, double factor)
 
 bool shedding_prepare(const setup *self, workload *work, failure *why);
 
-/* How many trials to run side by side at this many rates. */
-size_t plan_lanes(const shedding_plan *plan, size_t rates);
+/* How many of the trials to run side by side at this many rates. */
+int64_t plan_lanes(const shedding_plan *plan, size_t rates, int64_t trials);
 
 #endif
