@@ -39,10 +39,10 @@ struct weir_deletions {
     edge *edges; /* rising, and the last is `span` */
     size_t edge_count;
 
-    /* For each edge that this pass measures, a sketch of the tuples since the one before. A sketch
-     * is `width` counters and then the total weight. */
+    /* For each edge that this pass measures, a sketch of the tuples since the one before: `width`
+     * counters and then the total weight, or NULL until a tuple comes. */
     uint64_t *measured;
-    int64_t *counters;
+    int64_t **sketches;
     size_t measured_count;
 
     int64_t passes_ended;
@@ -63,9 +63,14 @@ static const weir_deletions_options defaults = WEIR_DELETIONS_OPTIONS_INIT;
 static const weir_descriptor descriptor = {
     .name = "deletions", .params = params, .options_size = sizeof defaults, .defaults = &defaults};
 
-static size_t sketch_bytes(const weir_deletions *self)
+static weir_status check_room(const weir_deletions *self, double bytes, weir_error *error)
 {
-    return ((size_t)self->width + 1) * sizeof *self->counters;
+    if ((double)self->heap.live + bytes <= (double)self->options.max_bytes)
+        return WEIR_OK;
+    return WEIR_FAIL(error, WEIR_ERROR_LIMIT,
+                     "deletions: pass %" PRId64 " of %" PRId64 " needs more than max_bytes, %g; "
+                     "allow more passes or ask for less accuracy",
+                     self->passes_ended + 1, self->options.passes, (double)self->options.max_bytes);
 }
 
 /* Offsets per part, less 1, when a gap of span + 1 offsets is cut into cuts + 1 parts. */
@@ -121,12 +126,12 @@ static void cut_gaps(const weir_deletions *self, edge *edges)
 
 static void release_sketches(weir_deletions *self)
 {
+    for (size_t i = 0; self->sketches && i < self->measured_count; i++)
+        weir_heap_free(&self->heap, self->sketches[i], (size_t)self->width + 1, sizeof(int64_t));
+    weir_heap_free(&self->heap, self->sketches, self->measured_count, sizeof *self->sketches);
     weir_heap_free(&self->heap, self->measured, self->measured_count, sizeof *self->measured);
-    if (self->counters)
-        weir_heap_free(&self->heap, self->counters, self->measured_count, sketch_bytes(self));
+    self->sketches = NULL;
     self->measured = NULL;
-    self->counters = NULL;
-    self->measured_count = 0;
 }
 
 static weir_status begin_pass(weir_deletions *self, weir_error *error)
@@ -135,15 +140,12 @@ static weir_status begin_pass(weir_deletions *self, weir_error *error)
     for (size_t gap = 0; gap < self->edge_count; gap++)
         cuts += (double)cuts_in(self, gap);
     double sketches = cuts + (self->passes_ended == 0);
-    double bytes = sketches * (self->width + 1) * (double)sizeof *self->counters;
     if (sketches == 0)
         return WEIR_OK;
-    if (!(bytes <= (double)self->options.max_bytes))
-        return WEIR_FAIL(error, WEIR_ERROR_LIMIT,
-                         "deletions: pass %" PRId64 " of %" PRId64 " needs %.3g GB, and max_bytes "
-                         "is %.3g GB; allow more passes or ask for less accuracy",
-                         self->passes_ended + 1, self->options.passes, bytes / 1e9,
-                         (double)self->options.max_bytes / 1e9);
+    double edge_bytes = sizeof(edge) + sizeof *self->measured + sizeof *self->sketches;
+    weir_status status = check_room(self, sketches * edge_bytes + self->width * 8, error);
+    if (status)
+        return status;
 
     size_t edge_count = self->edge_count + (size_t)cuts;
     edge *edges = weir_heap_take(&self->heap, edge_count, sizeof *edges);
@@ -156,8 +158,8 @@ static weir_status begin_pass(weir_deletions *self, weir_error *error)
 
     self->measured_count = (size_t)sketches;
     self->measured = weir_heap_take(&self->heap, self->measured_count, sizeof *self->measured);
-    self->counters = weir_heap_new(&self->heap, self->measured_count, sketch_bytes(self));
-    if (!self->measured || !self->counters)
+    self->sketches = weir_heap_new(&self->heap, self->measured_count, sizeof *self->sketches);
+    if (!self->measured || !self->sketches)
         return WEIR_FAIL_MEMORY(error);
     for (size_t i = 0, count = 0; i < edge_count; i++)
         if (isnan(edges[i].f2))
@@ -215,7 +217,7 @@ void weir_deletions_destroy(weir_deletions *sketch)
 
 bool weir_deletions_needs_pass(const weir_deletions *sketch)
 {
-    return !sketch->broken && sketch->counters;
+    return !sketch->broken && sketch->sketches;
 }
 
 static weir_status check_state(const weir_deletions *self, bool complete, weir_error *error)
@@ -264,6 +266,16 @@ static size_t sketch_for(const weir_deletions *self, uint64_t offset)
     return first + (self->measured[first] < offset);
 }
 
+static weir_status add_sketch(weir_deletions *self, size_t index, weir_error *error)
+{
+    weir_status status = check_room(self, (self->width + 1) * sizeof(int64_t), error);
+    if (!status && !(self->sketches[index] =
+                         weir_heap_new(&self->heap, (size_t)self->width + 1, sizeof(int64_t))))
+        status = WEIR_FAIL_MEMORY(error);
+    self->broken = status != WEIR_OK;
+    return status;
+}
+
 weir_status weir_deletions_update(weir_deletions *sketch, const uint64_t *keys,
                                   const int64_t *values, const int64_t *weights, size_t count,
                                   weir_error *error)
@@ -283,37 +295,47 @@ weir_status weir_deletions_update(weir_deletions *sketch, const uint64_t *keys,
         size_t index = sketch_for(sketch, offset);
         if (index == sketch->measured_count)
             continue;
-        int64_t *counters = &sketch->counters[index * (width + 1)];
+        if (!sketch->sketches[index] && (status = add_sketch(sketch, index, error)))
+            return status;
+        int64_t *counters = sketch->sketches[index];
         counters[(hash >> 32) * width >> 32] += ((int64_t)(hash & 2) - 1) * weight;
         counters[width] += weight;
     }
     return WEIR_OK;
 }
 
+static weir_status refuse_surplus(const weir_deletions *self, uint64_t offset, weir_error *error)
+{
+    bool at_most = self->options.predicate == WEIR_AT_MOST;
+    uint64_t value =
+        at_most ? (uint64_t)self->options.min + offset : (uint64_t)self->options.max - offset;
+    return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT,
+                     "deletions: more is deleted than inserted at or %s value %" PRId64
+                     "; a deletion must have the key and value of an insertion",
+                     at_most ? "below" : "above", (int64_t)value);
+}
+
 /* Adds up the sketches from the left, and reads each edge's F2 from the running sum. */
 static weir_status read_sketches(weir_deletions *self, weir_error *error)
 {
-    size_t width = (size_t)self->width;
-    int64_t *running = NULL;
+    size_t width = (size_t)self->width, index = 0;
+    const int64_t *running = NULL;
+    double f2 = 0;
     for (edge *at = self->edges; at < self->edges + self->edge_count; at++) {
         if (!isnan(at->f2))
             continue;
-        int64_t *counters = running ? running + width + 1 : self->counters;
-        if (counters[width] < 0) {
-            bool at_most = self->options.predicate == WEIR_AT_MOST;
-            uint64_t value = at_most ? (uint64_t)self->options.min + at->offset
-                                     : (uint64_t)self->options.max - at->offset;
-            return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT,
-                             "deletions: more is deleted than inserted at or %s value %" PRId64
-                             "; a deletion must have the key and value of an insertion",
-                             at_most ? "below" : "above", (int64_t)value);
+        int64_t *counters = self->sketches[index++];
+        if (counters && counters[width] < 0)
+            return refuse_surplus(self, at->offset, error);
+        if (counters) {
+            f2 = 0;
+            for (size_t i = 0; i < width; i++) {
+                counters[i] += running ? running[i] : 0;
+                f2 += (double)counters[i] * (double)counters[i];
+            }
+            running = counters;
         }
-        at->f2 = 0;
-        for (size_t i = 0; i < width; i++) {
-            counters[i] += running ? running[i] : 0;
-            at->f2 += (double)counters[i] * (double)counters[i];
-        }
-        running = counters;
+        at->f2 = f2;
     }
     return WEIR_OK;
 }

@@ -30,7 +30,7 @@ typedef struct weir_deletions_options {
     weir_predicate predicate;
     int64_t min, max;  /* the range of the values, both ends included */
     int64_t passes;    /* the most that it may take, from 1 to 64 */
-    int64_t max_bytes; /* a pass whose counters would need more fails with WEIR_ERROR_LIMIT */
+    int64_t max_bytes; /* a pass that needs more memory fails with WEIR_ERROR_LIMIT */
 } weir_deletions_options;
 
 #define WEIR_DELETIONS_OPTIONS_INIT                                                                \
@@ -44,7 +44,8 @@ WEIR_API WEIR_MUST_USE weir_status weir_deletions_create(const weir_deletions_op
 WEIR_API void weir_deletions_destroy(weir_deletions *sketch);
 
 /* A negative weight deletes; NULL `weights` are all 1. The sizes of a pass's weights must add up to
- * less than 2^63. A refused batch changes nothing. */
+ * less than 2^63. A bad value or weight refuses the whole batch and changes nothing; after a lack
+ * of memory the sketch refuses work with WEIR_ERROR_STATE. */
 WEIR_API WEIR_MUST_USE weir_status weir_deletions_update(weir_deletions *sketch,
                                                          const uint64_t *keys,
                                                          const int64_t *values,

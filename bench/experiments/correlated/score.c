@@ -1,0 +1,184 @@
+#include "experiments/correlated/score.h"
+
+#include "experiments/costs.h"
+#include "measure/coverage.h"
+#include "measure/errors.h"
+
+#include <math.h>
+
+typedef struct {
+    const char *method;
+    int64_t trial;
+    double mre, max_error, mae, rmse, bias, exceed, doubtful;
+    const char *promise;
+} error_row;
+
+typedef struct {
+    const char *method, *bound, *guarantee, *moments;
+    int64_t trial;
+    double coverage, miss_low, miss_high, half_width, rate_needed;
+} bound_row;
+
+typedef struct {
+    cost_row cost;
+    double ns_per_query;
+} query_cost_row;
+
+typedef struct {
+    const char *method;
+    int64_t trial;
+    double threshold;
+    int64_t tuples;
+    double exact, estimate, low, high;
+} answer_row;
+
+static const field error_fields[] = {
+    FIELD(error_row, method, FIELD_KEY, "method", 0),
+    FIELD(error_row, trial, FIELD_TRIAL, "trial", 0),
+    FIELD(error_row, mre, FIELD_METRIC, "mean relative error", 0),
+    FIELD(error_row, max_error, FIELD_METRIC, "greatest relative error", 0),
+    FIELD(error_row, mae, FIELD_METRIC, "mean absolute error", 0),
+    FIELD(error_row, rmse, FIELD_METRIC, "root mean square error", 0),
+    FIELD(error_row, bias, FIELD_METRIC, "bias", 0),
+    FIELD(error_row, exceed, FIELD_METRIC, "share of errors above epsilon", 0),
+    FIELD(error_row, doubtful, FIELD_METRIC, "share of answers marked doubtful", 0),
+    FIELD(error_row, promise, FIELD_DATA, "promise", 0),
+    {0}};
+
+static const field bound_fields[] = {
+    FIELD(bound_row, method, FIELD_KEY, "method", 0),
+    FIELD(bound_row, bound, FIELD_KEY, "bound", 0),
+    FIELD(bound_row, guarantee, FIELD_KEY, "guarantee", 0),
+    FIELD(bound_row, moments, FIELD_KEY, "moments", 0),
+    FIELD(bound_row, trial, FIELD_TRIAL, "trial", 0),
+    FIELD(bound_row, coverage, FIELD_METRIC, "coverage", 0),
+    FIELD(bound_row, miss_low, FIELD_METRIC, "share of intervals too low", 0),
+    FIELD(bound_row, miss_high, FIELD_METRIC, "share of intervals too high", 0),
+    FIELD(bound_row, half_width, FIELD_METRIC, "relative half-width", 0),
+    FIELD(bound_row, rate_needed, FIELD_DATA, "rate needed", 0),
+    {0}};
+
+static const field cost_fields[] = {
+    COST_FIELDS(0),
+    FIELD(query_cost_row, ns_per_query, FIELD_METRIC, "CPU time per query (ns)", 0),
+    {0}};
+
+static const field answer_fields[] = {
+    FIELD(answer_row, method, FIELD_KEY, "method", 0),
+    FIELD(answer_row, trial, FIELD_TRIAL, "trial", 0),
+    FIELD(answer_row, threshold, FIELD_DATA, "threshold", 0),
+    FIELD(answer_row, tuples, FIELD_DATA, "tuples selected", 0),
+    FIELD(answer_row, exact, FIELD_DATA, "exact answer", 0),
+    FIELD(answer_row, estimate, FIELD_DATA, "estimate", 0),
+    FIELD(answer_row, low, FIELD_DATA, "low end of the interval", 0),
+    FIELD(answer_row, high, FIELD_DATA, "high end of the interval", 0),
+    {0}};
+
+enum {
+    ERRORS,
+    BOUNDS,
+    COSTS,
+    ANSWERS
+};
+
+const table_layout threshold_tables[] = {
+    [ERRORS] = {"errors", "each cell, method and trial, over its thresholds", error_fields, false},
+    [BOUNDS] = {"bounds", "each cell, method and trial: its own intervals", bound_fields, false},
+    [COSTS] = {"costs", "each cell and method, in trial 0", cost_fields, true},
+    [ANSWERS] = {"answers", "each cell, method, kept trial and threshold", answer_fields, false},
+    {0}};
+
+static const char *const promise_names[] = {[WEIR_PROMISE_NONE] = "best_effort",
+                                            [WEIR_PROMISE_PROBABLE] = "probable",
+                                            [WEIR_PROMISE_CERTAIN] = "certain",
+                                            [WEIR_PROMISE_EXACT] = "exact"};
+
+outcome outcome_make(const char *method, size_t thresholds)
+{
+    outcome made = {.answers = memory_new(thresholds, sizeof *made.answers), .cost.method = method};
+    for (size_t i = 0; i < thresholds; i++)
+        made.answers[i] = (weir_correlated_answer)WEIR_CORRELATED_ANSWER_INIT;
+    return made;
+}
+
+static void score_errors(const scoring *where, const outcome *result, arena *memory)
+{
+    error_tally errors = error_tally_make(memory, 1, &where->epsilon, 1, WEIR_KERNEL_PORTABLE);
+    double greatest = NAN, doubtful = 0;
+    for (size_t i = 0; i < where->thresholds->count; i++) {
+        double exact = where->exact->answers[i], estimate = result->answers[i].estimate;
+        error_tally_add(&errors, exact, &estimate, NULL);
+        if (exact != 0)
+            greatest = fmax(greatest, fabs(estimate - exact) / exact);
+        doubtful += result->answers[i].doubtful;
+    }
+    error_metrics metrics = error_tally_read(&errors, NULL, 0);
+    unit_emit(where->work, ERRORS, where->cell,
+              &(error_row){.method = result->cost.method,
+                           .trial = where->trial,
+                           .mre = metrics.mre,
+                           .max_error = greatest,
+                           .mae = metrics.mae,
+                           .rmse = metrics.rmse,
+                           .bias = metrics.bias,
+                           .exceed = error_tally_exceed(&errors, 0, 0),
+                           .doubtful = doubtful / (double)where->thresholds->count,
+                           .promise = promise_names[result->promise]});
+}
+
+/* Sums of real numbers in two orders differ in their last digits, which is no miss. */
+#define ROUNDING 1e-12
+
+static void score_intervals(const scoring *where, const outcome *result, arena *memory)
+{
+    coverage_tally intervals = coverage_tally_make(memory, 1, WEIR_KERNEL_PORTABLE);
+    for (size_t i = 0; i < where->thresholds->count; i++) {
+        const weir_correlated_answer *answer = &result->answers[i];
+        double exact = where->exact->answers[i];
+        double nearest = fmin(fmax(exact, answer->low), answer->high);
+        coverage_tally_add(&intervals, fabs(nearest - exact) <= ROUNDING * exact ? nearest : exact,
+                           &answer->low, &answer->high);
+    }
+    coverage_metrics metrics = coverage_tally_read(&intervals, 0);
+    bool guaranteed =
+        result->promise == WEIR_PROMISE_CERTAIN || result->promise == WEIR_PROMISE_EXACT;
+    unit_emit(where->work, BOUNDS, where->cell,
+              &(bound_row){.method = result->cost.method,
+                           .bound = "posterior",
+                           .guarantee = guaranteed ? "guaranteed" : "approximate",
+                           .moments = "sample",
+                           .trial = where->trial,
+                           .coverage = metrics.coverage,
+                           .miss_low = metrics.miss_low,
+                           .miss_high = metrics.miss_high,
+                           .half_width = metrics.half_width,
+                           .rate_needed = NAN});
+}
+
+void score_cost(const scoring *where, const outcome *result)
+{
+    if (where->trial == 0)
+        unit_emit(where->work, COSTS, where->cell,
+                  &(query_cost_row){result->cost, result->ns_per_query});
+}
+
+void score_outcome(const scoring *where, const outcome *result)
+{
+    arena memory = {0};
+    score_errors(where, result, &memory);
+    score_intervals(where, result, &memory);
+    arena_free(&memory);
+    score_cost(where, result);
+    if (!unit_keeps_answers(where->work, where->trial))
+        return;
+    for (size_t i = 0; i < where->thresholds->count; i++)
+        unit_emit(where->work, ANSWERS, where->cell,
+                  &(answer_row){.method = result->cost.method,
+                                .trial = where->trial,
+                                .threshold = where->thresholds->values[i],
+                                .tuples = where->exact->selected[i],
+                                .exact = where->exact->answers[i],
+                                .estimate = result->answers[i].estimate,
+                                .low = result->answers[i].low,
+                                .high = result->answers[i].high});
+}

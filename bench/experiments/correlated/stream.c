@@ -1,0 +1,106 @@
+#include "experiments/correlated/stream.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+typedef struct {
+    const question *asked; /* of the setup that opened it */
+    bool staged, per_trial;
+    threshold_list thresholds;
+    truth exact; /* of trial 0 */
+    struct stored_outcome {
+        pthread_mutex_t lock;
+        bool made;
+        outcome result;
+    } * stored;
+} threshold_stream;
+
+const char *const threshold_stream_keys[] = {"source", "query", "predicate", "thresholds", NULL};
+
+void threshold_stream_close(void *opened)
+{
+    threshold_stream *stream = opened;
+    if (stream->staged)
+        source_unstage(stream->asked->tuples);
+    free(stream->thresholds.values);
+    truth_release(&stream->exact);
+    pthread_mutex_destroy(&stream->stored->lock);
+    free(stream->stored->result.answers);
+    free(stream->stored);
+    free(stream);
+}
+
+bool threshold_stream_open(const setup *self, const void *state, void **opened, failure *why)
+{
+    (void)self;
+    threshold_stream *stream = memory_new(1, sizeof *stream);
+    const question *asked = stream->asked = state;
+    stream->per_trial = source_copy_facts(asked->tuples).per_trial;
+    stream->stored = memory_new(1, sizeof *stream->stored);
+    pthread_mutex_init(&stream->stored->lock, NULL);
+    if (!(stream->staged = source_stage(asked->tuples, why)) ||
+        !thresholds_choose(asked, &stream->thresholds, why) ||
+        !truth_compute(asked, &stream->thresholds, 0, &stream->exact, why)) {
+        threshold_stream_close(stream);
+        return false;
+    }
+    *opened = stream;
+    return true;
+}
+
+bool threshold_stream_run(const unit *work,
+                          bool (*run_point)(const scoring *where, const double *knobs,
+                                            failure *why),
+                          failure *why)
+{
+    const threshold_stream *stream = work->stream;
+    scoring where = {.work = work, .asked = stream->asked, .thresholds = &stream->thresholds};
+    int64_t end = work->first_trial + work->trial_count;
+    bool ok = true;
+    for (where.trial = work->first_trial; ok && where.trial < end; where.trial++) {
+        truth own = {0};
+        where.exact = &stream->exact;
+        if (stream->per_trial && where.trial > 0) {
+            ok = truth_compute(stream->asked, &stream->thresholds, where.trial, &own, why);
+            where.exact = &own;
+        }
+        for (size_t i = 0; ok && i < work->point_count; i++) {
+            where.cell = work->points[i].cell;
+            where.epsilon = work->points[i].knobs[EPSILON];
+            ok = run_point(&where, work->points[i].knobs, why);
+        }
+        truth_release(&own);
+    }
+    return ok;
+}
+
+bool make_and_score(const scoring *where, outcome_maker *make, const void *job, failure *why)
+{
+    outcome result = {0};
+    bool ok = make(where, job, &result, why);
+    if (ok)
+        score_outcome(where, &result);
+    free(result.answers);
+    return ok;
+}
+
+bool make_once_and_score(const scoring *where, const char *label, outcome_maker *make,
+                         const void *job, failure *why)
+{
+    const threshold_stream *stream = where->work->stream;
+    if (stream->per_trial)
+        return make_and_score(where, make, job, why);
+    struct stored_outcome *stored = stream->stored;
+    pthread_mutex_lock(&stored->lock);
+    if (!stored->made) {
+        free(stored->result.answers);
+        stored->made = make(where, job, &stored->result, why);
+    }
+    bool ok = stored->made;
+    outcome result = stored->result;
+    pthread_mutex_unlock(&stored->lock);
+    result.cost.method = label;
+    if (ok)
+        score_outcome(where, &result);
+    return ok;
+}

@@ -1,0 +1,90 @@
+#include "experiments/correlated/thresholds.h"
+
+#include <gsl/gsl_sort_double.h>
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void append(threshold_list *list, size_t *capacity, const double *values, size_t count)
+{
+    list->values = memory_reserve(list->values, capacity, list->count + count, sizeof *values);
+    memcpy(list->values + list->count, values, count * sizeof *values);
+    list->count += count;
+}
+
+static void sort_distinct(threshold_list *list)
+{
+    gsl_sort(list->values, 1, list->count);
+    size_t kept = 0;
+    for (size_t i = 0; i < list->count; i++)
+        if (!kept || list->values[i] != list->values[kept - 1])
+            list->values[kept++] = list->values[i];
+    list->count = kept;
+}
+
+static bool read_values(const question *asked, threshold_list *all, failure *why)
+{
+    source_reader *reader = source_read(asked->tuples, 0, why);
+    size_t capacity = 0;
+    batch next;
+    bool ok = reader;
+    while (ok && (ok = source_next(reader, &next, why)) && next.count) {
+        append(all, &capacity, next.values[0], next.count);
+        if (!asked->all_thresholds || all->count <= 2 * MAX_THRESHOLDS)
+            continue;
+        sort_distinct(all);
+        if (all->count > MAX_THRESHOLDS)
+            break;
+    }
+    source_close(reader);
+    return ok && (all->count || config_fail(why, asked->node, "the stream has no tuples"));
+}
+
+/* Puts the values of these rising ranks where sorting would. Each selection splits the rest. */
+static void place_ranks(double *values, size_t first, size_t end, const double *ranks, size_t count)
+{
+    if (!count)
+        return;
+    size_t middle = count / 2, rank = (size_t)ranks[middle];
+    gsl_stats_select(values + first, 1, end - first, rank - first);
+    place_ranks(values, first, rank, ranks, middle);
+    place_ranks(values, rank + 1, end, ranks + middle + 1, count - middle - 1);
+}
+
+/* Half select 1% of the tuples, 2%, and so on. The others select from one tuple to all of them in
+ * equal ratios, as small selections are where relative error is hard to keep. */
+static threshold_list spread_by_rank(threshold_list *all, weir_predicate predicate)
+{
+    threshold_list spread = {memory_new(DEFAULT_THRESHOLDS, sizeof(double)), DEFAULT_THRESHOLDS};
+    size_t half = DEFAULT_THRESHOLDS / 2;
+    double tuples = (double)all->count;
+    for (size_t i = 0; i < DEFAULT_THRESHOLDS; i++) {
+        double selected = i < half ? ceil(tuples * (double)(i + 1) / (double)half)
+                                   : floor(pow(tuples, (double)(i - half) / (double)half));
+        spread.values[i] = predicate == WEIR_AT_MOST ? selected - 1 : tuples - selected;
+    }
+    sort_distinct(&spread);
+    place_ranks(all->values, 0, all->count, spread.values, spread.count);
+    for (size_t i = 0; i < spread.count; i++)
+        spread.values[i] = all->values[(size_t)spread.values[i]];
+    free(all->values);
+    return spread;
+}
+
+bool thresholds_choose(const question *asked, threshold_list *chosen, failure *why)
+{
+    *chosen = (threshold_list){0};
+    if (asked->thresholds)
+        append(chosen, &(size_t){0}, asked->thresholds, asked->threshold_count);
+    else if (!read_values(asked, chosen, why))
+        return false;
+    else if (!asked->all_thresholds)
+        *chosen = spread_by_rank(chosen, asked->predicate);
+    sort_distinct(chosen);
+    if (chosen->count > MAX_THRESHOLDS)
+        return config_fail(why, asked->node,
+                           "there are more than %d thresholds; list fewer, or leave the key out",
+                           MAX_THRESHOLDS);
+    return true;
+}
