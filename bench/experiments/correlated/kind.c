@@ -73,7 +73,10 @@ static bool check_methods(const setup *self, const correlated_state *state, fail
 {
     const source_facts *facts = source_describe(state->asked.tuples);
     bool bounded = isfinite(facts->min) && isfinite(facts->max);
-    truth stream = {.keys = 1, .min = bounded ? facts->min : 0, .max = bounded ? facts->max : 1};
+    truth stream = {.keys = 1,
+                    .least_weight = 1,
+                    .min = bounded ? facts->min : 0,
+                    .max = bounded ? facts->max : 1};
     sketching job = {.config = self,
                      .asked = &state->asked,
                      .rate = 1,

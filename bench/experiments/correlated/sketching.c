@@ -45,16 +45,18 @@ static void *inform_method(const sketching *job)
     if (descriptor->options_size)
         memcpy(options, job->method->options, descriptor->options_size);
     for (const weir_param *param = descriptor->params; param && param->name; param++) {
-        void *field = options + param->offset;
+        void *setting = options + param->offset;
         if (config_find(job->method->node, param->name))
             continue;
         if (string_equal(param->name, "min"))
-            *(double *)field = job->stream->min;
+            *(double *)setting = job->stream->min;
         else if (string_equal(param->name, "max"))
-            *(double *)field = job->stream->max;
+            *(double *)setting = job->stream->max;
+        else if (string_equal(param->name, "min_weight"))
+            *(double *)setting = job->stream->least_weight;
         else if (string_equal(param->name, "max_keys") &&
                  job->asked->aggregate == WEIR_CORRELATED_FK)
-            *(int64_t *)field = (int64_t)job->stream->keys;
+            *(int64_t *)setting = (int64_t)job->stream->keys;
     }
     return options;
 }

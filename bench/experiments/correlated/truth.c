@@ -121,7 +121,7 @@ static bool file_stream(const question *asked, const threshold_list *thresholds,
             file_tuple(&bins[bin_of(thresholds, asked->predicate, value)], &next, i);
             found->min = value < found->min ? value : found->min;
             found->max = value > found->max ? value : found->max;
-            if (next.weight && next.weight[i] < found->least_weight)
+            if (next.weight && next.weight[i] != 0 && next.weight[i] < found->least_weight)
                 found->least_weight = next.weight[i];
         }
     source_close(reader);

@@ -11,7 +11,7 @@ typedef struct {
     uint64_t tuples;     /* in the whole stream, like the rest */
     uint64_t keys;       /* distinct; 0 if the query has none */
     double min, max;     /* of the values */
-    double least_weight; /* at most 1 */
+    double least_weight; /* of those that are not 0, and at most 1 */
 } truth;
 
 /* Takes 8 bytes a tuple while it works, or 16 with weights. Release `found` even if it fails. */
