@@ -187,6 +187,8 @@ void emit_scores(pass *self)
             for (at.lane = 0; at.lane < self->lanes; at.lane++)
                 for (at.output = 0; at.output < plan->outputs; at.output++)
                     emit_series(at, rates_needed);
+        if (plan->options.normality)
+            emit_normality(self, at.scored);
         if (own_stream)
             emit_changes(self, at.scored);
     }

@@ -82,6 +82,16 @@ static const field changes_fields[] = {
     {0},
 };
 
+static const field normality_fields[] = {
+    FIELD(normality_row, output, FIELD_KEY, "output", 0),
+    FIELD(normality_row, trial, FIELD_TRIAL, "trial", 0),
+    FIELD(normality_row, ks_distance, FIELD_METRIC, "distance from a normal law", UNSCORED),
+    FIELD(normality_row, ks_p, FIELD_METRIC, "Kolmogorov-Smirnov p-value", UNSCORED),
+    FIELD(normality_row, lilliefors_p, FIELD_METRIC, "Lilliefors p-value", UNSCORED),
+    FIELD(normality_row, n_tested, FIELD_METRIC, "answers tested for normality", UNSCORED),
+    {0},
+};
+
 static const table_layout tables[] = {
     [TABLE_ERRORS] = {"errors", "cell, method and trial", errors_fields, false},
     [TABLE_BOUNDS] = {"bounds", "cell, method, bound, moments and trial", bounds_fields, false},
@@ -92,6 +102,8 @@ static const table_layout tables[] = {
                        answers_fields, false},
     [TABLE_CHANGES] = {"changes", "true change of a stream; of trial 0, unless each has its own",
                        changes_fields, false},
+    [TABLE_NORMALITY] = {"normality", "cell and trial, if the config sets `normality`",
+                         normality_fields, false},
     {0},
 };
 
@@ -138,6 +150,9 @@ static const weir_param params[] = {
     {OPTION(horizon, WEIR_PARAM_INT), .min = 1, .max = 1e4,
      .help = "windows after a change in which an alarm detects it, and `recovery` follows it"},
     {OPTION(costs, WEIR_PARAM_BOOL), .help = "whether to measure each method's time and memory"},
+    {OPTION(normality, WEIR_PARAM_CHOICE),
+     .choices = (const char *const[]){"none", "all", "disjoint", NULL},
+     .help = "the windows whose raw answers are tested for normality"},
     {0},
 };
 

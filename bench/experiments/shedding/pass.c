@@ -41,9 +41,11 @@ static void start_pass(pass *self)
 
 static void end_pass(pass *self)
 {
-    for (size_t rate = 0; rate < self->work->point_count; rate++)
+    for (size_t rate = 0; rate < self->work->point_count; rate++) {
         for (size_t i = 0; i < self->plan->method_count; i++)
             weir_method_destroy(self->tracks[rate].methods[i]);
+        free(self->tracks[rate].history);
+    }
     arena_free(&self->memory);
 }
 
@@ -109,6 +111,8 @@ static void close_pane(pass *self, const sampler_type *sampler, void *sampling, 
         answer_window(self, &self->tracks[i], window);
         if (scored)
             score_window(self, &self->tracks[i], window);
+        if (scored && plan->options.normality)
+            normality_record(self, &self->tracks[i], window);
         if (unit_keeps_answers(self->work, self->first_trial))
             emit_answers(self, &self->tracks[i], window);
     }

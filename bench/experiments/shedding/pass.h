@@ -33,6 +33,8 @@ typedef struct {
     double bound_rate;
     weir_bound_prepared *prepared; /* at that rate: by bound, then delta */
     output_score *outputs;
+    double *history; /* raw answers, by window and then series, if their normality is tested */
+    size_t history_count, history_capacity;
 } track;
 
 typedef struct {
@@ -70,6 +72,10 @@ void bound_range(const pass *self, const bound_use *use, const true_window *wind
 /* emit.c */
 void emit_answers(const pass *self, const track *scored, size_t window);
 void emit_scores(pass *self);
+
+/* normality.c */
+void normality_record(const pass *self, track *recorded, size_t window);
+void emit_normality(const pass *self, const track *recorded);
 
 /* timing.c */
 bool emit_costs(const unit *work, failure *why);

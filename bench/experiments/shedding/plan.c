@@ -248,6 +248,8 @@ static bool size_work(shedding_plan *plan, const setup *self, workload *work, fa
     double window_tuples =
         (double)plan->facts.tuples / (double)panes * (double)plan->shape.panes_per_window;
     plan->lane_bytes = lane_bytes(plan, self, window_tuples);
+    if (plan->options.normality)
+        plan->lane_bytes += (double)windows * (double)plan->outputs * sizeof(double);
     if (plan->lane_bytes > max_lane_bytes)
         return config_fail(
             why, plan->options.window,

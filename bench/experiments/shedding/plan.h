@@ -14,10 +14,17 @@ enum {
     KNOB_DELTA
 };
 
+typedef enum {
+    NORMALITY_NONE,
+    NORMALITY_ALL,
+    NORMALITY_DISJOINT
+} normality_windows;
+
 typedef struct {
     const config_node *source, *window, *query, *methods, *bounds;
     int64_t warmup, horizon;
     bool costs;
+    normality_windows normality;
 } shedding_options;
 
 /* One bound, given one kind of moments. */

@@ -10,7 +10,8 @@ enum {
     TABLE_RECOVERY,
     TABLE_COSTS,
     TABLE_ANSWERS,
-    TABLE_CHANGES
+    TABLE_CHANGES,
+    TABLE_NORMALITY
 };
 
 typedef struct {
@@ -46,5 +47,12 @@ typedef struct {
     double time;
     const char *type, *target;
 } changes_row;
+
+typedef struct {
+    const char *output;
+    int64_t trial;
+    double ks_distance, ks_p, lilliefors_p;
+    int64_t n_tested;
+} normality_row;
 
 #endif
