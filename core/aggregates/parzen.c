@@ -16,10 +16,21 @@ enum {
     STRANDS = WEIR_PARZEN_SLACK
 };
 
-WEIR_INLINE double join(const double *strands)
+/* Unlike an array, this stays in a register. */
+typedef double strands __attribute__((vector_size(STRANDS * sizeof(double))));
+
+WEIR_INLINE void add_strands(strands *sums, const double *terms)
 {
-    return ((strands[0] + strands[4]) + (strands[2] + strands[6])) +
-           ((strands[1] + strands[5]) + (strands[3] + strands[7]));
+    strands more;
+    memcpy(&more, terms, sizeof more);
+    *sums += more;
+}
+
+WEIR_INLINE double join(const strands *sums)
+{
+    strands each = *sums;
+    return ((each[0] + each[4]) + (each[2] + each[6])) +
+           ((each[1] + each[5]) + (each[3] + each[7]));
 }
 
 /* The weight of a value in the strands that begin at `first`; 0 past the end. */
@@ -30,16 +41,14 @@ WEIR_INLINE double weight_at(const double *weights, size_t count, size_t first, 
     return fading[missing + strand] * (weights ? weights[first + strand] : 1);
 }
 
-/* The nudge undoes the rounding of a decimal q: 100 * 0.29 is just below 29. */
 WEIR_INLINE double quantile(const weir_sorted_sample *sample, const double *weights, double total,
                             double level)
 {
-    double below = total * level * (1 + 0x1p-50);
-    size_t last = sample->count - 1;
     if (!weights)
-        return sample->values[below < (double)last ? (size_t)(int64_t)below : last];
+        return sample->values[weir_quantile_index(sample->count, level)];
+    double below = total * level * WEIR_LEVEL_NUDGE;
     size_t rank = 0;
-    while (rank < last && (below -= weights[rank]) >= 0)
+    while (rank + 1 < sample->count && (below -= weights[rank]) >= 0)
         rank++;
     return sample->values[rank];
 }
@@ -47,16 +56,19 @@ WEIR_INLINE double quantile(const weir_sorted_sample *sample, const double *weig
 WEIR_INLINE double bandwidth(const weir_sorted_sample *sample, const double *weights, double total)
 {
     double median = quantile(sample, weights, total, 0.5);
-    double sums[STRANDS] = {0}, squares[STRANDS] = {0};
-    for (size_t first = 0; first < sample->count; first += STRANDS)
+    strands sums = {0}, squares = {0};
+    for (size_t first = 0; first < sample->count; first += STRANDS) {
+        double weighted[STRANDS], squared[STRANDS];
         WEIR_EACH_LANE(k, STRANDS) {
             double offset = sample->values[first + k] - median;
-            double weighted = offset * weight_at(weights, sample->count, first, k);
-            sums[k] += weighted;
-            squares[k] += weighted * offset;
+            weighted[k] = offset * weight_at(weights, sample->count, first, k);
+            squared[k] = weighted[k] * offset;
         }
-    double count = (double)sample->count, shift = join(sums) / total;
-    double sd = sqrt((join(squares) / total - shift * shift) * count / (count - 1));
+        add_strands(&sums, weighted);
+        add_strands(&squares, squared);
+    }
+    double count = (double)sample->count, shift = join(&sums) / total;
+    double sd = sqrt((join(&squares) / total - shift * shift) * count / (count - 1));
     double quartiles =
         quantile(sample, weights, total, 0.75) - quantile(sample, weights, total, 0.25);
     return 0.9 * pow(count, -0.2) * (quartiles > 0 ? weir_smaller(sd, quartiles / 1.34) : sd);
@@ -66,13 +78,17 @@ WEIR_INLINE double bandwidth(const weir_sorted_sample *sample, const double *wei
 WEIR_INLINE double sparsity(const weir_sorted_sample *sample, const double *weights, double total,
                             double point, double width)
 {
-    double sums[STRANDS] = {0}, scale = 1 / width;
-    for (size_t first = 0; first < sample->count; first += STRANDS)
+    double scale = 1 / width;
+    strands sums = {0};
+    for (size_t first = 0; first < sample->count; first += STRANDS) {
+        double terms[STRANDS];
         WEIR_EACH_LANE(k, STRANDS) {
             double distance = (sample->values[first + k] - point) * scale;
-            sums[k] += weir_bell(distance * distance) * weight_at(weights, sample->count, first, k);
+            terms[k] = weir_bell(distance * distance) * weight_at(weights, sample->count, first, k);
         }
-    return ROOT_TWO_PI * width * total / join(sums);
+        add_strands(&sums, terms);
+    }
+    return ROOT_TWO_PI * width * total / join(&sums);
 }
 
 WEIR_INLINE void observe_with(const weir_sorted_sample *sample, const double *weights,

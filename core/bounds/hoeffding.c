@@ -5,6 +5,7 @@
  * inequality holds too. That bounds a mean by the range of the values, and the share of the sample
  * below a quantile by nothing at all, so both are guarantees from the sample alone. */
 #include "bounds/describe.h"
+#include "internal/parzen.h"
 
 static double total_factor(double rate, double delta)
 {
@@ -53,7 +54,7 @@ static void quantile_apply(const weir_bound_prepared *prepared, const weir_bound
             low[i] = 0;
             high[i] = 1;
         } else if (prepared->rate == 1) {
-            low[i] = high[i] = fmin(floor(middle) + 1, sampled);
+            low[i] = high[i] = (double)weir_quantile_index((size_t)sampled, answers->q) + 1;
         } else {
             double reach = sampled * unit_deviation(prepared, sampled);
             low[i] = fmax(floor(middle - reach) + 1, 0);

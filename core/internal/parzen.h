@@ -4,6 +4,16 @@
 
 #include "internal/aggregate.h"
 
+/* Undoes the rounding of a decimal q: 100 * 0.29 is just below 29. */
+#define WEIR_LEVEL_NUDGE (1 + 0x1p-50)
+
+/* Where the q-quantile is among one or more sorted values, from 0. */
+static inline size_t weir_quantile_index(size_t count, double level)
+{
+    size_t below = (size_t)(int64_t)((double)(int64_t)count * level * WEIR_LEVEL_NUDGE);
+    return below < count ? below : count - 1;
+}
+
 /* The values may be read this far past their end, and must be finite there. */
 #define WEIR_PARZEN_SLACK 8
 

@@ -30,10 +30,16 @@ void weir_trials_init(weir_trials *trials, uint64_t seed, uint64_t stream, uint6
 /* Writes the draws for the next `count` tuples: WEIR_TRIAL_GROUP in a row for each. */
 void weir_trials_draw(weir_trials *trials, size_t count, uint32_t *draws);
 
-/* Copies the values whose draws are at most `limit` to `kept`, which has room for all of them, and
- * returns how many. */
-size_t weir_thin(weir_kernel kernel, const double *values, const uint32_t *draws, size_t count,
-                 uint32_t limit, double *kept);
+/* Values with their draws. */
+typedef struct {
+    double *values;
+    uint32_t *draws;
+    size_t count;
+} weir_drawn;
+
+/* Copies those whose draws are at most `limit` to `kept`, which has room for all and may have the
+ * same arrays. */
+void weir_thin(weir_kernel kernel, weir_drawn all, uint32_t limit, weir_drawn *kept);
 
 /* What a group of trials has kept at one rate. */
 typedef struct {

@@ -10,48 +10,58 @@ static const uint64_t chosen_halves[16] = {
     0x05040302, 0x050403020100, 0x0706,         0x07060100,        0x07060302, 0x070603020100,
     0x07060504, 0x070605040100, 0x070605040302, 0x0706050403020100};
 
-WEIR_TARGET_AVX2 static double *thin_avx2(const double *values, const uint32_t *draws, size_t count,
-                                          uint32_t limit, double *kept)
+WEIR_TARGET_AVX2 static size_t thin_avx2(weir_drawn all, uint32_t limit, weir_drawn kept)
 {
     __m128i limits = _mm_set1_epi32((int)limit);
-    for (size_t i = 0; i < count; i += 4) {
-        __m128i draw = _mm_loadu_si128((const __m128i *)(draws + i));
-        __m128i keeps = _mm_cmpeq_epi32(_mm_min_epu32(draw, limits), draw);
+    for (size_t i = 0; i + 4 <= all.count; i += 4) {
+        __m128i draws = _mm_loadu_si128((const __m128i *)(all.draws + i));
+        __m256i values = _mm256_loadu_si256((const __m256i *)(all.values + i));
+        __m128i keeps = _mm_cmpeq_epi32(_mm_min_epu32(draws, limits), draws);
         unsigned choice = (unsigned)_mm_movemask_ps(_mm_castsi128_ps(keeps));
-        __m256i halves = _mm256_cvtepu8_epi32(_mm_loadu_si64(&chosen_halves[choice]));
-        __m256i four = _mm256_loadu_si256((const __m256i *)(values + i));
-        _mm256_storeu_si256((__m256i *)kept, _mm256_permutevar8x32_epi32(four, halves));
-        kept += _mm_popcnt_u32(choice);
+        __m128i halves = _mm_loadu_si64(&chosen_halves[choice]);
+        __m128i wholes = _mm_srli_epi32(_mm_cvtepu16_epi32(halves), 1);
+        _mm256_storeu_si256((__m256i *)(kept.values + kept.count),
+                            _mm256_permutevar8x32_epi32(values, _mm256_cvtepu8_epi32(halves)));
+        _mm_storeu_ps((float *)(kept.draws + kept.count),
+                      _mm_permutevar_ps(_mm_castsi128_ps(draws), wholes));
+        kept.count += (size_t)_mm_popcnt_u32(choice);
     }
-    return kept;
+    return kept.count;
 }
 
-WEIR_TARGET_AVX512 static double *thin_avx512(const double *values, const uint32_t *draws,
-                                              size_t count, uint32_t limit, double *kept)
+WEIR_TARGET_AVX512 static size_t thin_avx512(weir_drawn all, uint32_t limit, weir_drawn kept)
 {
     __m256i limits = _mm256_set1_epi32((int)limit);
-    for (size_t i = 0; i < count; i += 8) {
-        __mmask8 keeps = _mm256_cmple_epu32_mask(_mm256_loadu_epi32(draws + i), limits);
-        _mm512_storeu_pd(kept, _mm512_maskz_compress_pd(keeps, _mm512_loadu_pd(values + i)));
-        kept += _mm_popcnt_u32(keeps);
+    for (size_t i = 0; i + 8 <= all.count; i += 8) {
+        __m256i draws = _mm256_loadu_epi32(all.draws + i);
+        __m512d values = _mm512_loadu_pd(all.values + i);
+        __mmask8 keeps = _mm256_cmple_epu32_mask(draws, limits);
+        _mm512_storeu_pd(kept.values + kept.count, _mm512_mask_compress_pd(values, keeps, values));
+        _mm256_storeu_epi32(kept.draws + kept.count,
+                            _mm256_mask_compress_epi32(draws, keeps, draws));
+        kept.count += (size_t)_mm_popcnt_u32(keeps);
     }
-    return kept;
+    return kept.count;
 }
 #endif
 
-size_t weir_thin(weir_kernel kernel, const double *values, const uint32_t *draws, size_t count,
-                 uint32_t limit, double *kept)
+void weir_thin(weir_kernel kernel, weir_drawn all, uint32_t limit, weir_drawn *kept)
 {
-    double *end = kept;
-    size_t done = kernel == WEIR_KERNEL_PORTABLE ? 0 : count - count % 8;
+    weir_drawn found = {kept->values, kept->draws, 0};
+    size_t left = all.count;
 #ifdef WEIR_X86
-    if (done > 0)
-        end =
-            (kernel == WEIR_KERNEL_AVX2 ? thin_avx2 : thin_avx512)(values, draws, done, limit, end);
-#endif
-    for (; done < count; done++) {
-        *end = values[done];
-        end += draws[done] <= limit;
+    if (kernel != WEIR_KERNEL_PORTABLE) {
+        found.count = (kernel == WEIR_KERNEL_AVX2 ? thin_avx2 : thin_avx512)(all, limit, found);
+        left %= kernel == WEIR_KERNEL_AVX2 ? 4 : 8;
     }
-    return (size_t)(end - kept);
+#else
+    (void)kernel;
+#endif
+    for (size_t i = all.count - left; i < all.count; i++) {
+        uint32_t draw = all.draws[i];
+        found.values[found.count] = all.values[i];
+        found.draws[found.count] = draw;
+        found.count += draw <= limit;
+    }
+    kept->count = found.count;
 }

@@ -44,7 +44,7 @@ static void draw_values(void)
 
 START_TEST(the_sort_is_stable_at_every_size)
 {
-    size_t count = (size_t[]){0, 1, 64, 65, COUNT}[_i], order[COUNT], faults = 0;
+    size_t count = (size_t[]){0, 1, 40, 41, COUNT}[_i], order[COUNT], faults = 0;
     draw_values();
     for (size_t i = 0; i < count; i += 2)
         values[i] = round(values[i]); /* ties, and zeros of both signs */
@@ -139,7 +139,7 @@ END_TEST
 
 START_TEST(every_kernel_thins_and_estimates_with_the_same_bits)
 {
-    static uint32_t draws[COUNT];
+    static uint32_t draws[COUNT], kept_draws[COUNT];
     static double kept[COUNT + WEIR_PARZEN_SLACK];
     draw_values();
     for (size_t i = 0; i < COUNT; i++)
@@ -147,9 +147,12 @@ START_TEST(every_kernel_thins_and_estimates_with_the_same_bits)
     gsl_sort(values, 1, COUNT);
     double blocks[WEIR_KERNEL_COUNT][2 * WEIR_EVIDENCE_ARRAYS];
     for (weir_kernel kernel = 0; kernel <= weir_kernel_best(); kernel++) {
-        size_t count = weir_thin(kernel, values, draws, COUNT - 3, draws[5], kept), found = 0;
+        weir_drawn sample = {kept, kept_draws, 0};
+        weir_thin(kernel, (weir_drawn){values, draws, COUNT - 3}, UINT32_MAX - 1000000000, &sample);
+        weir_thin(kernel, sample, 1U << 31, &sample);
+        size_t count = sample.count, found = 0;
         for (size_t i = 0; i < COUNT - 3; i++)
-            if (draws[i] <= draws[5] && kept[found++] != values[i])
+            if (draws[i] <= 1U << 31 && kept[found++] != values[i])
                 ck_abort_msg("value %zu is not where it belongs", i);
         ck_assert_uint_eq(count, found);
         weir_evidence evidence = weir_evidence_on(blocks[kernel], WEIR_FORM_QUANTILE, 2, kernel);

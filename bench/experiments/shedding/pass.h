@@ -16,8 +16,18 @@ typedef struct {
     error_tally *recovery;     /* by windows since a change; each is made when it is first needed */
 } method_score;
 
+/* A bound's ranks depend only on the sample's size and rate, which recur from window to window. */
+typedef struct {
+    double sampled, rate, low, high;
+} known_ranks;
+
+enum {
+    KNOWN_RANKS = 128
+};
+
 typedef struct {
     coverage_tally tally;
+    known_ranks *ranks; /* by sampled % KNOWN_RANKS, if the bound gives ranks */
     double *low, *high; /* the latest window's order statistics, if the bound gives ranks */
 } bound_score;
 

@@ -216,11 +216,15 @@ static void estimate_work(const shedding_plan *plan, double panes, workload *wor
     double answers = panes * (double)(plan->outputs * plan->method_count);
     double sorted =
         plan->aggregate->keeps_tuples ? tuples * (double)plan->shape.panes_per_window : 0;
+    double per_sorted = plan->aggregate->quantile_level ? 0.5 : 30;
     work->seconds_per_trial = 1e-9 * tuples * (facts->per_trial ? 40 : 0.1);
     work->seconds_per_point =
-        1e-9 * (tuples * 0.06 + sorted * 3 + answers * (facts->per_trial ? 300 : 40));
+        1e-9 * (tuples * 0.06 + sorted * per_sorted + answers * (facts->per_trial ? 300 : 40));
     work->trial_group = facts->per_trial ? 1 : WEIR_TRIAL_GROUP;
     work->max_points = as_many_as_fit(plan->lane_bytes * (double)work->trial_group, MAX_RATES);
+    /* The trials of a quantile's pass share the sorting of each window. */
+    if (plan->aggregate->quantile_level)
+        work->trial_group = (int64_t)plan_lanes(plan, 1);
 }
 
 static const char *partial_window_notice(const shedding_plan *plan, arena *memory)

@@ -1,28 +1,35 @@
-/* The sampler of quantiles. A window is sorted once, with its draws, and every trial at every rate
- * then finds its sample already in order. */
+/* The sampler of quantiles. A window is sorted once. Each trial then thins it from the highest rate
+ * down, and finds every sample already in order. */
 #include "experiments/shedding/sampler.h"
 #include "internal/parzen.h"
 #include "internal/sort.h"
+#include "measure/lanes.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-typedef uint32_t group_draws[WEIR_TRIAL_GROUP];
+enum {
+    TUPLES_AT_ONCE = 256
+};
+
+#define DRAW_BYTES (WEIR_TRIAL_GROUP * sizeof(uint32_t)) /* for one tuple in one group */
 
 typedef struct {
     const sampler_job *job;
     weir_heap heap;
     weir_trials *trials;
     double *rates, *levels;
-    size_t *pane_sizes; /* a ring */
-    size_t closed;      /* panes */
+    size_t *rate_order;      /* rising */
+    weir_evidence *evidence; /* for each rate */
+    size_t *pane_sizes;      /* a ring */
+    size_t closed;           /* panes */
 
     size_t count, capacity; /* the window's tuples */
     double *values;         /* as they arrived */
-    group_draws **draws;    /* likewise, for each group of trials */
+    uint32_t **draws;       /* likewise, for each group of trials */
     size_t *order;
     double *sorted;
-    uint32_t *sorted_draws; /* `count` for each lane */
+    uint32_t *sorted_draws; /* of one group of trials */
     double *sample;
 } ranks_state;
 
@@ -40,12 +47,12 @@ static void reserve(ranks_state *self, size_t needed)
     self->values = memory_reserve(self->values, &self->capacity, needed, sizeof(double));
     size_t room = self->capacity, groups = sampler_groups(self->job);
     for (size_t group = 0; group < groups; group++)
-        self->draws[group] = memory_resize(self->draws[group], room, sizeof(group_draws));
+        self->draws[group] = memory_resize(self->draws[group], room, DRAW_BYTES);
     self->order = memory_resize(self->order, room, sizeof(size_t));
     self->sorted = memory_resize(self->sorted, room, sizeof(double));
-    self->sorted_draws = memory_resize(self->sorted_draws, room * groups, sizeof(group_draws));
-    self->sample = memory_resize(self->sample, room + WEIR_PARZEN_SLACK, sizeof(double));
-    memset(self->sample, 0, (room + WEIR_PARZEN_SLACK) * sizeof(double));
+    self->sorted_draws = memory_resize(self->sorted_draws, room, DRAW_BYTES);
+    free(self->sample);
+    self->sample = memory_new(room + WEIR_PARZEN_SLACK, sizeof(double));
 }
 
 static void *create(const sampler_job *job)
@@ -57,11 +64,17 @@ static void *create(const sampler_job *job)
         .trials = sampler_trials(job),
         .rates = arena_new(job->memory, job->rate_count, sizeof(double)),
         .levels = arena_new(job->memory, query->shape.outputs, sizeof(double)),
+        .rate_order = arena_new(job->memory, job->rate_count, sizeof(size_t)),
+        .evidence = arena_new(job->memory, job->rate_count, sizeof(weir_evidence)),
         .pane_sizes = arena_new(job->memory, job->panes, sizeof(size_t)),
-        .draws = arena_new(job->memory, sampler_groups(job), sizeof(group_draws *)),
+        .draws = arena_new(job->memory, sampler_groups(job), sizeof(uint32_t *)),
     };
     for (size_t output = 0; output < query->shape.outputs; output++)
         self->levels[output] = query->aggregate->quantile_level(query->options, output);
+    size_t series = query->shape.outputs * job->lanes;
+    for (size_t i = 0; i < job->rate_count; i++)
+        self->evidence[i] = weir_evidence_on(lane_arrays(job->memory, WEIR_EVIDENCE_ARRAYS, series),
+                                             WEIR_FORM_QUANTILE, series, job->kernel);
     reserve(self, 1);
     return self;
 }
@@ -74,8 +87,8 @@ static void destroy(void *state)
     free(self->values);
     free(self->order);
     free(self->sorted);
-    free(self->sorted_draws);
     free(self->sample);
+    free(self->sorted_draws);
 }
 
 static void add(void *state, const batch *tuples, const double *rates)
@@ -87,41 +100,62 @@ static void add(void *state, const batch *tuples, const double *rates)
     reserve(self, self->count + tuples->count);
     memcpy(self->values + self->count, tuples->values[0], tuples->count * sizeof(double));
     for (size_t group = 0; group < sampler_groups(self->job); group++)
-        weir_trials_draw(&self->trials[group], tuples->count, self->draws[group][self->count]);
+        weir_trials_draw(&self->trials[group], tuples->count,
+                         self->draws[group] + self->count * WEIR_TRIAL_GROUP);
     self->count += tuples->count;
     self->pane_sizes[self->closed % self->job->panes] += tuples->count;
 }
 
-static void sort_window(ranks_state *self)
+/* From a row for each tuple, as they arrived, to a row for each trial, in `order`. */
+WEIR_INLINE void arrange(const uint32_t *draws, const size_t *order, size_t count,
+                         uint32_t *by_trial)
 {
-    size_t count = self->count;
-    const size_t *order = self->order;
-    if (!weir_sort_order(self->values, count, &self->heap, self->order))
-        memory_exhausted();
-    for (size_t rank = 0; rank < count; rank++)
-        self->sorted[rank] = self->values[order[rank]];
-    for (size_t lane = 0; lane < self->job->lanes; lane++) {
-        const uint32_t *draws = *self->draws[lane / WEIR_TRIAL_GROUP] + lane % WEIR_TRIAL_GROUP;
-        uint32_t *sorted_draws = self->sorted_draws + lane * count;
-#pragma GCC unroll 4
-        for (size_t rank = 0; rank < count; rank++)
-            sorted_draws[rank] = draws[order[rank] * WEIR_TRIAL_GROUP];
+    for (size_t first = 0; first < count; first += TUPLES_AT_ONCE) {
+        size_t taken = count - first < TUPLES_AT_ONCE ? count - first : TUPLES_AT_ONCE;
+        uint32_t rows[TUPLES_AT_ONCE * WEIR_TRIAL_GROUP];
+        for (size_t i = 0; i < taken; i++)
+            memcpy(rows + i * WEIR_TRIAL_GROUP, draws + order[first + i] * WEIR_TRIAL_GROUP,
+                   DRAW_BYTES);
+        WEIR_EACH_LANE(i, taken) {
+#pragma GCC unroll 8
+            for (size_t trial = 0; trial < WEIR_TRIAL_GROUP; trial++)
+                by_trial[trial * count + first + i] = rows[i * WEIR_TRIAL_GROUP + trial];
+        }
+    }
+}
+WEIR_KERNEL_CLONES(arrange,
+                   (const uint32_t *draws, const size_t *order, size_t count, uint32_t *by_trial),
+                   (draws, order, count, by_trial))
+
+static void observe_lane(ranks_state *self, size_t lane, const sample_visitor *visitor)
+{
+    const sampler_job *job = self->job;
+    uint32_t *draws = self->sorted_draws + lane % WEIR_TRIAL_GROUP * self->count;
+    weir_drawn wider = {self->sorted, draws, self->count}, kept = {self->sample, draws, 0};
+    for (size_t place = job->rate_count; place-- > 0; wider = kept) {
+        size_t index = self->rate_order[place];
+        double rate = self->rates[index];
+        weir_thin(job->kernel, wider, weir_draw_limit(rate), &kept);
+        weir_sorted_sample sample = {kept.count, kept.values, NULL, {rate, rate}};
+        weir_parzen_observe(&sample, self->levels, job->query->shape.outputs,
+                            &self->evidence[index], lane);
+        if (visitor)
+            visitor->visit(visitor->context, index, lane, sample.values, sample.count);
     }
 }
 
-static void observe(const ranks_state *self, size_t rate_index, const weir_evidence *evidence,
-                    const sample_visitor *visitor)
+static void observe_window(ranks_state *self, const sample_visitor *visitor)
 {
-    const sampler_job *job = self->job;
-    double rate = self->rates[rate_index];
-    uint32_t limit = weir_draw_limit(rate);
-    weir_sorted_sample sample = {.values = self->sample, .rates = {rate, rate}};
-    for (size_t lane = 0; lane < job->lanes; lane++) {
-        sample.count = weir_thin(job->kernel, self->sorted, self->sorted_draws + lane * self->count,
-                                 self->count, limit, self->sample);
-        weir_parzen_observe(&sample, self->levels, job->query->shape.outputs, evidence, lane);
-        if (visitor)
-            visitor->visit(visitor->context, rate_index, lane, sample.values, sample.count);
+    if (!weir_sort_order(self->values, self->count, &self->heap, self->order) ||
+        !weir_sort_order(self->rates, self->job->rate_count, &self->heap, self->rate_order))
+        memory_exhausted();
+    for (size_t rank = 0; rank < self->count; rank++)
+        self->sorted[rank] = self->values[self->order[rank]];
+    for (size_t lane = 0; lane < self->job->lanes; lane++) {
+        if (lane % WEIR_TRIAL_GROUP == 0)
+            arrange_on[self->job->kernel](self->draws[lane / WEIR_TRIAL_GROUP], self->order,
+                                          self->count, self->sorted_draws);
+        observe_lane(self, lane, visitor);
     }
 }
 
@@ -132,8 +166,8 @@ static void slide(ranks_state *self)
     self->count -= *dropped;
     memmove(self->values, self->values + *dropped, self->count * sizeof(double));
     for (size_t group = 0; group < sampler_groups(self->job); group++)
-        memmove(self->draws[group], self->draws[group] + *dropped,
-                self->count * sizeof(group_draws));
+        memmove(self->draws[group], self->draws[group] + *dropped * WEIR_TRIAL_GROUP,
+                self->count * DRAW_BYTES);
     *dropped = 0;
 }
 
@@ -142,9 +176,10 @@ static void close_pane(void *state, size_t rate_index, const weir_evidence *evid
 {
     ranks_state *self = state;
     if (evidence && rate_index == 0)
-        sort_window(self);
+        observe_window(self, visitor);
     if (evidence)
-        observe(self, rate_index, evidence, visitor);
+        memcpy(evidence->estimate, self->evidence[rate_index].estimate,
+               WEIR_EVIDENCE_ARRAYS * evidence->count * sizeof(double));
     if (rate_index + 1 == self->job->rate_count)
         slide(self);
 }

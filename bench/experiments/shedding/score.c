@@ -30,6 +30,7 @@ void score_start(pass *self, track *scored)
         for (size_t i = 0; i < intervals; i++) {
             score->bounds[i].tally = coverage_tally_make(memory, self->lanes, self->kernel);
             if (plan->bounds[i / self->deltas.count].rule->gives_ranks) {
+                score->bounds[i].ranks = arena_new(&self->memory, KNOWN_RANKS, sizeof(known_ranks));
                 score->bounds[i].low = lane_arrays(memory, 2, self->lanes);
                 score->bounds[i].high = score->bounds[i].low + self->lanes;
             }
@@ -59,21 +60,23 @@ void score_sorted_sample(void *context, size_t rate_index, size_t lane, const do
     const pass *self = context;
     const shedding_plan *plan = self->plan;
     const track *scored = &self->tracks[rate_index];
-    double sampled = (double)count, low, high;
-    for (size_t output = 0; output < plan->outputs; output++) {
-        weir_bound_answers answer = {
-            .count = 1,
-            .sampled = &sampled,
-            .q = plan->aggregate->quantile_level(self->query->options, output)};
-        for (size_t i = 0; i < plan->bound_count * self->deltas.count; i++) {
+    double sampled = (double)count;
+    size_t scores = plan->bound_count * self->deltas.count;
+    for (size_t output = 0; output < plan->outputs; output++)
+        for (size_t i = 0; i < scores; i++) {
             const bound_score *score = &scored->outputs[output].bounds[i];
-            if (!score->low)
+            if (!score->ranks)
                 continue;
-            weir_bound_apply(&scored->prepared[i], &answer, &low, &high);
-            score->low[lane] = low < 1 ? -INFINITY : sorted[(size_t)low - 1];
-            score->high[lane] = high > sampled ? INFINITY : sorted[(size_t)high - 1];
+            known_ranks *ranks = &score->ranks[count % KNOWN_RANKS];
+            if (ranks->sampled != sampled || ranks->rate != scored->bound_rate) {
+                *ranks = (known_ranks){.sampled = sampled, .rate = scored->bound_rate};
+                double q = plan->aggregate->quantile_level(self->query->options, output);
+                weir_bound_answers answer = {.count = 1, .sampled = &sampled, .q = q};
+                weir_bound_apply(&scored->prepared[i], &answer, &ranks->low, &ranks->high);
+            }
+            score->low[lane] = ranks->low < 1 ? -INFINITY : sorted[(int64_t)ranks->low - 1];
+            score->high[lane] = ranks->high > sampled ? INFINITY : sorted[(int64_t)ranks->high - 1];
         }
-    }
 }
 
 void bound_range(const pass *self, const bound_use *use, const true_window *window, double *min,
