@@ -115,6 +115,7 @@ bool arguments_read(const command *chosen, char **arguments, size_t count, invoc
     void *options = arena_new(call->memory, 1, chosen->descriptor.options_size);
     call->operands = operands;
     call->options = options;
+    call->given = given;
     return check_complete(chosen, given, call, why) &&
            config_bind(given, &chosen->descriptor, options, why);
 }

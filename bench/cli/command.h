@@ -13,6 +13,7 @@ typedef enum {
 
 typedef struct {
     const void *options; /* bound by the command's descriptor */
+    const config_node *given; /* the same as they were typed, as a map; NULL if there are none */
     char *const *operands;
     size_t operand_count;
     const char *line; /* the whole command, quoted for a shell */

@@ -60,4 +60,30 @@ typedef struct {
 
 extern const weir_descriptor source_descriptor;
 
+/* For descriptors whose options hold a source_options at the offset `base`. */
+#define SOURCE_PARAM(base, member, kind, ...)                                                      \
+    {                                                                                              \
+        .name = #member, .type = WEIR_PARAM_##kind,                                                \
+        .offset = (base) + offsetof(source_options, member), .help = __VA_ARGS__                   \
+    }
+#define SOURCE_NODE(base, member, text) SOURCE_PARAM(base, member, NODE, text)
+#define SOURCE_CHOICE(base, member, text, ...)                                                     \
+    SOURCE_PARAM(base, member, CHOICE, text,                                                       \
+                 .choices = (const char *const[]){"auto", __VA_ARGS__, NULL})
+
+/* How files are read: keys of a config, and options of the commands that need none. */
+// clang-format off
+#define SOURCE_READING_PARAMS(base)                                                                \
+    SOURCE_NODE(base, where, "comparisons of a column with a literal, joined by `and`"),           \
+    SOURCE_NODE(base, format, "the files' format; by default it follows each name, less .gz"),     \
+    SOURCE_CHOICE(base, time_unit, "the unit of times that are numbers; auto is seconds",          \
+                  "ns", "us", "ms", "s", "m", "h", "d", "spreadsheet"),                            \
+    SOURCE_CHOICE(base, delimiter, "what separates a table's columns",                             \
+                  "comma", "semicolon", "tab", "pipe", "space"),                                   \
+    SOURCE_CHOICE(base, header, "whether a table's first row names its columns", "true", "false"), \
+    SOURCE_CHOICE(base, decimal, "the decimal mark; the other may group digits", "point", "comma"),\
+    SOURCE_CHOICE(base, date_order, "how to read a date such as 03/04/20", "dmy", "mdy", "ymd"),   \
+    SOURCE_PARAM(base, skip_malformed, BOOL, "skip and count the rows that cannot be read")
+// clang-format on
+
 #endif

@@ -21,9 +21,12 @@ static const struct {
     int ip_length, protocol, src_port, bytes;
 } frames[] = {
     {DLT_EN10MB, ETHERNET "0800 450005dc 00004000 40060000" FROM_TO TCP_OF_32, 1500, 6, 80, 1448},
-    {DLT_EN10MB, ETHERNET "88a8 0001 8100 0002 0800 45000064 00000000 40110000" FROM_TO UDP, 100, 17, 80, 72},
-    {DLT_EN10MB, ETHERNET "8847 00000040 00000140 45000064 00000000 40010000" FROM_TO, 100, 1, NONE, NONE},
-    {DLT_EN10MB, ETHERNET "8864 110000010066 0021 45000064 00000000 40110000" FROM_TO, 100, 17, NONE, 72},
+    {DLT_EN10MB, ETHERNET "88a8 0001 8100 0002 0800 45000064 00000000 40110000" FROM_TO UDP, 100,
+     17, 80, 72},
+    {DLT_EN10MB, ETHERNET "8847 00000040 00000140 45000064 00000000 40010000" FROM_TO, 100, 1, NONE,
+     NONE},
+    {DLT_EN10MB, ETHERNET "8864 110000010066 0021 45000064 00000000 40110000" FROM_TO, 100, 17,
+     NONE, 72},
     /* Options; cut before the data offset; offloaded; a first fragment; a later one. */
     {DLT_RAW, "46000064 00000000 40060000" FROM_TO "01010101" TCP_OF_32, 100, 6, 80, 44},
     {DLT_RAW, "45000064 00000000 40060000" FROM_TO UDP, 100, 6, 80, NONE},
@@ -31,10 +34,14 @@ static const struct {
     {DLT_RAW, "450005dc 00002000 40110000" FROM_TO UDP "0fa0", 1500, 17, 80, 1472},
     {DLT_RAW, "450005dc 000000b9 40110000" FROM_TO UDP, 1500, 17, NONE, 1480},
     {DLT_RAW, "450005dc", NONE, NONE, NONE, NONE},
-    {DLT_NULL, "1e000000 60000000 0064 0040" FROM_TO_6 "2c00000000000000 1100000100000000" UDP, 140, 17, 80, 76},
+    {DLT_NULL, "1e000000 60000000 0064 0040" FROM_TO_6 "2c00000000000000 1100000100000000" UDP, 140,
+     17, 80, 76},
     {DLT_LOOP, "00000018 60000000 0064 2c40" FROM_TO_6 "060005c800000000", 140, 6, NONE, 92},
-    {DLT_LINUX_SLL, "0000 0001 0006 0000000000000000 86dd 60000000 0064 0040" FROM_TO_6, 140, NONE, NONE, NONE},
-    {DLT_LINUX_SLL2, "0800 0000 00000001 0001 00 06 0000000000000000 45000064 00000000 40110000" FROM_TO UDP, 100, 17, 80, 72},
+    {DLT_LINUX_SLL, "0000 0001 0006 0000000000000000 86dd 60000000 0064 0040" FROM_TO_6, 140, NONE,
+     NONE, NONE},
+    {DLT_LINUX_SLL2,
+     "0800 0000 00000001 0001 00 06 0000000000000000 45000064 00000000 40110000" FROM_TO UDP, 100,
+     17, 80, 72},
 };
 
 static size_t from_hex(const char *hex, uint8_t *bytes)
@@ -54,7 +61,9 @@ START_TEST(sizes_come_from_the_headers)
 {
     uint8_t bytes[200];
     packet found;
-    ck_assert_int_eq(packet_decode(frames[_i].link, bytes, from_hex(frames[_i].hex, bytes), 1600, &found), PACKET_IP);
+    ck_assert_int_eq(
+        packet_decode(frames[_i].link, bytes, from_hex(frames[_i].hex, bytes), 1600, &found),
+        PACKET_IP);
     ck_assert_int_eq(cell_of(&found, PACKET_LENGTH), 1600);
     ck_assert_int_eq(cell_of(&found, PACKET_IP_LENGTH), frames[_i].ip_length);
     ck_assert_int_eq(cell_of(&found, PACKET_PROTOCOL), frames[_i].protocol);
@@ -79,10 +88,12 @@ static void write_capture(const char *path, const char *const *packets)
 
 START_TEST(a_capture_is_filtered_and_counted)
 {
-    write_capture("a.pcap", (const char *const[]){frames[0].hex, frames[1].hex, ETHERNET "0806 0001",
-                                                  ETHERNET "0800 41000064 00000000 40010000" FROM_TO, NULL});
+    write_capture("a.pcap",
+                  (const char *const[]){frames[0].hex, frames[1].hex, ETHERNET "0806 0001",
+                                        ETHERNET "0800 41000064 00000000 40010000" FROM_TO, NULL});
     assert_unreadable("a.pcap: packet 4: its IP header is malformed", "file: a.pcap");
-    reading got = read_source("file: a.pcap, value: bytes, key: dst, skip_malformed: true, where: protocol = udp and src = 10.0.0.1");
+    reading got = read_source("file: a.pcap, value: bytes, key: dst, skip_malformed: true, where: "
+                              "protocol = udp and src = 10.0.0.1");
     ck_assert(got.time[0] == 2000250000 && got.value[0] == 72 && got.key[0] == 0x0a000002);
     ck_assert_str_eq(got.report, "a.pcap: 4 rows read, 1 kept, 1 filtered, 1 malformed, 1 not_ip");
     assert_unreadable("can hold 'tpc'", "file: a.pcap, where: protocol != tpc");
@@ -92,7 +103,8 @@ END_TEST
 START_TEST(a_cut_or_foreign_capture_is_refused)
 {
     write_capture("a.pcap", (const char *const[]){frames[0].hex, frames[1].hex, NULL});
-    shell_ok("head -c -3 a.pcap > cut.pcap; gzip < a.pcap | head -c -3 > cut.pcap.gz; cp a.pcap a.csv; seq 99 > b.pcap");
+    shell_ok("head -c -3 a.pcap > cut.pcap; gzip < a.pcap | head -c -3 > cut.pcap.gz; cp a.pcap "
+             "a.csv; seq 99 > b.pcap");
     assert_unreadable("truncated", "file: cut.pcap");
     assert_unreadable("cut.pcap.gz: the gzip data are truncated", "file: cut.pcap.gz");
     assert_unreadable("set format (--format) to pcap", "file: a.csv");
@@ -123,20 +135,28 @@ START_TEST(real_captures_give_their_known_figures)
     };
     const char *folder = test_data_path("captures");
     for (size_t i = 0; i < LENGTH(known); i++) {
-        reading got = read_source("file: '%s/%s', key: src, value: ip_length", folder, known[i].name);
+        reading got =
+            read_source("file: '%s/%s', key: src, value: ip_length", folder, known[i].name);
         ck_assert_msg(got.count == known[i].ip_packets && got.sum == known[i].ip_bytes &&
-                          moments_of_keys(&got).distinct == known[i].sources, "%s", got.report);
+                          moments_of_keys(&got).distinct == known[i].sources,
+                      "%s", got.report);
         if (known[i].wire)
-            ck_assert(read_source("file: '%s/%s', value: length", folder, known[i].name).sum == known[i].wire);
+            ck_assert(read_source("file: '%s/%s', value: length", folder, known[i].name).sum ==
+                      known[i].wire);
     }
-    reading tcp = read_source("file: '%s/wan-87s.pcap.gz', value: bytes, key: src, where: protocol = 6", folder);
-    ck_assert(tcp.count == 27537 && tcp.sum == 6607246 && moments_of_keys(&tcp).squares == 41481801);
+    reading tcp = read_source(
+        "file: '%s/wan-87s.pcap.gz', value: bytes, key: src, where: protocol = 6", folder);
+    ck_assert(tcp.count == 27537 && tcp.sum == 6607246 &&
+              moments_of_keys(&tcp).squares == 41481801);
     tcp = read_source("file: '%s/wan-87s.tcp.gz', value: bytes, key: src", folder);
-    ck_assert(tcp.count == 27537 && tcp.sum == 6607246 && moments_of_keys(&tcp).squares == 41481801);
-    ck_assert_int_eq(read_source("file: '%s/formats/big-endian-nsec.pcap'", folder).time[0], 1766361926167647291);
+    ck_assert(tcp.count == 27537 && tcp.sum == 6607246 &&
+              moments_of_keys(&tcp).squares == 41481801);
+    ck_assert_int_eq(read_source("file: '%s/formats/big-endian-nsec.pcap'", folder).time[0],
+                     1766361926167647291);
     assert_unreadable("mixes link types", "file: '%s/formats/big-endian-blocks.pcapng'", folder);
     assert_unreadable("mixes link types", "file: '%s/formats/many-interfaces.pcapng'", folder);
-    assert_unreadable("its link type is Linux netlink", "file: '%s/formats/big-endian-netlink.pcap'", folder);
+    assert_unreadable("its link type is Linux netlink",
+                      "file: '%s/formats/big-endian-netlink.pcap'", folder);
 }
 END_TEST
 

@@ -15,19 +15,22 @@ static size_t below(size_t limit)
     return weir_random_next(&state) % limit;
 }
 
-#define ONE_OF(...) ((const char *const[]){__VA_ARGS__})[below(LENGTH(((const char *const[]){__VA_ARGS__})))]
+#define ONE_OF(...)                                                                                \
+    ((const char *const[]){__VA_ARGS__})[below(LENGTH(((const char *const[]){__VA_ARGS__})))]
 
 static void spell_at_random(char *spelling, size_t capacity)
 {
     if (below(4) == 0) {
         /* Halfway between two doubles, where rounding is hardest. */
         double low = ldexp(1 + weir_random_unit(&state), (int)below(70));
-        snprintf(spelling, capacity, "%.*Lf", (int)below(40), ((long double)low + nextafter(low, INFINITY)) / 2);
+        snprintf(spelling, capacity, "%.*Lf", (int)below(40),
+                 ((long double)low + nextafter(low, INFINITY)) / 2);
         return;
     }
     int range = below(4) ? 60 : 1070;
     double value = ldexp(weir_random_unit(&state) - 0.5, (int)below(2 * range) - range);
-    snprintf(spelling, capacity, below(2) || range > 60 ? "%.*e" : "%.*f", (int)below(25), isinf(value) ? 1 : value);
+    snprintf(spelling, capacity, below(2) || range > 60 ? "%.*e" : "%.*f", (int)below(25),
+             isinf(value) ? 1 : value);
 }
 
 START_TEST(numbers_round_as_strtod_does)
@@ -45,12 +48,14 @@ END_TEST
 
 START_TEST(digits_are_grouped_only_in_threes)
 {
-    static const char *const wrong[] = {"1,23", "1,2345", "0,123", "01,234", "1234,567", ",123", "1,234 567",
-                                        "1,234,56", "1.234,5", "1 2", "-", ".", "e5", "1e", "1e+", "--1", "1-"};
+    static const char *const wrong[] = {
+        "1,23", "1,2345", "0,123", "01,234", "1234,567", ",123", "1,234 567", "1,234,56", "1.234,5",
+        "1 2",  "-",      ".",     "e5",     "1e",       "1e+",  "--1",       "1-"};
     decimal number;
     for (size_t i = 0; i < LENGTH(wrong); i++)
         ck_assert_msg(!decimal_scan(span_of(wrong[i]), '.', &number), "read %s", wrong[i]);
-    ck_assert(decimal_scan(span_of("\u221212,34,567"), '.', &number) && number.negative && number.digits == 1234567);
+    ck_assert(decimal_scan(span_of("\u221212,34,567"), '.', &number) && number.negative &&
+              number.digits == 1234567);
 }
 END_TEST
 
@@ -71,7 +76,9 @@ START_TEST(dates_agree_with_gmtime)
         format_time(spelling, sizeof spelling, styles[i % LENGTH(styles)].format, gmtime(&seconds));
         written_date date;
         int64_t time;
-        if (!date_scan(span_of(spelling), &date) || !date_to_time(&date, styles[i % LENGTH(styles)].order, &time) || time != SECONDS(seconds))
+        if (!date_scan(span_of(spelling), &date) ||
+            !date_to_time(&date, styles[i % LENGTH(styles)].order, &time) ||
+            time != SECONDS(seconds))
             ck_abort_msg("misread %s", spelling);
     }
 }
@@ -122,8 +129,10 @@ static void add_row(text *out, const dialect *style, const char *const cells[3])
 
 static void add_tuple(text *out, const dialect *style, time_t seconds, size_t key, size_t quarters)
 {
-    static const char *const dates[] = {"%s", "%Y-%m-%d %H:%M:%S", "%d/%m/%Y %H:%M:%S", "%-m/%-d/%Y %I:%M:%S %p"};
-    static const char *const keys[] = {"alpha", "7", "two words", "say \"hi\"", "a,b;c", "line\nbreak", "#tag", "\u00e9t\u00e9"};
+    static const char *const dates[] = {"%s", "%Y-%m-%d %H:%M:%S", "%d/%m/%Y %H:%M:%S",
+                                        "%-m/%-d/%Y %I:%M:%S %p"};
+    static const char *const keys[] = {"alpha", "7",           "two words", "say \"hi\"",
+                                       "a,b;c", "line\nbreak", "#tag",      "\u00e9t\u00e9"};
     size_t (*format_time)(char *, size_t, const char *, const struct tm *) = strftime;
     char time[64], value[64];
     if (style->date_style)
@@ -132,7 +141,8 @@ static void add_tuple(text *out, const dialect *style, time_t seconds, size_t ke
         snprintf(time, sizeof time, "%lld", (long long)seconds);
     size_t whole = quarters / 4;
     int length = whole < 1000 ? snprintf(value, sizeof value, "%zu", whole)
-                              : snprintf(value, sizeof value, "%zu%s%03zu", whole / 1000, style->grouping, whole % 1000);
+                              : snprintf(value, sizeof value, "%zu%s%03zu", whole / 1000,
+                                         style->grouping, whole % 1000);
     if (quarters % 4)
         snprintf(value + length, sizeof value - length, "%s%zu", style->mark, quarters % 4 * 25);
     add_row(out, style, (const char *const[]){time, keys[key], value});
@@ -140,7 +150,9 @@ static void add_tuple(text *out, const dialect *style, time_t seconds, size_t ke
 
 START_TEST(a_table_in_any_dialect_reads_back_the_same)
 {
-    enum { MAX_ROWS = 20000 };
+    enum {
+        MAX_ROWS = 20000
+    };
     static size_t keys[MAX_ROWS], quarters[MAX_ROWS];
     static time_t times[MAX_ROWS];
     for (int round = 0; round < 600; round++) {
@@ -151,7 +163,8 @@ START_TEST(a_table_in_any_dialect_reads_back_the_same)
         if (style.has_header && style.has_clutter)
             text_printf(&out, "Traffic by size%s%s", style.line_end, style.line_end);
         if (style.has_header)
-            add_row(&out, &style, (const char *const[]){ONE_OF("when", "When"), "host", ONE_OF("size", "SIZE")});
+            add_row(&out, &style,
+                    (const char *const[]){ONE_OF("when", "When"), "host", ONE_OF("size", "SIZE")});
         for (size_t i = 0; i < rows; i++) {
             /* The last row settles the date order and the decimal mark. */
             times[i] = 1583280000 + (i + 1 < rows ? below(8 * 86400) : 20 * 86400);
@@ -163,10 +176,13 @@ START_TEST(a_table_in_any_dialect_reads_back_the_same)
             out.bytes[out.length - strlen(style.line_end)] = '\0';
         write_file("a.txt", out.bytes);
 
-        reading got = style.has_header ? try_reading("file: a.txt, time: when, key: host, value: size")
-                                       : try_reading("file: a.txt, time: %zu, key: %zu, value: %zu", style.rotation % 3 + 1,
-                                                     (style.rotation + 1) % 3 + 1, (style.rotation + 2) % 3 + 1);
-        ck_assert_msg(!got.refusal && got.count == rows, "%s in:\n%.600s", got.refusal ? got.refusal : got.report, out.bytes);
+        reading got = style.has_header
+                          ? try_reading("file: a.txt, time: when, key: host, value: size")
+                          : try_reading("file: a.txt, time: %zu, key: %zu, value: %zu",
+                                        style.rotation % 3 + 1, (style.rotation + 1) % 3 + 1,
+                                        (style.rotation + 2) % 3 + 1);
+        ck_assert_msg(!got.refusal && got.count == rows, "%s in:\n%.600s",
+                      got.refusal ? got.refusal : got.report, out.bytes);
         bool same = true;
         for (size_t i = 0; i < rows; i++)
             same &= got.time[i] == SECONDS(times[i]) && got.value[i] == (double)quarters[i] / 4 &&
@@ -179,6 +195,6 @@ END_TEST
 
 void add_tests(void)
 {
-    ADD_TESTS(numbers_round_as_strtod_does, digits_are_grouped_only_in_threes, dates_agree_with_gmtime,
-              a_table_in_any_dialect_reads_back_the_same);
+    ADD_TESTS(numbers_round_as_strtod_does, digits_are_grouped_only_in_threes,
+              dates_agree_with_gmtime, a_table_in_any_dialect_reads_back_the_same);
 }

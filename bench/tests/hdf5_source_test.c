@@ -36,12 +36,16 @@ START_TEST(datasets_of_every_type_are_columns)
 {
     write_input(NAN);
     shell_ok("gzip -k a.h5");
-    reading real = read_source("file: a.h5, time: trace/seconds, value: /trace/size, key: trace/day");
-    reading whole = read_source("file: a.h5.gz, time: trace/ticks, time_unit: ms, value: trace/size, key: trace/size");
+    reading real =
+        read_source("file: a.h5, time: trace/seconds, value: /trace/size, key: trace/day");
+    reading whole = read_source(
+        "file: a.h5.gz, time: trace/ticks, time_unit: ms, value: trace/size, key: trace/size");
     ck_assert_str_eq(real.report, "a.h5: 40000 rows read, 39999 kept, 1 missing");
-    ck_assert(real.sum == ROWS * (ROWS - 1.0) / 2 - 30000 && whole.sum == real.sum && real.facts.integer);
+    ck_assert(real.sum == ROWS * (ROWS - 1.0) / 2 - 30000 && whole.sum == real.sum &&
+              real.facts.integer);
     ck_assert_mem_eq(real.time, whole.time, real.count * sizeof *real.time);
-    ck_assert(real.time[0] == -500000000 && whole.key[17] == 17 && moments_of_keys(&real).distinct == 2);
+    ck_assert(real.time[0] == -500000000 && whole.key[17] == 17 &&
+              moments_of_keys(&real).distinct == 2);
     reading odd = read_source("file: a.h5, time: trace/day, where: trace/day < 1970-01-03");
     ck_assert(odd.count == ROWS / 2 && odd.facts.last_time == SECONDS(86400));
 }
@@ -52,7 +56,8 @@ START_TEST(the_hash_is_that_of_the_stored_bytes)
     write_file("a.csv", "v\n1\n");
     XXH128_hash_t hash = XXH3_128bits("v\n1\n", 4);
     char expected[33];
-    snprintf(expected, sizeof expected, "%016llx%016llx", (unsigned long long)hash.high64, (unsigned long long)hash.low64);
+    snprintf(expected, sizeof expected, "%016llx%016llx", (unsigned long long)hash.high64,
+             (unsigned long long)hash.low64);
     ck_assert_str_eq(read_source("file: a.csv, value: v").hash, expected);
 
     write_input(1);
@@ -67,7 +72,8 @@ START_TEST(faults_are_named)
     write_input(INFINITY);
     assert_unreadable("a.h5: row 30001: trace/size is infinite", "file: a.h5, value: trace/size");
     assert_unreadable("did you mean 'trace/size'?", "file: a.h5, value: trace/sise");
-    assert_unreadable("has 3 rows, but trace/ticks has 40000", "file: a.h5, time: trace/ticks, value: other/short");
+    assert_unreadable("has 3 rows, but trace/ticks has 40000",
+                      "file: a.h5, time: trace/ticks, value: other/short");
     shell_ok("head -c 9000 a.h5 > cut.h5; seq 9 > text.h5");
     assert_unreadable("cut.h5: the HDF5 file is truncated", "file: cut.h5, value: trace/size");
     assert_unreadable("text.h5: it is not an HDF5 file", "file: text.h5, value: v");
@@ -76,5 +82,6 @@ END_TEST
 
 void add_tests(void)
 {
-    ADD_TESTS(datasets_of_every_type_are_columns, the_hash_is_that_of_the_stored_bytes, faults_are_named);
+    ADD_TESTS(datasets_of_every_type_are_columns, the_hash_is_that_of_the_stored_bytes,
+              faults_are_named);
 }

@@ -64,8 +64,12 @@ reading try_reading(const char *format, ...)
     const char *yaml = arena_printf(&memory, "{%s}", keys);
     const config_node *config = config_parse(&memory, "test.yaml", yaml, strlen(yaml), &why);
     ck_assert_msg(config, "%s", why.message);
-    source_request request = {.time = ROLE_OPTIONAL, .value = ROLE_OPTIONAL, .key = ROLE_OPTIONAL,
-                              .weight = ROLE_OPTIONAL, .features = ROLE_OPTIONAL, .label = ROLE_OPTIONAL};
+    source_request request = {.time = ROLE_OPTIONAL,
+                              .value = ROLE_OPTIONAL,
+                              .key = ROLE_OPTIONAL,
+                              .weight = ROLE_OPTIONAL,
+                              .features = ROLE_OPTIONAL,
+                              .label = ROLE_OPTIONAL};
     reading outcome = {0};
     file_reader *reader = file_reader_open(config, NULL, &request, &why);
     if (!reader || !read_to_end(reader, &outcome, &why))
@@ -88,7 +92,8 @@ void must_have_refused(reading outcome, const char *cause)
 
 static int compare_keys(const void *a, const void *b)
 {
-    return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
+    return (*(const uint64_t *)a > *(const uint64_t *)b) -
+           (*(const uint64_t *)a < *(const uint64_t *)b);
 }
 
 key_moments moments_of_keys(const reading *tuples)

@@ -17,7 +17,8 @@ static const struct {
     {"value: v", "time|v\n1|1'500\n2|25E-1\n"},
     {"value: v", "  time   v\n  1 \t 1.5e+03 \n  2   +2.50\n"},
     {"value: v", "\"time\" \"a note\" \"v\"\n1 \"x y\" 1500\n2  \"\"  2.5\n"},
-    {"value: v", "\"time\",\"note\",\"v\"\n\"1\",\"a,\"\"b\"\"\n#c\n\",\"1,500.0\"\n2, \"\" ,2.5\n"},
+    {"value: v",
+     "\"time\",\"note\",\"v\"\n\"1\",\"a,\"\"b\"\"\n#c\n\",\"1,500.0\"\n2, \"\" ,2.5\n"},
     {"value: v", "sep=;\ntime;v\n1;1500\n2;2.5\n"},
     {"value: v", "v report\nExported,2020\n,\ntime,v\n1,1500\n2,2.5\n"},
     {"value: v", "v,,\n,,\ntime,v,note\n1,1500,a\n2,2.5,b\n"},
@@ -30,7 +31,9 @@ static const struct {
     {"value: v", "time,V,v\n1,0,1500\n2,0,2.5\n"},
     {"value: v", "time,v\n0,NA\n1,1500\nNaN,3\n5,\n6,#N/A\n2,2.5\n"},
     {"value: 2019", "time,2019,2020\n1,1500,0\n2,2.5,0\n"},
-    {"time: 1, value: 2", "1,1500\n2,2.5\n"},
+    {"time: 1, value: 2", "#when,size\n1,1500\n2,2.5\n"},
+    {"time: 2, value: 3", "#tag,1,1500\nb,2,2.5\n"},
+    {"time: 1, value: 3", "1,\"a;b\",1500\n2,\"c;d\",2.5\n"},
     {"time: 1, value: 2", "1 1500\n2 2.5"},
     {"time: 1, value: 2", "1;1500\n2;2,5\n"},
     {"time: 1, value: 2", "Report 2020\n\nwhen,size\n1,1500\n2,2.5\n"},
@@ -38,9 +41,12 @@ static const struct {
     {"time: 1, value: 2, decimal: comma", "1 1500,0\n2 2,5\n"},
     {"value: v, time_unit: ms", "time,v\n1000,1500\n2e3,2.5\n"},
     {"value: v, skip_malformed: true", "time,v\n1,1500\n7\n3,x\n4,\"5\"6\n2,2.5\nTotal,1502.5\n"},
-    {"value: v, where: \"the kind = 'a b' AND time<=2\"", "time,the kind,v\n1,a b,1500\n1,c,word\n2,a b,2.5\n3,a b,1\n"},
-    {"value: v, where: time >= 1970-01-01T00:00:01Z", "time,v\n1970-01-01,9\n1970-01-01 00:00:01,1500\n1970-01-01 01:00:02+01,2.5\n"},
-    {"value: v, where: id != 9007199254740993", "time,v,id\n1,1500,9007199254740992\n2,2.5,7\n3,1,9007199254740993\n"},
+    {"value: v, where: \"the kind = 'a b' AND time<=2\"",
+     "time,the kind,v\n1,a b,1500\n1,c,word\n2,a b,2.5\n3,a b,1\n"},
+    {"value: v, where: time >= 1970-01-01T00:00:01Z",
+     "time,v\n1970-01-01,9\n1970-01-01 00:00:01,1500\n1970-01-01 01:00:02+01,2.5\n"},
+    {"value: v, where: id != 9007199254740993",
+     "time,v,id\n1,1500,9007199254740992\n2,2.5,7\n3,1,9007199254740993\n"},
 };
 
 START_TEST(every_spelling_gives_the_same_tuples)
@@ -60,7 +66,8 @@ static const struct {
     {"value: v", "\n# nothing\n", "a.csv: it is empty but for"},
     {"value: v", "time,v\n", "a.csv: it has no rows"},
     {"value: v", "time,v\n1,NA\n", "1 row read, 0 kept, 1 missing"},
-    {"value: byts", "time,bytes\n1,2\n", "test.yaml:1: a.csv has no column 'byts'; did you mean 'bytes'?"},
+    {"value: byts", "time,bytes\n1,2\n",
+     "test.yaml:1: a.csv has no column 'byts'; did you mean 'bytes'?"},
     {"value: v", "1,2\n3,4\n", "no header, so give a number from 1 to 2"},
     {"value: v", "v,v\n1,2\n", "2 columns called 'v'"},
     {"value: v", "time,v\r\n1,2\r\n\r\n2,many\r\n", "a.csv:4: 'many' in column v is not a number"},
@@ -77,8 +84,10 @@ static const struct {
     {"value: v", "n;v\na;1.234\n", "set decimal (--decimal)"},
     {"value: v", "n;v\na;1.5\nb;1,5\n", "a.csv:3: '1,5' in column v has another decimal mark"},
     {"value: v, decimal: point", "n;v\nb;1,5\n", "with the decimal mark that is set"},
-    {"time: t", "t,v\n03/04/2020,1\n", "a.csv:2: '03/04/2020' in column t is an ambiguous date; set date_order"},
-    {"time: t", "t,v\n13/04/2020,1\n04/13/2020,1\n", "a.csv:3: '04/13/2020' in column t has its day and month"},
+    {"time: t", "t,v\n03/04/2020,1\n",
+     "a.csv:2: '03/04/2020' in column t is an ambiguous date; set date_order"},
+    {"time: t", "t,v\n13/04/2020,1\n04/13/2020,1\n",
+     "a.csv:3: '04/13/2020' in column t has its day and month"},
     {"time: t", "t,v\n2021-02-29,1\n", "is not a day"},
     {"time: t", "t,v\n2020-01-01 10:00 CST,1\n", "is not a number or a date"},
     {"time: t", "t,v\n2020-01-01,1\n17,1\n", "a.csv:3: '17' in column t is not a date"},
@@ -115,7 +124,7 @@ static const struct {
     {"printf '\\050\\265\\057\\375' > a", "zstd -dc"},
     {"(echo v; seq 999; head -c 99 /dev/zero) > a", "a:1001: the line holds a NUL byte"},
     {"(echo v; echo 1; head -c 3000000 /dev/zero | tr '\\0' 1) > a", "longer than the limit"},
-    {"seq -s, 20000 > a", "a:1: the row has more than the limit of 16384 columns"},
+    {"seq -s, 20000 > a", "a: it reaches the limit of 16384 columns"},
     {"(echo v; seq 70000) > a", "a:65538: column v has more than the limit of 65536 categories"},
 };
 
@@ -159,13 +168,15 @@ START_TEST(every_spelling_gives_the_same_time)
 {
     enter_scratch_folder();
     shell_ok("printf 't;v\\n%s;1\\n' > a.csv", same_times[_i].cell);
-    ck_assert_int_eq(read_source("file: a.csv, time: t, %s", same_times[_i].keys).time[0], SECONDS(1584277500));
+    ck_assert_int_eq(read_source("file: a.csv, time: t, %s", same_times[_i].keys).time[0],
+                     SECONDS(1584277500));
 }
 END_TEST
 
 START_TEST(a_far_row_settles_what_is_ambiguous)
 {
-    shell_ok("(echo 'time;v'; yes '03/04/2020;1,234' | head -n 50000; echo '04/13/2020;1,5') | gzip > a.gz");
+    shell_ok("(echo 'time;v'; yes '03/04/2020;1,234' | head -n 50000; echo '04/13/2020;1,5') | "
+             "gzip > a.gz");
     reading got = read_source("file: a.gz, value: v");
     ck_assert_int_eq(got.time[0], SECONDS(1583280000)); /* 4 March */
     ck_assert(got.value[0] == 1.234);
@@ -178,24 +189,33 @@ END_TEST
 
 START_TEST(keys_are_whole_numbers_or_hashed_text)
 {
-    write_file("a.csv", "k,j\n12,a\n12.0,b\n012,a\n18446744073709551615,a\nnull,a\n\"null\",a\nNA,a\na,12\n");
+    write_file(
+        "a.csv",
+        "k,j\n12,a\n12.0,b\n012,a\n18446744073709551615,a\nnull,a\n\"null\",a\nNA,a\na,12\n");
     reading got = read_source("file: a.csv, key: k");
     ck_assert_uint_eq(got.count, 7);
     ck_assert(got.key[0] == 12 && got.key[1] == 12 && got.key[2] != 12 && got.key[3] == UINT64_MAX);
     ck_assert_uint_eq(got.key[4], got.key[5]);
     got = read_source("file: a.csv, key: [k, j]");
     ck_assert_uint_eq(moments_of_keys(&got).distinct, 6);
+
+    write_file("b.csv", "k\n10.0.0.2\n2001:db8::1\n2001:DB8:0:0:0:0:0:1\n");
+    got = read_source("file: b.csv, key: k");
+    ck_assert(got.key[0] == 0x0a000002 && got.key[1] == got.key[2]);
 }
 END_TEST
 
 START_TEST(several_files_are_one_stream_and_each_is_counted)
 {
     write_file("a.csv", "time,v\n5,1\n");
-    shell_ok("(printf 'v;time\\n2,5;3\\n' | gzip; printf '# end\\nNA;4\\nx;5\\n9;-1\\n' | gzip) > b.csv.gz");
-    reading got = read_source("file: [a.csv, b.csv.gz], value: v, where: time > 0, skip_malformed: true");
+    shell_ok("(printf 'v;time\\n2,5;3\\n' | gzip; printf '# end\\nNA;4\\nx;5\\n9;-1\\n' | gzip) > "
+             "b.csv.gz");
+    reading got =
+        read_source("file: [a.csv, b.csv.gz], value: v, where: time > 0, skip_malformed: true");
     ck_assert(got.sum == 3.5 && got.facts.min == 1 && got.facts.max == 2.5 && !got.facts.integer);
     ck_assert(got.facts.first_time == SECONDS(3) && got.facts.last_time == SECONDS(5));
-    ck_assert_str_eq(got.report, "b.csv.gz: 5 rows read, 1 kept, 1 filtered, 1 missing, 1 malformed, 1 comment");
+    ck_assert_str_eq(
+        got.report, "b.csv.gz: 5 rows read, 1 kept, 1 filtered, 1 missing, 1 malformed, 1 comment");
     write_file("c.csv", "v\n1\n");
     assert_unreadable("c.csv has no column 'time'", "file: [a.csv, c.csv], value: v");
 }
@@ -210,7 +230,8 @@ END_TEST
 
 START_TEST(an_lbl_trace_counts_from_its_first_whole_second)
 {
-    write_file("a.tcp", "759189600.002268 1 2 6000 1146 32\n0.015444 3 4 20 119 0\n1.5 3 4 20 119 7");
+    write_file("a.tcp",
+               "759189600.002268 1 2 6000 1146 32\n0.015444 3 4 20 119 0\n1.5 3 4 20 119 7");
     reading got = read_source("file: a.tcp, value: bytes, where: src_port < 1024");
     ck_assert_int_eq(got.time[0], 759189600015444000);
     ck_assert_int_eq(got.time[1], 759189601500000000);
@@ -220,7 +241,8 @@ END_TEST
 
 START_TEST(real_tables_give_their_known_totals)
 {
-    reading got = read_source("file: '%s', value: bytes, key: [src, dst]", test_data_path("ita/lbl-pkt-4-head.tcp"));
+    reading got = read_source("file: '%s', value: bytes, key: [src, dst]",
+                              test_data_path("ita/lbl-pkt-4-head.tcp"));
     ck_assert(got.count == 1251 && got.sum == 196405 && moments_of_keys(&got).distinct == 76);
     got = read_source("file: '%s', time: 1, value: 2", test_data_path("ita/BC-pAug89-head.TL.gz"));
     ck_assert(got.count == 100001 && got.sum == 46417808 && got.facts.last_time == 252082436000);
@@ -230,9 +252,11 @@ START_TEST(real_tables_give_their_known_totals)
     ck_assert(got.count == 336776 - 2512 && moments_of_keys(&got).squares == 56722784);
     got = read_source("file: '%s', value: pm2.5", test_data_path("streams/beijing-pm25.csv.gz"));
     ck_assert(got.count == 43824 - 2067 && got.sum == 4117792);
-    got = read_source("file: '%s', time: timestamp, value: value", test_data_path("streams/nab-nyc-taxi.csv"));
+    got = read_source("file: '%s', time: timestamp, value: value",
+                      test_data_path("streams/nab-nyc-taxi.csv"));
     ck_assert(got.count == 10320 && got.sum == 156219716 && got.time[0] == SECONDS(1404172800));
-    got = read_source("file: '%s', features: [1, 2, 3], label: 10", test_data_path("uci/tic-tac-toe.data"));
+    got = read_source("file: '%s', features: [1, 2, 3], label: 10",
+                      test_data_path("uci/tic-tac-toe.data"));
     ck_assert(got.count == 958 && got.facts.labels == 2 && got.facts.feature_count == 3);
 }
 END_TEST

@@ -2,7 +2,9 @@
 
 #include "sources/files/dates.h"
 #include "sources/files/numbers.h"
+#include "sources/files/packet.h"
 
+#include <arpa/inet.h>
 #include <math.h>
 #include <xxhash.h>
 
@@ -68,6 +70,22 @@ bool cell_is_numeric(span cell)
     return marks_of(cell) || date_scan(cell, &date);
 }
 
+bool cell_is_address(span cell, uint64_t *identity)
+{
+    char spelling[INET6_ADDRSTRLEN];
+    uint8_t address[16];
+    size_t length = span_length(cell);
+    bool is_ipv6 = memchr(cell.start, ':', length);
+    if (length >= sizeof spelling || !(is_ipv6 || span_at_digit(cell)))
+        return false;
+    memcpy(spelling, cell.start, length);
+    spelling[length] = '\0';
+    if (inet_pton(is_ipv6 ? AF_INET6 : AF_INET, spelling, address) != 1)
+        return false;
+    *identity = packet_address(address, is_ipv6 ? 16 : 4);
+    return true;
+}
+
 /* 12 and 12.0 are one key, but 012 is another: leading zeros mark a code. */
 uint64_t cell_identity(span cell)
 {
@@ -83,7 +101,7 @@ uint64_t cell_identity(span cell)
     bool plain = rest.start > first && !overflow && (*first != '0' || rest.start == first + 1);
     if (plain && (!span_length(rest) || span_is(rest, ".0")))
         return negative ? -whole : whole;
-    return XXH3_64bits(cell.start, span_length(cell));
+    return cell_is_address(cell, &whole) ? whole : XXH3_64bits(cell.start, span_length(cell));
 }
 
 static bool is_single(unsigned readings)

@@ -8,7 +8,10 @@
 
 bool cell_is_missing(span cell); /* in a column of numbers or times */
 bool cell_is_numeric(span cell); /* a number or a date, in some reading */
+
+/* Saved sketches depend on these. An IP address is the same key as in a capture. */
 uint64_t cell_identity(span cell);
+bool cell_is_address(span cell, uint64_t *identity);
 
 typedef struct text_column text_column;
 

@@ -30,6 +30,7 @@ typedef struct {
     span rest;
     size_t count, filled, reach; /* cells; those not empty; those up to the last such */
     bool has_numbers, opens_with_number;
+    bool cuts_quotes; /* a cell that is not quoted holds a quote */
 } outline;
 
 static void list_delimiters(survey *self)
@@ -45,6 +46,11 @@ static void list_delimiters(survey *self)
     memcpy(self->delimiters, list, strlen(list) + 1);
 }
 
+static bool is_within(span cell, span whole)
+{
+    return (uintptr_t)cell.start - (uintptr_t)whole.start < span_length(whole);
+}
+
 /* Cuts the first record of `unread`. `row` is good until the next cut. */
 static outline cut(const survey *self, span unread, char delimiter, record *row)
 {
@@ -58,6 +64,8 @@ static outline cut(const survey *self, span unread, char delimiter, record *row)
         if (span_length(row->cells[i])) {
             line.filled++;
             line.reach = i + 1;
+            line.cuts_quotes |= is_within(row->cells[i], unread) &&
+                                memchr(row->cells[i].start, '"', span_length(row->cells[i]));
             line.has_numbers = line.has_numbers || cell_is_numeric(row->cells[i]);
             line.opens_with_number |= i == 0 && line.has_numbers;
         }
@@ -171,7 +179,8 @@ static outline find_named_header(const survey *self, bool *sure)
     span rest = self->unread;
     for (size_t lines = 0; lines < MAX_TITLE_LINES && span_length(rest);
          lines++, take_line(&rest)) {
-        bool commented = *rest.start == '#';
+        /* A column may be called #. */
+        bool commented = *rest.start == '#' && !strchr(",;|\t", rest.start[1]);
         outline header = cut_as_header(self, rest);
         if (!header.start || is_title(self, &header, commented))
             continue;
@@ -183,28 +192,55 @@ static outline find_named_header(const survey *self, bool *sure)
     return doubtful;
 }
 
-/* The width that most of the last rows of a sample have, and how many have it; else 0. */
-static size_t usual_width(const survey *self, char delimiter, size_t *votes)
+typedef struct {
+    char delimiter;
+    size_t width; /* what at least half of the last rows of a sample have; else 0 */
+    size_t votes; /* the rows of that width with no quote cut apart */
+} ballot;
+
+static ballot poll_rows(const survey *self, char delimiter)
 {
-    size_t widths[SAMPLE_ROWS], rows = 0;
+    outline lines[3 * PATIENCE_ROWS];
+    size_t rows = 0;
     record row;
-    for (outline line = {.rest = self->unread}; rows < 3 * PATIENCE_ROWS; rows++) {
-        line = cut_row(self, line.rest, delimiter, &row);
-        if (!line.start)
+    for (span rest = self->unread; rows < LENGTH(lines); rest = lines[rows++].rest)
+        if (!(lines[rows] = cut_row(self, rest, delimiter, &row)).start)
             break;
-        widths[rows % SAMPLE_ROWS] = line.count;
+
+    ballot result = {.delimiter = delimiter};
+    size_t recent = rows < SAMPLE_ROWS ? rows : SAMPLE_ROWS;
+    for (size_t back = 1; back <= recent && !result.width; back++) {
+        size_t alike = 0;
+        for (size_t i = rows - recent; i < rows; i++)
+            alike += lines[i].count == lines[rows - back].count;
+        result.width = 2 * alike >= recent ? lines[rows - back].count : 0;
     }
-    size_t sampled = rows < SAMPLE_ROWS ? rows : SAMPLE_ROWS;
-    for (size_t back = 1; back <= sampled; back++) {
-        size_t width = widths[(rows - back) % SAMPLE_ROWS];
-        *votes = 0;
-        for (size_t i = 0; i < sampled; i++)
-            *votes += widths[i] == width;
-        if (2 * *votes >= sampled)
-            return width;
+    for (size_t i = 0; i < rows; i++)
+        result.votes += lines[i].count == result.width && !lines[i].cuts_quotes;
+    return result;
+}
+
+/* Spaces also stand in dates and after commas, and decimal commas in numbers, so these must win
+ * clearly over a delimiter that is tried before them. */
+static ballot elect_delimiter(const survey *self)
+{
+    ballot best = poll_rows(self, self->delimiters[0]);
+    for (const char *delimiter = self->delimiters + 1; *delimiter; delimiter++) {
+        ballot rival = poll_rows(self, *delimiter);
+        bool may_outvote = *delimiter != ' ' && self->scan->options.decimal != DECIMAL_COMMA;
+        if (rival.width >= 2 && (best.width < 2 || (rival.votes > best.votes &&
+                                                    (may_outvote || 2 * best.votes < rival.votes))))
+            best = rival;
     }
-    *votes = 0;
-    return 0;
+    return best;
+}
+
+static bool wants_first_column_numeric(const file_scan *scan)
+{
+    for (size_t i = 0; i < scan->field_count; i++)
+        if (scan->fields[i].type != FIELD_IDENTITY && string_equal(scan->fields[i].name, "1"))
+            return true;
+    return false;
 }
 
 /* Whether some column has a word in this line and only numbers below it. */
@@ -216,7 +252,8 @@ static bool has_word_above_numbers(const survey *self, const outline *top)
         OTHER
     };
     record row;
-    size_t columns = top->has_numbers ? 1 : top->count;
+    /* A header may hold years, but a row may as well open with a name. */
+    size_t columns = top->has_numbers ? wants_first_column_numeric(self->scan) : top->count;
     uint8_t *below = memory_new(columns + 1, 1);
     outline line = cut(self, from(self, top->start), top->delimiter, &row);
     for (size_t i = 0; i < columns; i++)
@@ -226,7 +263,7 @@ static bool has_word_above_numbers(const survey *self, const outline *top)
         line = cut_row(self, line.rest, top->delimiter, &row);
         for (size_t i = 0; i < columns && i < line.count; i++)
             if (below[i] != OTHER && !cell_is_missing(row.cells[i]))
-                below[i] = cell_is_numeric(row.cells[i]) || below[i] ? NUMBERS : OTHER;
+                below[i] = cell_is_numeric(row.cells[i]) ? NUMBERS : OTHER;
     }
     bool found = memchr(below, NUMBERS, columns);
     free(below);
@@ -236,12 +273,10 @@ static bool has_word_above_numbers(const survey *self, const outline *top)
 /* The header, or else the first row. */
 static outline find_top_row(const survey *self, bool *sure)
 {
-    char delimiter = self->delimiters[0];
-    size_t width = 0, votes = 0;
-    for (const char *other = self->delimiters; *other && width < 2; other++)
-        if ((width = usual_width(self, *other, &votes)) >= 2)
-            delimiter = *other;
-    *sure = votes >= 2;
+    ballot best = elect_delimiter(self);
+    char delimiter = best.delimiter;
+    size_t width = best.width;
+    *sure = best.votes >= 2;
 
     record row;
     outline first = cut_row(self, self->unread, delimiter, &row);
@@ -285,6 +320,14 @@ static bool has_row_above(const survey *self, const outline *header, const table
     return true;
 }
 
+/* Lines that open with # are left for the table to judge, unless they are above a title. */
+static const char *start_of_rows(const survey *self, const outline *top)
+{
+    record row;
+    outline first = cut_row(self, self->unread, top->delimiter, &row);
+    return first.start == top->start ? self->unread.start : top->start;
+}
+
 static void describe(const survey *self, const outline *top, bool is_header, table_layout *layout)
 {
     record row = {0};
@@ -292,9 +335,7 @@ static void describe(const survey *self, const outline *top, bool is_header, tab
                              .columns = top->count,
                              .min_cells = is_header ? top->reach : top->count,
                              .max_cells = top->count,
-                             .body = is_header    ? top->rest.start
-                                     : top->start ? top->start
-                                                  : self->unread.start};
+                             .body = is_header ? top->rest.start : start_of_rows(self, top)};
     if (is_header) {
         cut(self, from(self, top->start), top->delimiter, &row);
         const span *names = copy_cells(self, &row, top->count);

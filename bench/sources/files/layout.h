@@ -21,7 +21,7 @@ bool layout_detect(const file_scan *scan, span unread, bool final, arena *memory
 
 static inline bool layout_fits(const table_layout *layout, const record *row)
 {
-    return row->count >= layout->min_cells && row->count <= layout->max_cells &&
+    return !row->fault && row->count >= layout->min_cells && row->count <= layout->max_cells &&
            (row->count <= layout->columns || !span_length(row->cells[layout->columns]));
 }
 

@@ -1,9 +1,9 @@
 /* Packet captures, by libpcap. A row is an IP packet. */
-#include "sources/files/format.h"
+#include "sources/files/cells.h"
 #include "sources/files/packet.h"
 
-#include <arpa/inet.h>
 #include <errno.h>
+#include <netinet/in.h>
 #include <pcap/pcap.h>
 #include <stdlib.h>
 #include <string.h>
@@ -171,14 +171,7 @@ static bool identify(const char *literal, uint64_t *identity)
             *identity = protocols[i].number;
             return true;
         }
-    uint8_t address[16];
-    size_t length = inet_pton(AF_INET, literal, address) == 1    ? 4
-                    : inet_pton(AF_INET6, literal, address) == 1 ? 16
-                                                                 : 0;
-    if (!length)
-        return parse_unsigned(literal, identity);
-    *identity = packet_address(address, length);
-    return true;
+    return cell_is_address(span_of(literal), identity) || parse_unsigned(literal, identity);
 }
 
 const file_format pcap_format = {

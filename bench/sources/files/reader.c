@@ -141,6 +141,7 @@ static void read_block(file_reader *self, batch *next)
 {
     file_scan *scan = &self->scan;
     memset(scan->fates, ROW_KEPT, scan->rows);
+    scan->rows_before += scan->rows;
     scan->format->load(self->format_state, scan);
     if (!scan->rows && !scan->failed) {
         finish_file(self);
@@ -149,7 +150,6 @@ static void read_block(file_reader *self, batch *next)
     tuples_make(&self->maker, scan, self->format_state, next);
     for (size_t row = 0; next->count < scan->rows && row < scan->rows; row++)
         self->rows_by_fate[scan->fates[row]]++;
-    scan->rows_before += scan->rows;
 }
 
 static bool fail_for_no_tuples(const file_reader *self, failure *why)
@@ -178,6 +178,17 @@ bool file_reader_next(file_reader *self, batch *next, failure *why)
         read_block(self, next);
     }
     return true;
+}
+
+bool file_reader_blame(file_reader *self, size_t tuple, failure *why)
+{
+    file_scan *scan = &self->scan;
+    size_t row = 0;
+    for (size_t kept = 0; (kept += scan->fates[row] == ROW_KEPT) <= tuple;)
+        row++;
+    scan_stop(scan, row, "%s", why->message);
+    *why = scan->why;
+    return false;
 }
 
 const source_facts *file_reader_facts(const file_reader *self)

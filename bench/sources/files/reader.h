@@ -20,6 +20,9 @@ file_reader *file_reader_open(const config_node *config, const char *folder,
  * arrived, and waits only if that is nothing. A source with no tuple at all fails at its end. */
 bool file_reader_next(file_reader *self, batch *next, failure *why);
 
+/* Puts the file and line of a tuple of the last batch before the message, and returns false. */
+bool file_reader_blame(file_reader *self, size_t tuple, failure *why);
+
 /* has_time, has_weight, value_count and feature_count hold from the start. The rest describes the
  * tuples so far. */
 const source_facts *file_reader_facts(const file_reader *self);

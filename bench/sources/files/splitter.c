@@ -103,8 +103,9 @@ static void on_record(int terminator, void *context)
 static const char nul_fault[] = "the line holds a NUL byte, as binary data do";
 
 /* A malformed record is taken to be one line long. */
-static bool take_malformed(span *unread, const char *fault, record *row)
+static bool take_malformed(splitter *self, span *unread, const char *fault, record *row)
 {
+    self->count = 0;
     take_line(unread);
     *row = (record){.lines = 1, .fault = fault};
     return true;
@@ -134,10 +135,9 @@ static bool take_quoted(splitter *self, span *unread, bool final, record *row)
     csv_free(&self->parser);
     start_parser(self);
     self->unquoted_length = unquoted_before;
-    self->count = 0;
     if (!fault && (final || span_length(*unread) > MAX_LINE_BYTES))
         fault = "a quote is never closed";
-    return fault && take_malformed(unread, fault, row);
+    return fault && take_malformed(self, unread, fault, row);
 }
 
 static inline bool take_record(splitter *self, span *unread, bool final, record *row)
@@ -162,7 +162,7 @@ static inline bool take_record(splitter *self, span *unread, bool final, record 
             return true;
         }
         if (!*at)
-            return take_malformed(unread, nul_fault, row);
+            return take_malformed(self, unread, nul_fault, row);
     }
 }
 
@@ -171,10 +171,10 @@ bool splitter_take(splitter *self, span *unread, bool final, record *row)
     *row = (record){.lines = 1};
     if (!span_length(*unread) || !take_record(self, unread, final, row))
         return false;
-    if (self->count > MAX_COLUMNS)
-        row->fault = "the row has more than the limit of 16384 columns";
+    if (self->count >= MAX_COLUMNS)
+        row->fault = "the row reaches the limit of 16384 columns";
     row->cells = self->cells;
-    row->count = row->fault ? 0 : self->count;
+    row->count = self->count < MAX_COLUMNS ? self->count : MAX_COLUMNS;
     return true;
 }
 

@@ -60,6 +60,8 @@ static bool find_layout(text_table *self, failure *why)
         return fail(why, "%s:%zu: the header has rows of data above it; move it to the top",
                     self->scan->name, (size_t)lines->taken);
     splitter_set_delimiter(self->cutter, self->layout.delimiter);
+    if (self->layout.columns >= MAX_COLUMNS)
+        return fail(why, "%s: it reaches the limit of %d columns", self->scan->name, MAX_COLUMNS);
     if (self->layout.columns)
         return true;
 
@@ -107,6 +109,12 @@ text_table *text_table_open(file_scan *scan, const char *const *names, size_t na
     return self;
 }
 
+static bool opens_with_spreadsheet_error(span line)
+{
+    return span_take(&line, "#N/A") || span_take(&line, "#DIV/0!") || span_take(&line, "#VALUE!") ||
+           span_take(&line, "#REF!") || span_take(&line, "#NUM!") || span_take(&line, "#NAME?");
+}
+
 /* Takes the next line if it is a comment. A # may also open a cell, as in #N/A or a hashtag. */
 static bool take_comment(text_table *self, span *unread)
 {
@@ -114,10 +122,9 @@ static bool take_comment(text_table *self, span *unread)
         return false;
     span rest = *unread;
     span line = take_line(&rest);
-    span after = {line.start + 1, line.end};
-    if (*after.start != ' ' && *after.start != '#' &&
-        (!self->opens_with_numbers || span_at_letter(after)) &&
-        splitter_count_cells(self->cutter, line) == self->layout.max_cells)
+    bool may_be_cell = self->opens_with_numbers ? opens_with_spreadsheet_error(line)
+                                                : line.start[1] != ' ' && line.start[1] != '#';
+    if (may_be_cell && splitter_count_cells(self->cutter, line) == self->layout.max_cells)
         return false;
     *unread = rest;
     return true;

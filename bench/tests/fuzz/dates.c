@@ -1,0 +1,36 @@
+/* One cell, as a date, a number and a key. */
+#include "sources/files/dates.h"
+#include "sources/files/cells.h"
+#include "sources/files/numbers.h"
+#include "tests/fuzz/fuzz.h"
+
+static void read_as_number(span cell, char mark)
+{
+    decimal number;
+    int64_t time;
+    if (!decimal_scan(cell, mark, &number))
+        return;
+    double value = decimal_to_real(&number, cell);
+    for (time_unit unit = TIME_UNIT_UNSTATED; unit <= TIME_UNIT_SPREADSHEET; unit++) {
+        decimal_to_time(&number, unit, &time);
+        real_to_time(value, unit, &time);
+    }
+    char *spelling = string_printf("%.*s", (int)span_length(cell), cell.start), *end;
+    double expected = strtod(spelling, &end);
+    require(mark != '.' || *end || value == expected);
+    free(spelling);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count)
+{
+    span cell = {(const char *)bytes, (const char *)bytes + count};
+    written_date date;
+    int64_t time;
+    if (date_scan(cell, &date))
+        for (date_order order = DATE_ORDER_AUTO; order <= DATE_ORDER_YMD; order++)
+            date_to_time(&date, order, &time);
+    read_as_number(cell, '.');
+    read_as_number(cell, ',');
+    cell_identity(cell);
+    return 0;
+}
