@@ -78,7 +78,7 @@ static const struct {
     {"value: v", "time,v,note\n1,2,\n2,3,\n3,4,5,\n", "a.csv:4: the row has 4 cells"},
     {"value: v", "n,v\na,1\n\"b,2\nc,3\n", "a.csv:3: a quote is never closed"},
     {"value: v", "n,v\na,1\n\"b,2\n\"c\",3\n", "a.csv:3: a quote is out of place"},
-    {"value: v", "n,v\na,1\nb,2\nTotal,3\n,\n", "a.csv:4: the last row looks like a row of totals"},
+    {"value: v", "n,v\na,1\nb,2\nTotal,3\n,\n", "a.csv:4: the row seems to hold totals"},
     {"value: v", "a,1\nn,v\nz,2\n", "the header has rows of data above it"},
     {"value: v", "n,v\na,\"1,234\"\nb,40\n", "a.csv:2: '1,234' in column v is ambiguous"},
     {"value: v", "n;v\na;1.234\n", "set decimal (--decimal)"},

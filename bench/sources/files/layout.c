@@ -358,6 +358,30 @@ static bool wants_names(const file_scan *scan)
     return false;
 }
 
+/* A number beyond the last column can only be a name, such as a year. */
+static bool wants_number_as_name(const file_scan *scan, const record *row)
+{
+    for (const field *wanted = scan->fields; wanted < scan->fields + scan->field_count; wanted++) {
+        size_t number;
+        for (size_t i = 0;
+             column_number_of(wanted->name, &number) && number > row->count && i < row->count; i++)
+            if (span_is(row->cells[i], wanted->name))
+                return true;
+    }
+    return false;
+}
+
+static bool is_unnamed_header(const survey *self, const outline *top, bool names_wanted)
+{
+    record row;
+    if (!top->count || self->scan->options.header)
+        return top->count && self->scan->options.header == HEADER_TRUE;
+    cut(self, from(self, top->start), top->delimiter, &row);
+    return (names_wanted && !top->has_numbers) ||
+           (!top->opens_with_number && wants_number_as_name(self->scan, &row)) ||
+           has_word_above_numbers(self, top);
+}
+
 static bool detect(const survey *self, table_layout *layout)
 {
     bool sure = false, by_name = wants_names(self->scan);
@@ -365,12 +389,9 @@ static bool detect(const survey *self, table_layout *layout)
     bool is_header = top.start;
     if (!is_header) {
         /* With names that are not there, this only serves to word the refusal. */
-        header_choice stated = self->scan->options.header;
         top = find_top_row(self, &sure);
         sure &= !by_name;
-        is_header = top.count && stated != HEADER_FALSE &&
-                    (stated == HEADER_TRUE || (by_name && !top.has_numbers) ||
-                     has_word_above_numbers(self, &top));
+        is_header = is_unnamed_header(self, &top, by_name);
     }
     if (!sure && !out_of_patience(self))
         return false;

@@ -167,7 +167,7 @@ static void reject_row(text_table *self, file_scan *scan, const record *row)
     if (row->fault)
         scan_reject(scan, at, "%s", row->fault);
     else if (layout_fits(&self->layout, row))
-        scan_reject(scan, at, "the last row looks like a row of totals");
+        scan_reject(scan, at, "the row seems to hold totals");
     else
         scan_reject(scan, at, "the row has %zu cell%s, but the %s has %zu", row->count,
                     row->count == 1 ? "" : "s", self->layout.names ? "header" : "first row",
@@ -185,8 +185,9 @@ static bool take_row(text_table *self, file_scan *scan)
     } else if (!splitter_take(self->cutter, &rest, lines->ended, &row)) {
         return false;
     } else if (!record_is_blank(&row)) {
-        bool totals = is_totals_label(&row) && holds_no_cell(rest);
-        if (totals && !lines->ended && span_length(lines->unread) <= MAX_LINE_BYTES)
+        bool totals = is_totals_label(&row) && (self->opens_with_numbers || holds_no_cell(rest));
+        if (totals && !self->opens_with_numbers && !lines->ended &&
+            span_length(lines->unread) <= MAX_LINE_BYTES)
             return false;
         if (totals || !layout_fits(&self->layout, &row))
             reject_row(self, scan, &row);
