@@ -224,7 +224,7 @@ static void estimate_work(const shedding_plan *plan, double panes, workload *wor
     work->max_points = as_many_as_fit(plan->lane_bytes * (double)work->trial_group, MAX_RATES);
     /* The trials of a quantile's pass share the sorting of each window. */
     if (plan->aggregate->quantile_level)
-        work->trial_group = (int64_t)plan_lanes(plan, 1);
+        work->trial_group = plan_lanes(plan, 1, MAX_LANES);
 }
 
 static const char *partial_window_notice(const shedding_plan *plan, arena *memory)
