@@ -170,11 +170,11 @@ static const char *describe_bound(arena *memory, const result *from, const advis
         const char *guarantee = guarantee_of(from, wanted);
         if (!guarantee)
             continue;
-        words = arena_printf(memory, "%s%sfrom %s moments %s", words, *words ? "; " : "",
+        words = arena_printf(memory, "%s%sfrom %s moments (%s)", words, *words ? "; " : "",
                              forms[form], guarantee);
         for (size_t i = 0; i < LENGTH(metrics); i++) {
             wanted.metric = metrics[i];
-            words = arena_printf(memory, "%s, %s %.3f", words, metrics[i],
+            words = arena_printf(memory, "%s%s %s %.3f", words, i ? "," : "", metrics[i],
                                  extreme(from, wanted, i == 0 ? fmin : fmax));
         }
     }

@@ -28,7 +28,7 @@ sweep:
     drifting:
       - {type: jumps, target: values, probability: 0.05, sigma: 0.5}
       - {type: season, target: arrivals, period: 50s, amplitude: 0.5}
-  rate: [0.001, 0.002, 0.004, 0.01, 0.02, 0.04, 0.1, 0.2, 0.5]
+  rate: [0.0005, 0.001, 0.002, 0.004, 0.01, 0.02, 0.04, 0.1, 0.2, 0.5]
   delta: [0.01, 0.02, 0.05, 0.1, 0.2]
 figures:
   width:

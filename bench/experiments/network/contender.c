@@ -231,13 +231,14 @@ static void report_nodes(const contender *self)
     for (size_t i = 0; i < net->node_count; i++) {
         const network_node *node = &net->nodes[i];
         const node_tally *tally = &self->tallies[i];
+        bool has_shedder = !node->query || node->cost > 0;
         node_row row = {.planner = self->label,
                         .node = node->config->key,
                         .parent = node->parent == NO_INDEX ? net->sources[node->source].config->key
                                                            : net->nodes[node->parent].config->key,
                         .label = node->label,
                         .trial = self->trial,
-                        .shedder_rate = tally->shedder_rate / self->seconds,
+                        .shedder_rate = has_shedder ? tally->shedder_rate / self->seconds : NAN,
                         .rate = tally->rate / self->seconds,
                         .selectivity = quotient(tally->passed, tally->seen),
                         .load = tally->seen * node->cost / self->seconds};
