@@ -1,32 +1,32 @@
 #include "cli/reading.h"
 #include "config/yaml.h"
-#include "internal/correlated.h"
+#include "experiments/correlated/question.h"
 #include "sources/params.h"
 #include "store/sketch_file.h"
 
 typedef struct {
-    const char *output, *method;
-    weir_correlated_aggregate query;
+    const char *output, *query, *method;
     weir_predicate predicate;
-    double k, epsilon, delta;
+    double epsilon, delta;
     uint64_t seed;
     source_options source;
 } build_options;
 
-static bool create_sketch(const invocation *call, sketch_file *file, failure *why)
+static bool create_sketch(const invocation *call, question *query, sketch_file *file, failure *why)
 {
     const build_options *options = call->options;
-    if ((options->query == WEIR_CORRELATED_FK) == isnan(options->k))
-        return fail(why, "--query fk and --k go together");
+    const config_node *typed = config_parse_argument(call->memory, "--query", options->query, why);
+    if (!typed || !question_read_query(query, call->memory, typed, why))
+        return false;
     weir_correlated_options asked = WEIR_CORRELATED_OPTIONS_INIT;
-    asked.aggregate = options->query;
-    asked.k = isnan(options->k) ? asked.k : options->k;
+    asked.aggregate = query->aggregate;
+    asked.k = query->k;
     asked.predicate = options->predicate;
     asked.epsilon = options->epsilon;
     asked.delta = options->delta;
     asked.seed = options->seed;
 
-    const char *best = options->query == WEIR_CORRELATED_F0 ? "ads" : "tree";
+    const char *best = query->aggregate == WEIR_CORRELATED_F0 ? "ads" : "tree";
     component method;
     weir_error error;
     if (!component_of_option(call, "--method", options->method ? options->method : best,
@@ -37,15 +37,6 @@ static bool create_sketch(const invocation *call, sketch_file *file, failure *wh
         weir_histogram_create(NULL, &file->histogram, &error))
         return fail(why, "%s", error.message);
     return true;
-}
-
-static source_request request_for(weir_correlated_aggregate aggregate)
-{
-    bool keyless = aggregate == WEIR_CORRELATED_COUNT || aggregate == WEIR_CORRELATED_SUM;
-    return (source_request){.value = ROLE_REQUIRED,
-                            .key = keyless ? ROLE_UNUSED : ROLE_REQUIRED,
-                            .weight =
-                                aggregate == WEIR_CORRELATED_COUNT ? ROLE_UNUSED : ROLE_OPTIONAL};
 }
 
 static char *spell_columns(arena *memory, const config_node *config)
@@ -81,15 +72,17 @@ static bool add_batch(sketch_file *file, file_reader *reader, const batch *tuple
                &error, why);
 }
 
-static bool summarise(const invocation *call, weir_correlated_aggregate aggregate,
-                      sketch_file *file, failure *why)
+static bool summarise(const invocation *call, const question *query, sketch_file *file,
+                      failure *why)
 {
-    source_request request = request_for(aggregate);
+    source_request request = {.value = ROLE_REQUIRED,
+                              .key = question_has_keys(query) ? ROLE_REQUIRED : ROLE_UNUSED,
+                              .weight = ROLE_OPTIONAL};
     const config_node *config = source_of_call(call, why);
     file_reader *reader = config ? file_reader_open(config, NULL, &request, why) : NULL;
     if (!reader)
         return false;
-    if (aggregate == WEIR_CORRELATED_SUM && !file_reader_facts(reader)->has_weight)
+    if (query->aggregate == WEIR_CORRELATED_SUM && !file_reader_facts(reader)->has_weight)
         say_warning("sum adds up --weight, which is not given, so every tuple counts 1");
     file->columns = spell_columns(call->memory, config);
 
@@ -108,12 +101,12 @@ static bool summarise(const invocation *call, weir_correlated_aggregate aggregat
 static outcome run_build(const invocation *call, failure *why)
 {
     const build_options *options = call->options;
+    question query = {0};
     sketch_file file = {0};
     bool done =
-        create_sketch(call, &file, why) &&
+        create_sketch(call, &query, &file, why) &&
         sketch_file_check_output(options->output, call->operands, call->operand_count, why) &&
-        summarise(call, options->query, &file, why) &&
-        sketch_file_save(&file, options->output, why);
+        summarise(call, &query, &file, why) && sketch_file_save(&file, options->output, why);
     sketch_file_free(&file);
     return outcome_of(done);
 }
@@ -122,9 +115,7 @@ static outcome run_build(const invocation *call, failure *why)
 
 static const weir_param build_params[] = {
     PARAM(build_options, output, TEXT, "the sketch file to write", REQUIRED),
-    PARAM(build_options, query, CHOICE, "what to estimate over the selected tuples", REQUIRED,
-          .choices = (const char *const[]){"count", "sum", "f0", "f2", "fk", NULL}),
-    PARAM(build_options, k, REAL, "the power of fk", POSITIVE),
+    PARAM(build_options, query, TEXT, "count, sum, f0, f2, or {type: fk, k: 3}", REQUIRED),
     SOURCE_NODE(SOURCE, key, "the column of keys, or several with commas between them"),
     SOURCE_NODE(SOURCE, value,
                 "the column that thresholds apply to; by default the one called value"),
@@ -144,7 +135,7 @@ static const weir_param build_params[] = {
 
 const command sketch_build_command = {
     .descriptor = DESCRIPTOR(build, "sketch build",
-                             "summarise a stream, for thresholds that are chosen later", .k = NAN,
+                             "summarise a stream, for thresholds that are chosen later",
                              .epsilon = 0.1, .delta = 0.05, .seed = 1),
     .usage = "[FILE]... --query QUERY -o FILE.sketch [OPTION]...",
     .details = "Reads the files, or standard input, in one pass. The output may replace an earlier "

@@ -12,6 +12,7 @@ typedef struct {
     yaml_parser_t parser;
     yaml_event_t event;
     const char *yaml, *origin;
+    size_t length;
     bool has_lines;
     arena *memory;
     failure *why;
@@ -44,6 +45,8 @@ static bool report_syntax(reader *self)
         mend = "; indent with spaces, not tabs, and quote text that starts with a symbol";
     else if (strstr(parser->problem, "escape") || strstr(parser->problem, "hexdecimal"))
         mend = "; put text that has backslashes in single quotes";
+    else if (memmem(self->yaml, self->length, "\u00a0", strlen("\u00a0")))
+        mend = "; the text has no-break spaces, which YAML does not take for spaces";
     else if (parser->context && self->has_lines && parser->context_mark.line + 1 != at.line)
         mend = arena_printf(self->memory, " (%s from line %zu)", parser->context,
                             parser->context_mark.line + 1);
@@ -184,7 +187,12 @@ static const config_node *parse(reader *self, size_t length)
 const config_node *config_parse(arena *memory, const char *origin, const char *yaml, size_t length,
                                 failure *why)
 {
-    reader self = {.yaml = yaml, .origin = origin, .has_lines = true, .memory = memory, .why = why};
+    reader self = {.yaml = yaml,
+                   .length = length,
+                   .origin = origin,
+                   .has_lines = true,
+                   .memory = memory,
+                   .why = why};
     return parse(&self, length);
 }
 

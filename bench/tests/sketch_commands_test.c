@@ -39,7 +39,7 @@ START_TEST(merged_halves_answer_within_epsilon)
         {"f0 --key 1", 500},
         {"f0 --key 1,2 --method grid", 10000},
         {"f2 --key 1", 500 * 20 * 20},
-        {"fk --k 3 --key 1 --method exact", 500 * 20 * 20 * 20},
+        {"'{type: fk, k: 3}' --key 1 --method exact", 500 * 20 * 20 * 20},
     };
     for (int half = 1; half <= 2; half++)
         shell_ok("seq %d 2 20000 | awk '{ print $1 %% 500, $1 }' | weir sketch build --value 2 "
@@ -83,7 +83,7 @@ START_TEST(faults_are_named)
     assert_refused("weights.csv:4: ",
                    "weir sketch build weights.csv --query f2 --key k --weight w -o c.sketch");
     assert_refused("key is not set", "weir sketch build weights.csv --query f0 -o c.sketch");
-    assert_refused("go together", "weir sketch build weights.csv --query fk --key k -o c.sketch");
+
     assert_refused("limit",
                    "weir sketch build weights.csv --query f2 --key k --epsilon 1e-7 -o c.sketch");
     shell_ok("test ! -e c.sketch");
