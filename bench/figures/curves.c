@@ -325,8 +325,14 @@ static void choose_x(planner *self)
     if (self->origin > 0)
         label = arena_printf(figure->memory, "%s − %.0f", label, self->origin);
     self->x = scale_create(label, wanted->horizontal.log);
-    self->is_dense = !string_equal(wanted->from, SUMMARY) &&
-                     figure->points.dimensions[self->across].level_count > DENSE_POINTS;
+    if (wanted->x_is_metric)
+        return;
+    const dimension *run = &figure->points.dimensions[self->across];
+    self->is_dense = !string_equal(wanted->from, SUMMARY) && run->level_count > DENSE_POINTS;
+    if (run->is_axis && run->level_count <= 9) {
+        self->x.settings = run->levels + 1;
+        self->x.setting_count = run->level_count - 1;
+    }
 }
 
 /* The method gives the colour where it can, so that it looks the same in every figure. */
@@ -366,7 +372,7 @@ static bool plan(chart *figure, failure *why)
     finish_scales(figure);
 
     if (self.has_intervals)
-        names_add(memory, &figure->notes, "Means over trials, with 95% confidence intervals");
+        names_add(memory, &figure->notes, "Means with 95% confidence intervals");
     if (!any)
         names_add(memory, &figure->notes, "No value is defined");
     if (self.unshown)

@@ -10,7 +10,7 @@
 #include <string.h>
 
 enum {
-    HEADLINE_ROWS = 36
+    HEADLINE_ROWS = 24
 };
 
 bool exhibits_read(arena *memory, const subject *topic, exhibits *found, failure *why)

@@ -213,6 +213,8 @@ static void choose_margins(pivot *self, name_list *rows, name_list *columns)
     bool metric_last = rows->count && string_equal(rows->items[rows->count - 1], METRIC);
     rows->count -= metric_last;
     *rows = names_union(memory, names_union(memory, leading, *rows), unplaced);
+    if (names_have(*rows, "bound") && !names_have(*columns, GUARANTEE))
+        *rows = names_union(memory, *rows, view_having(points, names_of(memory, GUARANTEE), 1));
     if (metric_last && wanted->values.count > 1)
         names_add(memory, rows, METRIC);
     if (names_have(*columns, "bound") && names_have(unplaced, GUARANTEE)) {

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     MAX_TICKS = 96
@@ -129,16 +130,50 @@ static void add_log_ticks(arena *memory, const scale *self, double room, tick_li
         }
 }
 
+static bool add_setting_ticks(arena *memory, const scale *self, double room, tick_list *ticks)
+{
+    double least_gap = 0.9 * log(self->high / self->low) / room;
+    for (size_t i = 0; i < self->setting_count; i++) {
+        double value = self->settings[i].number;
+        if (!(value > 0) || strlen(spell_tick(memory, self, value)) > 6)
+            return false;
+        for (size_t j = 0; j < i; j++)
+            if (fabs(log(value / self->settings[j].number)) < least_gap)
+                return false;
+    }
+    for (size_t i = 0; i < self->setting_count; i++)
+        add_tick(memory, self, ticks, self->settings[i].number, true);
+    return ticks->count > 0;
+}
+
+/* 0.5 and 1 become 0.5 and 1.0. */
+static void align_decimals(arena *memory, tick_list ticks)
+{
+    int decimals = 0;
+    for (size_t i = 0; i < ticks.count; i++) {
+        const char *label = ticks.items[i].label, *point = strchr(label, '.');
+        if (strpbrk(label, "kMGT") || strstr(label, "×") || strstr(label, "10⁻"))
+            return;
+        if (point && (int)strlen(point + 1) > decimals)
+            decimals = (int)strlen(point + 1);
+    }
+    for (tick *each = ticks.items; decimals && each < ticks.items + ticks.count; each++)
+        each->label =
+            arena_printf(memory, "%s%.*f", each->at < 0 ? "−" : "", decimals, fabs(each->at));
+}
+
 tick_list scale_ticks(arena *memory, const scale *self, double room)
 {
     tick_list ticks = {arena_new(memory, MAX_TICKS, sizeof(tick)), 0};
     room = fmin(fmax(room, 3), 9);
-    if (self->categories.count)
+    if (self->categories.count || (self->log && add_setting_ticks(memory, self, room, &ticks)))
         return ticks;
-    if (self->log && self->high / self->low > 6)
+    if (self->log && self->high / self->low > 6) {
         add_log_ticks(memory, self, room, &ticks);
-    else
+    } else {
         add_even_ticks(memory, self, self->log ? room * 0.8 : room, &ticks);
+        align_decimals(memory, ticks);
+    }
     return ticks;
 }
 

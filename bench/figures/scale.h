@@ -2,12 +2,14 @@
 #ifndef BENCH_FIGURES_SCALE_H
 #define BENCH_FIGURES_SCALE_H
 
-#include "figures/spec.h"
+#include "figures/view.h"
 
 typedef struct {
     const char *label;
     bool log;
-    double low, high;     /* NaN while it is empty */
+    double low, high;      /* NaN while it is empty */
+    const level *settings; /* the few values of a sweep, to be its ticks if they fit */
+    size_t setting_count;
     name_list categories; /* if it has any, they stand at 0, 1, ... */
 } scale;
 

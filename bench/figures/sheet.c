@@ -111,6 +111,23 @@ static size_t *measure_columns(writer *self)
     return widths;
 }
 
+static void write_wrapped(const char *string, FILE *out)
+{
+    enum {
+        LINE_WIDTH = 100
+    };
+    arena memory = {0};
+    name_list words = names_split(&memory, string, " \n");
+    for (size_t i = 0, used = 0; i < words.count; i++) {
+        if (i && used + escape_plain(words.items[i], NULL) > LINE_WIDTH)
+            used = 0;
+        fputs(!i ? "" : used ? " " : "\n", out);
+        used += escape_plain(words.items[i], out) + 1;
+    }
+    fputc('\n', out);
+    arena_free(&memory);
+}
+
 static void write_text(writer *self)
 {
     const sheet *source = self->source;
@@ -134,10 +151,8 @@ static void write_text(writer *self)
                          widths[i], source->columns[i].numeric, &owed);
         fputc('\n', self->out);
     }
-    for (size_t i = 0; i < source->notes.count; i++) {
-        escape_plain(source->notes.items[i], self->out);
-        fputc('\n', self->out);
-    }
+    for (size_t i = 0; i < source->notes.count; i++)
+        write_wrapped(source->notes.items[i], self->out);
     free(widths);
 }
 

@@ -172,13 +172,14 @@ static const char *word_warning(const view *cells, name_list keys, const verdict
     name_list varying = view_having(cells, names_without(memory, view_unplaced(cells), keys), 2);
     const char *place = view_name_point(cells, found->worst, varying);
     name_list rest = {keys.items + 1, keys.count - 1};
-    return arena_printf(
-        memory,
-        "%s (%s) covers less than 1 - delta in %zu of %zu cells; worst%s%s: %s%% for %s%%%s",
-        view_name_point(cells, found->worst, (name_list){keys.items, 1}),
-        view_name_point(cells, found->worst, rest), found->failed, found->cells,
-        *place ? " at " : "", place, percent(found->worst->value).text,
-        percent(found->worst->value + found->shortfall).text, describe_misses(cells, found->worst));
+    return arena_printf(memory,
+                        "%s (%s) covers less than 1 - delta in %zu of %zu cells; worst%s%s: "
+                        "coverage %s%% against %s%%%s",
+                        view_name_point(cells, found->worst, (name_list){keys.items, 1}),
+                        view_name_point(cells, found->worst, rest), found->failed, found->cells,
+                        *place ? " at " : "", place, percent(found->worst->value).text,
+                        percent(found->worst->value + found->shortfall).text,
+                        describe_misses(cells, found->worst));
 }
 
 name_list trust_warnings(arena *memory, const subject *topic, size_t *tested)

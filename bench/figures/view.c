@@ -45,8 +45,8 @@ const char *view_name_point(const view *self, const view_point *point, name_list
         const char *part = view_level_text(self, d, point->at[d]);
         if (d == 0)
             part = schema_label(&self->topic->meaning, self->wanted->from, part);
-        else if (self->dimensions[d].numeric || string_equal(part, "none") ||
-                 (self->dimensions[d].cells && strspn(part, "0123456789")))
+        else if (self->dimensions[d].numeric ||
+                 (self->dimensions[d].is_axis && !string_equal(dimensions.items[i], "case")))
             part = name_level(self, d, point->at[d]);
         else if (string_equal(dimensions.items[i], "moments"))
             part = arena_printf(self->memory, "%s moments", part);

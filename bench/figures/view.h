@@ -54,7 +54,7 @@ name_list view_unplaced(const view *self);
 
 const char *view_level_text(const view *self, size_t index, uint32_t number);
 
-/* The point's levels in these dimensions, as "rate = 0.1, raw": words speak for themselves. */
+/* The point's levels in these dimensions, as "rate = 0.1, raw": keys and cases need no name. */
 const char *view_name_point(const view *self, const view_point *point, name_list dimensions);
 
 /* The levels from 1 up that some point has. */

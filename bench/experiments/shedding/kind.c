@@ -116,7 +116,7 @@ static const char figures[] =
     "output],\n"
     "        logx: true, logy: true}\n"
     "error_by_drift: {title: Error by drift schedule, type: bars, x: drift, y: error_ratio,\n"
-    "        series: method, facet: rate, reference: 1, logy: true}\n"
+    "        series: method, facet: rate, reference: 1}\n"
     "exceed: {title: Answers that miss by more than epsilon, x: epsilon, y: exceed,\n"
     "        series: method, facet: rate}\n"
     "answers: {title: Answers over time, from: answers, x: start, y: estimate, series: method,\n"
