@@ -76,7 +76,7 @@ static bool print_headline(const invocation *call, const subject *topic, spec_li
     const table_options *options = call->options;
     if (where || options->rows || options->columns)
         return fail(why, "the headline takes no --where, --rows or --columns; use them on summary");
-    exhibits_print_headline(topic, headline, options->format, stdout);
+    exhibits_print_headline(topic, headline, options->format, SIZE_MAX, stdout);
     return true;
 }
 
@@ -130,7 +130,8 @@ const command table_command = {
                    sizeof(table_options), NULL},
     .usage = "FILE.h5 [TABLE] [OPTION]...",
     .details = "TABLE is one of the config's tables, a stored one (by default summary), or "
-               "`headline`, which a run prints. --rows and --columns pivot a stored table, with "
+               "`headline`, of which a run prints as much as fits. --rows and --columns pivot a "
+               "stored table, with "
                "--where metric=NAME for what the cells hold.",
     .example = "weir table results/first.h5 --where metric=mre --rows method --columns rate "
                "--format latex\n"

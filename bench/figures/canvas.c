@@ -44,7 +44,7 @@ static const char *find_break(const char *string, double size, double width)
     const char *at = string, *space = NULL;
     for (double used = 0; *at && *at != '\n';) {
         const char *before = at;
-        if (*at == ' ')
+        if (*at == ' ' && at > string && at[-1] != '=' && at[1] != '=')
             space = at;
         used += size * character_width(utf8_next(&at));
         if (used > width + 1e-6 && before > string)

@@ -34,7 +34,8 @@ scale chart_categories(const chart *self, const char *name, const char *label, d
     const schema *meaning = &self->topic->meaning;
     size_t index = view_dimension(&self->points, name);
     level_list present = view_levels(&self->points, index);
-    const char *usual = index ? schema_label(meaning, self->wanted->from, name) : "";
+    bool self_evident = !index || string_equal(name, "case") || string_equal(name, "method");
+    const char *usual = self_evident ? "" : schema_label(meaning, self->wanted->from, name);
     scale made = scale_create(label ? label : usual, false);
     made.categories =
         (name_list){arena_new(self->memory, present.count, sizeof(char *)), present.count};

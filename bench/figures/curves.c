@@ -205,14 +205,29 @@ static int by_run(const void *left, const void *right, void *context)
     return (a > b) - (a < b);
 }
 
+/* In the order of the curve, less those well outside xrange. */
+static const view_point *order_points(planner *self, const view_point *unsorted, size_t *count)
+{
+    const chart *figure = self->figure;
+    if (self->across == SIZE_MAX || self->places ||
+        !figure->points.dimensions[self->across].numeric)
+        return unsorted;
+    view_point *points = arena_new(figure->memory, *count, sizeof *points);
+    memcpy(points, unsorted, *count * sizeof *points);
+    qsort_r(points, *count, sizeof *points, by_run, self);
+    const axis_spec *range = &figure->wanted->horizontal;
+    while (!figure->wanted->x_is_metric && *count > 1 && place_of(self, &points[1]) <= range->low)
+        points++, --*count;
+    while (!figure->wanted->x_is_metric && *count > 1 &&
+           place_of(self, &points[*count - 2]) >= range->high)
+        --*count;
+    return points;
+}
+
 static void add_series(planner *self, panel *one, const view_point *unsorted, size_t count)
 {
     chart *figure = self->figure;
-    view_point *points = arena_new(figure->memory, count, sizeof *points);
-    memcpy(points, unsorted, count * sizeof *points);
-    if (self->across != SIZE_MAX && !self->places &&
-        figure->points.dimensions[self->across].numeric)
-        qsort_r(points, count, sizeof *points, by_run, self);
+    const view_point *points = order_points(self, unsorted, &count);
 
     trace *added =
         add_trace(self, one, TRACE_SERIES, chart_add_pen(figure, series_pen(self, points)), count);
@@ -259,8 +274,11 @@ static void fill_panel(planner *self, panel *one)
     one->y = scale_create(label_y(figure, one), figure->wanted->vertical.log);
     const size_t *series = self->series.group_of_point + (one->points - figure->points.points);
     for (size_t first = 0, end = 0; first < one->count; first = end) {
-        while (end < one->count && series[end] == series[first])
+        /* Bars that take their colour from x are each a series. */
+        bool apart = self->lead == self->across && self->lead != SIZE_MAX;
+        do
             end++;
+        while (end < one->count && series[end] == series[first] && !apart);
         add_series(self, one, one->points + first, end - first);
     }
     scale intervals = one->y;
@@ -345,9 +363,9 @@ static void choose_lead(planner *self)
     if (!series.count && figure->bounds.rows)
         lead = "bound";
     self->lead = view_dimension(&figure->points, lead);
-    if (self->lead != SIZE_MAX &&
-        (self->lead == self->across || (!series.count && wanted->type == SPEC_BARS) ||
-         !view_levels(&figure->points, self->lead).count))
+    size_t levels = self->lead == SIZE_MAX ? 0 : view_levels(&figure->points, self->lead).count;
+    if (!levels ||
+        (self->lead == self->across && (wanted->type != SPEC_BARS || levels > MAX_SERIES)))
         self->lead = SIZE_MAX;
     self->series = view_group(&figure->points, series);
     /* A dimension that follows from the lead, as a bound may from its method, needs no dash. */

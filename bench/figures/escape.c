@@ -69,9 +69,10 @@ typedef struct {
     const char *spelling;
 } replacement;
 
-/* Characters in `backslashed` get a backslash. `special` ends with {0}. */
+/* Characters in `backslashed` get a backslash. `special` ends with {0}. `parting` goes between two
+ * dashes or commas, which might be joined into one sign. */
 static void escape(const char *string, const char *backslashed, const replacement *special,
-                   FILE *out)
+                   const char *parting, FILE *out)
 {
     while (*string) {
         uint32_t character = utf8_next(&string);
@@ -81,30 +82,31 @@ static void escape(const char *string, const char *backslashed, const replacemen
         if (character < 0x80 && strchr(backslashed, (int)character))
             fputc('\\', out);
         fputs(found->character ? found->spelling : utf8_spell(character).bytes, out);
+        if ((character == '-' || character == ',') && *string == (char)character)
+            fputs(parting, out);
     }
 }
 
 void escape_markdown(const char *string, FILE *out)
 {
     static const replacement special[] = {{'\n', "<br>"}, {0}};
-    escape(string, "\\`*_[]<>|&$~#!^", special, out);
+    escape(string, "\\`*_[]<>|&$~#!^", special, "", out);
 }
 
 void escape_html(const char *string, FILE *out)
 {
     static const replacement special[] = {{'&', "&amp;"},  {'<', "&lt;"},   {'>', "&gt;"},
                                           {'"', "&quot;"}, {'\'', "&#39;"}, {0}};
-    escape(string, "", special, out);
+    escape(string, "", special, "", out);
 }
 
-/* These need no package, and suit the OT1 and T1 encodings alike. Braces keep TeX from joining
- * dashes and commas, and from reading [ or * as part of the \\ before them. */
+/* These need no package, and suit the OT1 and T1 encodings alike. Braces keep TeX from reading
+ * [ or * as part of the \\ before them. */
 void escape_latex(const char *string, FILE *out)
 {
     static const replacement special[] = {{'\\', "\\textbackslash{}"},
-                                          {'^', "\\texttt{\\char94}"},
-                                          {'~', "\\texttt{\\char126}"},
-                                          {'_', "\\texttt{\\char95}"},
+                                          {'^', "\\textasciicircum{}"},
+                                          {'~', "\\textasciitilde{}"},
                                           {'"', "\\texttt{\\char34}"},
                                           {'\'', "\\textquotesingle{}"},
                                           {'`', "\\textasciigrave{}"},
@@ -113,8 +115,7 @@ void escape_latex(const char *string, FILE *out)
                                           {'|', "\\textbar{}"},
                                           {'[', "{[}"},
                                           {'*', "{*}"},
-                                          {'-', "-{}"},
-                                          {',', ",{}"},
+
                                           {'\n', "\\\\{}"},
                                           {REPLACEMENT, "?"},
                                           {U'±', "$\\pm$"},
@@ -139,5 +140,5 @@ void escape_latex(const char *string, FILE *out)
                                           {U'Δ', "$\\Delta$"},
                                           {U'Σ', "$\\Sigma$"},
                                           {0}};
-    escape(string, "&%$#{}", special, out);
+    escape(string, "&%$#_{}", special, "{}", out);
 }

@@ -9,10 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    HEADLINE_ROWS = 24
-};
-
 bool exhibits_read(arena *memory, const subject *topic, exhibits *found, failure *why)
 {
     const config_node *own = config_find(topic->config, "figures");
@@ -138,14 +134,14 @@ bool exhibits_write(const subject *topic, spec_list figures, spec_list tables,
 }
 
 void exhibits_print_headline(const subject *topic, spec_list headline, sheet_format format,
-                             FILE *out)
+                             size_t max_rows, FILE *out)
 {
     for (size_t i = 0, printed = 0; i < headline.count; i++) {
         arena memory = {0};
         sheet made;
         failure does_not_apply;
-        if (pivot_make(&memory, topic, headline.items[i], format,
-                       format == SHEET_CSV ? SIZE_MAX : HEADLINE_ROWS, &made, &does_not_apply)) {
+        if (pivot_make(&memory, topic, headline.items[i], format, printed ? max_rows / 2 : max_rows,
+                       &made, &does_not_apply)) {
             fputs(printed++ ? "\n" : "", out);
             sheet_write(&made, format, out);
         }

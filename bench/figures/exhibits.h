@@ -26,8 +26,8 @@ typedef struct {
 bool exhibits_write(const subject *topic, spec_list figures, spec_list tables,
                     const destination *where, failure *why);
 
-/* Those of the kind's headline tables that apply. */
+/* Those of the kind's headline tables that apply. After the first, they get half the rows. */
 void exhibits_print_headline(const subject *topic, spec_list headline, sheet_format format,
-                             FILE *out);
+                             size_t max_rows, FILE *out);
 
 #endif

@@ -38,9 +38,10 @@ static bool plan(chart *self, failure *why)
         one->x = x;
         one->y = y;
         one->content = grid;
-        one->height = size * fmin(fmax(2 * (double)y.categories.count, 10), 28);
+        one->height = size * fmin(fmax(2.5 * (double)y.categories.count, 10), 28);
     }
-    self->aside = 6.2 * size;
+    self->aside =
+        3.4 * size + scale_label_width(scale_ticks(self->memory, &grid->colours, 5), 0.9 * size);
     if (wanted->reference_count)
         names_add(self->memory, &self->notes,
                   arena_printf(self->memory, "Framed: the 95%% confidence interval is below %s",
@@ -63,15 +64,28 @@ static void paint_colour_bar(const heat *grid, box place, canvas *page)
         grid->colours.label);
 }
 
+/* All cells get the decimals that give the largest so many digits. */
+static number_text spell_cell(const scale *colours, double value, int digits)
+{
+    double largest = fmax(fabs(colours->low), fabs(colours->high));
+    if (largest < 1e-3 || largest >= 1e6)
+        return digits_rounded(value, digits);
+    number_text spelled;
+    int decimals = digits - (int)ceil(log10(largest) - 1e-9);
+    snprintf(spelled.text, sizeof spelled.text, "%.*f", decimals > 0 ? decimals : 0, value);
+    return spelled;
+}
+
 static void paint_cell(const chart *self, const heat *grid, const view_point *point, box cell,
                        canvas *page)
 {
     double value = chart_factor(self) * point->value;
     bool dark = value < grid->colours.low + 0.55 * (grid->colours.high - grid->colours.low);
     lettering how = {0.8 * page->style->font_size, ALIGN_CENTRE, .colour = dark ? 0xFFFFFF : 0};
-    number_text digits = digits_rounded(value, 3);
-    if (text_width(digits.text, how.size) > cell.width - 3)
-        digits = digits_rounded(value, 2);
+    number_text digits = spell_cell(&grid->colours, value, 3);
+    if (text_width(spell_cell(&grid->colours, grid->colours.high, 3).text, how.size) >
+        cell.width - 4)
+        digits = spell_cell(&grid->colours, value, 2);
     if (text_width(digits.text, how.size) <= cell.width - 2 && cell.height > 1.2 * how.size)
         canvas_text(page, cell.left + cell.width / 2, cell.top + cell.height / 2, how, digits.text);
     if (is_framed(self, point))

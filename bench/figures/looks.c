@@ -71,9 +71,14 @@ static size_t slot_of(const view *points, const view_point *point, size_t lead)
 
 look look_of(const view *points, const view_point *point, size_t lead, int variant)
 {
-    size_t slot = slot_of(points, point, lead), dash = variant < 0 ? slot : (size_t)variant;
+    size_t slot = slot_of(points, point, lead), dash = slot;
+    /* Variants share a colour, so theirs are the most unlike. */
+    static const size_t variant_dashes[] = {0, 1, 6, 2, 7, 4, 5, 3};
+    if (variant >= 0)
+        dash = variant_dashes[(size_t)variant % LENGTH(variant_dashes)];
     look found = {colours[slot % LENGTH(colours)], dashes[dash % LENGTH(dashes)],
-                  markers[slot % LENGTH(markers)], variant < 0 ? 1 : fills[dash % LENGTH(fills)]};
+                  markers[slot % LENGTH(markers)],
+                  variant < 0 ? 1 : fills[(size_t)variant % LENGTH(fills)]};
     if (points->topic->style.greyscale) {
         found.colour = greys[slot % LENGTH(greys)];
         found.fill *= grey_fills[slot % LENGTH(grey_fills)];

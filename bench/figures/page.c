@@ -118,6 +118,7 @@ static void add_bounds(layout *self)
         total += widths[i] + 0.8;
     }
     double size = fmin(SMALL * self->size, (self->width - 2 * EDGE) / total);
+    self->top += 0.3 * size;
     for (size_t line = 0; line <= bounds->rows; line++) {
         double left = EDGE;
         for (size_t i = 0; i < bounds->column_count; i++) {

@@ -6,20 +6,12 @@
 #define LEAST_PANEL_WIDTH 19.0
 #define TICK_SIZE 0.9
 #define MAX_CATEGORY_WIDTH 11.0
+#define MAX_ROW_WIDTH 7.5
 #define SLANT 40
 
 static double font_size(const chart *figure)
 {
     return figure->topic->style.font_size;
-}
-
-static double widest_tick(tick_list ticks, double size)
-{
-    double widest = 0;
-    for (size_t i = 0; i < ticks.count; i++)
-        if (ticks.items[i].label)
-            widest = fmax(widest, text_width(ticks.items[i].label, size));
-    return widest;
 }
 
 static tick_list y_ticks(const chart *figure, const panel_grid *grid, const panel *one)
@@ -30,7 +22,7 @@ static tick_list y_ticks(const chart *figure, const panel_grid *grid, const pane
 static tick_list x_ticks(const chart *figure, const panel_grid *grid, const panel *one)
 {
     double size = TICK_SIZE * font_size(figure);
-    double widest = widest_tick(scale_ticks(figure->memory, &one->x, 7), size);
+    double widest = scale_label_width(scale_ticks(figure->memory, &one->x, 7), size);
     return scale_ticks(figure->memory, &one->x,
                        grid->plot_width / fmax(widest + 1.3 * size, 3.2 * size));
 }
@@ -66,6 +58,14 @@ static double category_room(const chart *figure, const panel_grid *grid, const s
                          : grid->plot_width / (double)axis->categories.count - 2;
 }
 
+static double row_room(const chart *figure, const scale *axis)
+{
+    double narrow = MAX_ROW_WIDTH * font_size(figure);
+    bool fits = axis->categories.count <= 10 && words_fit(figure, axis, narrow) &&
+                largest_category(figure, axis, narrow).height < 2.5 * font_size(figure);
+    return fits ? narrow : MAX_CATEGORY_WIDTH * font_size(figure);
+}
+
 static name_list y_label_lines(const chart *figure, const panel_grid *grid, const panel *one)
 {
     return text_wrap(figure->memory, one->y.label, font_size(figure),
@@ -84,8 +84,8 @@ static void measure_width(const chart *figure, panel_grid *grid)
     grid->left = grid->label_width = 0;
     for (const panel *one = figure->panels;
          !figure->bare && one < figure->panels + figure->panel_count; one++) {
-        double ticks = fmax(widest_tick(y_ticks(figure, grid, one), TICK_SIZE * size),
-                            largest_category(figure, &one->y, MAX_CATEGORY_WIDTH * size).width);
+        double ticks = fmax(scale_label_width(y_ticks(figure, grid, one), TICK_SIZE * size),
+                            largest_category(figure, &one->y, row_room(figure, &one->y)).width);
         grid->left = fmax(grid->left, ticks + 0.9 * size);
         grid->label_width = fmax(grid->label_width, (double)y_label_lines(figure, grid, one).count *
                                                         LINE_HEIGHT * size);
@@ -159,8 +159,8 @@ static void paint_y_categories(const chart *figure, const scale *axis, box plot,
     double size = TICK_SIZE * font_size(figure),
            step = plot.height / (double)axis->categories.count;
     for (size_t i = 0; i < axis->categories.count; i += (size_t)ceil(1.1 * size / step)) {
-        name_list lines = text_wrap(figure->memory, axis->categories.items[i], size,
-                                    MAX_CATEGORY_WIDTH * font_size(figure));
+        name_list lines =
+            text_wrap(figure->memory, axis->categories.items[i], size, row_room(figure, axis));
         double middle = plot.top + plot.height - ((double)i + 0.5) * step;
         canvas_lines(page, plot.left - 0.5 * size,
                      middle - ((double)lines.count - 1) * size * LINE_HEIGHT / 2,

@@ -136,16 +136,16 @@ static void add_values(pivot *self, size_t index)
     size_t depth = self->columns.names.count, upper = depth ? depth - 1 : 0;
     const char *whole = name_column(self, index, 0, depth);
     bool published = column_is_published(self, index);
-    size_t first = self->exact ? add_column(self, whole, "mean", true)
-                   : published ? add_column(self, whole, "ours", true)
-                               : add_column(self, name_column(self, index, 0, upper),
-                                            name_column(self, index, upper, depth), true);
+    size_t first = self->exact           ? add_column(self, whole, "mean", true)
+                   : self->has_published ? add_column(self, whole, "ours", true)
+                                         : add_column(self, name_column(self, index, 0, upper),
+                                                      name_column(self, index, upper, depth), true);
     if (self->exact) {
         add_column(self, whole, "ci_low", true);
         add_column(self, whole, "ci_high", true);
     }
     size_t beside = published ? add_column(self, whole, "published", true) : 0;
-    self->has_published |= published;
+
     for (size_t row = 0; row < self->rows.count; row++) {
         const view_point *cell = find_cell(self, row, index);
         if (cell)
@@ -237,14 +237,19 @@ bool pivot_make(arena *memory, const subject *topic, spec wanted, sheet_format f
     name_list shown = names_union(memory, rows, columns);
     if (!view_separate(&self.points, names_union(memory, shown, names_of(memory, METRIC)), why))
         return false;
-    /* Lines that only repeat in others are not counted against the limit. */
-    for (size_t limit = max_rows < SIZE_MAX / 2 ? 2 * max_rows : max_rows;;
+    /* Rows that only repeat in others do not count against the limit. */
+    for (size_t limit = max_rows < SIZE_MAX / 4 ? 2 * max_rows : max_rows;;
          limit -= limit / 8 + 1) {
         view_thin(&self.points, rows, limit);
         self.rows = make_margin(&self.points, rows);
         if (self.rows.count <= max_rows || limit <= max_rows)
             break;
     }
+    /* What was thinned to one value is said in a note. */
+    name_list spent =
+        names_without(memory, self.points.thinned, view_having(&self.points, rows, 2));
+    self.rows.names = rows = names_without(memory, rows, spent);
+    shown = names_union(memory, rows, columns);
     self.columns = make_margin(&self.points, columns);
     if (self.columns.count > MAX_COLUMNS)
         return spec_fail(why, &wanted, "it has %zu columns, and the limit is %d; use rows or where",
@@ -254,6 +259,8 @@ bool pivot_make(arena *memory, const subject *topic, spec wanted, sheet_format f
     *made = sheet_create(memory, self.rows.count, rows.count + 4 * self.columns.count + 1);
     made->title = wanted.title;
     add_labels(&self);
+    for (size_t i = 0; i < self.columns.count; i++)
+        self.has_published |= column_is_published(&self, i);
     for (size_t i = 0; i < self.columns.count; i++)
         add_values(&self, i);
     add_notes(&self, shown);

@@ -3,6 +3,10 @@
 #include "figures/exhibits.h"
 #include "figures/trust.h"
 
+enum {
+    HEADLINE_ROWS = 40
+};
+
 static bool check_specs(subject *topic, spec_list list, failure *why)
 {
     for (size_t i = 0; i < list.count; i++)
@@ -42,7 +46,7 @@ bool presentation_headline(const result *from, FILE *out, failure *why)
     bool opened =
         subject_open(&topic, from, NULL, why) && exhibits_read(&topic.memory, &topic, &all, why);
     if (opened) {
-        exhibits_print_headline(&topic, all.headline, SHEET_TEXT, out);
+        exhibits_print_headline(&topic, all.headline, SHEET_TEXT, HEADLINE_ROWS, out);
         fflush(out);
         size_t tested;
         name_list warnings = trust_warnings(&topic.memory, &topic, &tested);

@@ -154,7 +154,7 @@ static void add_tables(report *self, subject *topic, const exhibits *all)
         made.title = made.title ? made.title : all->tables.items[i].name;
         sheet_write(&made, SHEET_HTML, self->details);
     }
-    exhibits_print_headline(topic, all->headline, SHEET_HTML, self->details);
+    exhibits_print_headline(topic, all->headline, SHEET_HTML, MAX_TABLE_ROWS / 4, self->details);
 }
 
 static void add_provenance(FILE *out, const result *data, const char *path)

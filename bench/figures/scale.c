@@ -1,5 +1,6 @@
 #include "figures/scale.h"
 
+#include "figures/canvas.h"
 #include "figures/gnuplot.h"
 
 #include <math.h>
@@ -165,7 +166,7 @@ static void align_decimals(arena *memory, tick_list ticks)
 tick_list scale_ticks(arena *memory, const scale *self, double room)
 {
     tick_list ticks = {arena_new(memory, MAX_TICKS, sizeof(tick)), 0};
-    room = fmin(fmax(room, 3), 9);
+    room = fmin(fmax(room, 3), 7.5);
     if (self->categories.count || (self->log && add_setting_ticks(memory, self, room, &ticks)))
         return ticks;
     if (self->log && self->high / self->low > 6) {
@@ -175,6 +176,15 @@ tick_list scale_ticks(arena *memory, const scale *self, double room)
         align_decimals(memory, ticks);
     }
     return ticks;
+}
+
+double scale_label_width(tick_list ticks, double size)
+{
+    double widest = 0;
+    for (size_t i = 0; i < ticks.count; i++)
+        if (ticks.items[i].label)
+            widest = fmax(widest, text_width(ticks.items[i].label, size));
+    return widest;
 }
 
 void scale_write(const scale *self, tick_list ticks, const char *name, text *script)

@@ -36,6 +36,8 @@ typedef struct {
 /* With at most about `room` labels. */
 tick_list scale_ticks(arena *memory, const scale *self, double room);
 
+double scale_label_width(tick_list ticks, double size);
+
 /* Appends `set NAMErange` and `set NAMEtics`, for x, y or cb. */
 void scale_write(const scale *self, tick_list ticks, const char *name, text *script);
 

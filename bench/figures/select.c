@@ -273,8 +273,8 @@ void view_take_quantiles(view *self)
             memcpy(point->at, groups.first[g]->at, last * sizeof *point->at);
             point->at[trial] = 0;
             point->at[last] = (uint32_t)q + 1;
-            size_t rank = (size_t)((double)sizes[g] * wanted->quantiles[q] + 1e-9);
-            point->value = sizes[g] ? values[starts[g] + rank - (rank == sizes[g])] : NAN;
+            size_t rank = (size_t)fmax(ceil((double)sizes[g] * wanted->quantiles[q] - 1e-9), 1);
+            point->value = sizes[g] ? values[starts[g] + rank - 1] : NAN;
         }
     }
 }

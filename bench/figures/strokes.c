@@ -31,15 +31,11 @@ static const char *write_dots(canvas *page, const panel *one, const trace *each,
 {
     const char *name = canvas_begin_data(page);
     const dot *dots = each->dots;
-    size_t first = 0, count = each->count;
-    while (count > MAX_DOTS && dots[first + 1].x < one->x.low)
-        first++, count--;
-    while (count > MAX_DOTS && dots[first + count - 2].x > one->x.high)
-        count--;
+    size_t count = each->count;
     size_t run = count > MAX_DOTS ? 2 * count / MAX_DOTS + 1 : 1;
-    for (size_t start = first; start < first + count; start += run) {
+    for (size_t start = 0; start < count; start += run) {
         size_t lowest = start, highest = start;
-        for (size_t i = start; i < start + run && i < first + count; i++) {
+        for (size_t i = start; i < start + run && i < count; i++) {
             lowest = dots[i].y < dots[lowest].y || isnan(dots[lowest].y) ? i : lowest;
             highest = dots[i].y > dots[highest].y || isnan(dots[highest].y) ? i : highest;
         }
@@ -75,7 +71,7 @@ static void paint_dots(const chart *self, const panel *one, const trace *each, c
     if (each->bar_width > 0)
         text_printf(&plots->under,
                     ", \\\n  %s using 1:2:($1 - %.4f):($1 + %.4f):(%.9e):2 with boxxyerror "
-                    "linestyle %zu fillstyle solid %g border",
+                    "linestyle %zu fillstyle solid %g border linecolor \"black\"",
                     data, 0.45 * each->bar_width, 0.45 * each->bar_width, inside(&one->y, 0),
                     number, style->appearance.fill);
     if (has_any(one, each, true) && each->banded)

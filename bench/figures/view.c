@@ -89,7 +89,8 @@ void view_narrow(view *self, size_t index, size_t count)
     *values = (config_node){.shape = CONFIG_LIST, .key = "", .text = "", .origin = ""};
     values->items = arena_new(self->memory, count, sizeof *values->items);
     for (size_t i = 0; i < count; i++) {
-        uint32_t number = present.items[i ? i * (present.count - 1) / (count - 1) : 0];
+        uint32_t number =
+            present.items[i ? (i * (present.count - 1) + (count - 1) / 2) / (count - 1) : 0];
         const level *chosen = &narrowed->levels[number];
         kept[number] = true;
         values->items[values->count++] = config_scalar(
@@ -218,13 +219,15 @@ const char *view_conditions(const view *self, name_list shown)
         const char *name = self->dimensions[d].name;
         level_list present = view_levels(self, d);
         bool thinned = names_have(self->thinned, name);
-        if (thinned && (present.count > 1 || names_have(shown, name)))
+        if (thinned && present.count > 1)
             names_add(self->memory, &parts,
                       arena_printf(self->memory, "%zu of %zu values of %s", present.count,
                                    self->dimensions[d].level_count - 1,
                                    schema_short_name(&self->topic->meaning, name)));
-        else if (present.count == 1 && !names_have(shown, name))
-            names_add(self->memory, &parts, name_level(self, d, present.items[0]));
+        else if (present.count == 1 && (thinned || !names_have(shown, name)))
+            names_add(self->memory, &parts,
+                      arena_printf(self->memory, "%s%s", name_level(self, d, present.items[0]),
+                                   thinned ? " only" : ""));
     }
     return names_join(self->memory, parts, ", ");
 }
