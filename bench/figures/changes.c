@@ -1,27 +1,47 @@
 #include "figures/curves.h"
 
-size_t changes_find(const view *points, const view_point *point, double *times, size_t room)
+#include <math.h>
+
+enum {
+    MAX_MARKED = 24 /* of one type */
+};
+
+static size_t make_filters(const view *points, const view_point *point, const table *changes,
+                           filter *filters)
 {
-    const table *changes = result_table(points->topic->data, "changes");
-    const column *time = changes ? table_find(changes, "time") : NULL;
-    if (!time || time->type == COLUMN_TEXT)
-        return 0;
-    filter *filters = arena_new(points->memory, points->dimension_count, sizeof *filters);
-    size_t filter_count = 0, count = 0;
+    size_t count = 0;
     for (size_t d = 1; d < points->dimension_count; d++) {
         const dimension *shared = &points->dimensions[d];
         const column *cells = table_find(changes, shared->name);
-        const level *own = &shared->levels[point->at[d]];
-        if (!cells || !point->at[d] || !(shared->is_axis || string_equal(shared->name, "trial")))
-            continue;
-        const char *value =
-            own->word ? own->word
-                      : arena_printf(points->memory, "%s", spell_number(own->number).text);
-        filters[filter_count++] =
-            filter_create(points->memory, cells, config_scalar(points->memory, "", value));
+        if (cells && point->at[d] && (shared->is_axis || string_equal(shared->name, "trial")))
+            filters[count++] =
+                filter_create(points->memory, cells, view_level_node(points, d, point->at[d]));
     }
-    for (size_t row = 0; row < changes->rows; row++)
-        if (filters_keep(filters, filter_count, row) && count++ < room)
-            times[count - 1] = column_number(time, row);
     return count;
+}
+
+dot *changes_find(const view *points, const view_point *point, size_t *count, name_list *left_out)
+{
+    arena *memory = points->memory;
+    const table *changes = result_table(points->topic->data, "changes");
+    const column *time = changes ? table_find(changes, "time") : NULL;
+    const column *type = changes ? table_find(changes, "type") : NULL;
+    *count = 0;
+    if (!time || time->type == COLUMN_TEXT || !type || type->type != COLUMN_TEXT)
+        return NULL;
+    filter *filters = arena_new(memory, points->dimension_count, sizeof *filters);
+    size_t filter_count = make_filters(points, point, changes, filters);
+    size_t *of_type = arena_new(memory, type->words.count + 1, sizeof *of_type);
+    for (size_t row = 0; row < changes->rows; row++)
+        if (filters_keep(filters, filter_count, row))
+            of_type[type->codes[row]]++;
+    for (size_t code = 0; code < type->words.count; code++)
+        if (of_type[code] > MAX_MARKED)
+            names_add_once(memory, left_out, type->words.words[code]);
+
+    dot *dots = arena_new(memory, MAX_MARKED * type->words.count + 1, sizeof *dots);
+    for (size_t row = 0; row < changes->rows; row++)
+        if (of_type[type->codes[row]] <= MAX_MARKED && filters_keep(filters, filter_count, row))
+            dots[(*count)++] = (dot){column_number(time, row), NAN, NAN, NAN};
+    return dots;
 }

@@ -29,8 +29,8 @@ typedef struct trace {
 
 void strokes_paint(const chart *self, const panel *one, box place, const box *aside, canvas *page);
 
-/* The true changes that concern these points, in seconds. `times` has room for `room` of them, but
- * all are counted. */
-size_t changes_find(const view *points, const view_point *point, double *times, size_t room);
+/* The true changes of a point's stream and trial, as dots at their times. Types of change that are
+ * too frequent to mark are added to `left_out` instead. */
+dot *changes_find(const view *points, const view_point *point, size_t *count, name_list *left_out);
 
 #endif

@@ -44,7 +44,7 @@ static bool plan(chart *self, failure *why)
         3.4 * size + scale_label_width(scale_ticks(self->memory, &grid->colours, 5), 0.9 * size);
     if (wanted->reference_count)
         names_add(self->memory, &self->notes,
-                  arena_printf(self->memory, "Framed: the 95%% confidence interval is below %s",
+                  arena_printf(self->memory, "Framed: significantly below %s",
                                wanted->references[0].written));
     return true;
 }
@@ -88,11 +88,14 @@ static void paint_cell(const chart *self, const heat *grid, const view_point *po
         digits = spell_cell(&grid->colours, value, 2);
     if (text_width(digits.text, how.size) <= cell.width - 2 && cell.height > 1.2 * how.size)
         canvas_text(page, cell.left + cell.width / 2, cell.top + cell.height / 2, how, digits.text);
+    double inset = fmin(1.5, fmin(cell.width, cell.height) / 6);
     if (is_framed(self, point))
-        canvas_shape(
-            page, "rectangle", (box){cell.left + 1, cell.top + 1, cell.width - 2, cell.height - 2},
-            arena_printf(self->memory, "front linewidth 1 fillstyle empty border rgb \"#%06x\"",
-                         page->style->greyscale ? how.colour : 0xE8352Au));
+        canvas_shape(page, "rectangle",
+                     (box){cell.left + inset, cell.top + inset, cell.width - 2 * inset,
+                           cell.height - 2 * inset},
+                     arena_printf(self->memory,
+                                  "front linewidth 0.8  fillstyle empty border rgb \"#%06x\"",
+                                  page->style->greyscale ? how.colour : 0xE8352Au));
 }
 
 static void paint(const chart *self, const panel *one, box place, const box *aside, canvas *page)

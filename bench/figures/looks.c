@@ -10,7 +10,7 @@ static const char *const dashes[] = {"solid",      "(5, 2)",  "(5, 1.5, 1, 1.5)"
                                      "(1, 1.3)",   "(2, 3.5)"};
 static const int markers[] = {7, 5, 9, 13, 11, 4, 6, 8, 12, 10, 14};
 static const double fills[] = {1, 0.45, 0.15, 0.7};
-static const double grey_fills[] = {1, 0.6, 0.3, 0.8, 0.45, 0.15, 0};
+static const double grey_fills[] = {0.7, 0.6, 0.3, 0.65, 0.55, 0.1, 0};
 
 static const struct {
     const char *word;

@@ -9,7 +9,7 @@
 
 enum {
     MAX_COLUMNS = 200,
-    MAX_LENIENT_COLUMNS = 8
+    EASY_COLUMNS = 8
 };
 
 /* The groups that get a row, or a column. */
@@ -197,7 +197,7 @@ static void trim_sheet(sheet *made, size_t columns)
     made->column_count = columns;
 }
 
-/* Free axes lead the rows, and free keys follow them. */
+/* Free axes lead the rows, and free keys follow them. The metrics go where there is room. */
 static void choose_margins(pivot *self, name_list *rows, name_list *columns)
 {
     const view *points = &self->points;
@@ -210,17 +210,21 @@ static void choose_margins(pivot *self, name_list *rows, name_list *columns)
             names_add(memory, &leading, unplaced.items[i]);
     *rows = view_having(points, wanted->rows, 1);
     *columns = view_having(points, wanted->columns, 1);
-    bool metric_last = rows->count && string_equal(rows->items[rows->count - 1], METRIC);
-    rows->count -= metric_last;
+
     *rows = names_union(memory, names_union(memory, leading, *rows), unplaced);
     if (names_have(*rows, "bound") && !names_have(*columns, GUARANTEE))
         *rows = names_union(memory, *rows, view_having(points, names_of(memory, GUARANTEE), 1));
-    if (metric_last && wanted->values.count > 1)
-        names_add(memory, rows, METRIC);
+
     if (names_have(*columns, "bound") && names_have(unplaced, GUARANTEE)) {
         *rows = names_without(memory, *rows, names_of(memory, GUARANTEE));
         names_add(memory, columns, GUARANTEE);
     }
+    size_t metrics = view_levels(points, 0).count;
+    if (names_have(*rows, METRIC) || names_have(*columns, METRIC) ||
+        (columns->count && metrics == 1))
+        return;
+    bool fits = !columns->count || metrics * view_group(points, *columns).count <= EASY_COLUMNS;
+    names_add(memory, fits ? columns : rows, METRIC);
 }
 
 bool pivot_make(arena *memory, const subject *topic, spec wanted, sheet_format format,
@@ -233,22 +237,16 @@ bool pivot_make(arena *memory, const subject *topic, spec wanted, sheet_format f
     name_list rows, columns;
     choose_margins(&self, &rows, &columns);
     if (wanted.lenient)
-        view_thin(&self.points, columns, MAX_LENIENT_COLUMNS);
+        view_thin(&self.points, columns, EASY_COLUMNS);
     name_list shown = names_union(memory, rows, columns);
     if (!view_separate(&self.points, names_union(memory, shown, names_of(memory, METRIC)), why))
         return false;
-    /* Rows that only repeat in others do not count against the limit. */
-    for (size_t limit = max_rows < SIZE_MAX / 4 ? 2 * max_rows : max_rows;;
-         limit -= limit / 8 + 1) {
-        view_thin(&self.points, rows, limit);
-        self.rows = make_margin(&self.points, rows);
-        if (self.rows.count <= max_rows || limit <= max_rows)
-            break;
-    }
+    view_thin(&self.points, rows, max_rows);
     /* What was thinned to one value is said in a note. */
     name_list spent =
         names_without(memory, self.points.thinned, view_having(&self.points, rows, 2));
-    self.rows.names = rows = names_without(memory, rows, spent);
+    rows = names_without(memory, rows, spent);
+    self.rows = make_margin(&self.points, rows);
     shown = names_union(memory, rows, columns);
     self.columns = make_margin(&self.points, columns);
     if (self.columns.count > MAX_COLUMNS)

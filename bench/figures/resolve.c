@@ -33,6 +33,34 @@ static bool sift(const resolver *self, const char *key, name_list *names, name_l
            require(self, key, unknown.items[0], valid, why);
 }
 
+static bool can_change(const resolver *self, const char *axis)
+{
+    name_list read = names_union(self->memory, self->wanted->values, self->wanted->helpers);
+    for (size_t i = 0; i < read.count; i++)
+        if (!schema_ignores(self->meaning, self->wanted->from, read.items[i], axis))
+            return true;
+    return false;
+}
+
+/* Those that fit the table's rows: a rate that a bound demands has no one coverage. */
+static void add_companions(const resolver *self)
+{
+    spec *wanted = self->wanted;
+    name_list offered = trust_companions(self->memory, self->meaning, wanted->from, wanted->values);
+    name_list fitting = {0};
+    for (size_t i = 0; i < offered.count; i++) {
+        bool fits = true;
+        for (size_t a = 0; a < self->meaning->axes->count; a++) {
+            const config_node *axis = self->meaning->axes->items[a];
+            fits &= config_length(axis) < 2 || can_change(self, axis->key) ||
+                    schema_ignores(self->meaning, wanted->from, offered.items[i], axis->key);
+        }
+        if (fits)
+            names_add(self->memory, &fitting, offered.items[i]);
+    }
+    wanted->values = names_union(self->memory, wanted->values, fitting);
+}
+
 static bool resolve_values(const resolver *self, failure *why)
 {
     spec *wanted = self->wanted;
@@ -43,9 +71,7 @@ static bool resolve_values(const resolver *self, failure *why)
     if (!wanted->values.count)
         return require(self, key, first, self->values, why);
     if (wanted->type == SPEC_TABLE)
-        wanted->values = names_union(
-            self->memory, wanted->values,
-            trust_companions(self->memory, self->meaning, wanted->from, wanted->values));
+        add_companions(self);
     if (wanted->marks && (self->in_summary || !names_have(self->values, wanted->marks))) {
         if (!wanted->lenient)
             return self->in_summary ? spec_fail(why, wanted, "marks needs from, such as answers")
@@ -126,10 +152,8 @@ static bool resolve_layout(const resolver *self, failure *why)
     if (wanted->type == SPEC_QUANTILES)
         names_add(memory, &unplaced, QUANTILE);
     unplaced = names_without(memory, unplaced, wanted->placed);
-    name_list *home = wanted->type != SPEC_TABLE ? &wanted->series
-                      : wanted->columns.count    ? &wanted->rows
-                                                 : &wanted->columns;
-    *home = names_union(memory, *home, unplaced);
+    if (wanted->type != SPEC_TABLE)
+        wanted->series = names_union(memory, wanted->series, unplaced);
     return place(self, unplaced, why);
 }
 
@@ -167,15 +191,6 @@ static bool resolve_where(const resolver *self, failure *why)
                          mend.choices);
     }
     return true;
-}
-
-static bool can_change(const resolver *self, const char *axis)
-{
-    name_list read = names_union(self->memory, self->wanted->values, self->wanted->helpers);
-    for (size_t i = 0; i < read.count; i++)
-        if (!schema_ignores(self->meaning, self->wanted->from, read.items[i], axis))
-            return true;
-    return false;
 }
 
 static bool resolve_axes(const resolver *self, failure *why)

@@ -125,6 +125,10 @@ static void test_cell(verdict *self, const view_point *cell, double promised, in
 {
     if (!(cell->high < promised - 1e-9) || trials < 2)
         return;
+    /* Trials that all agree, as a few may by chance, leave only a sign test. */
+    if (cell->high == cell->value &&
+        ldexp((double)self->cells, (int)-fmin((double)trials, 99)) > 0.025)
+        return;
     if (trials != self->trials) {
         double freedom = (double)trials - 1;
         self->trials = trials;

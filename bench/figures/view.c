@@ -84,6 +84,7 @@ void view_narrow(view *self, size_t index, size_t count)
     level_list present = view_levels(self, index);
     if (!present.count)
         return;
+    count = count < present.count ? count : present.count;
     bool *kept = arena_new(self->memory, narrowed->level_count, sizeof *kept);
     config_node *values = arena_new(self->memory, 1, sizeof *values);
     *values = (config_node){.shape = CONFIG_LIST, .key = "", .text = "", .origin = ""};
@@ -130,15 +131,36 @@ static size_t choose_to_thin(const view *self, name_list names, size_t *levels)
     return chosen;
 }
 
+static size_t count_combinations(const view *self, name_list names)
+{
+    grouping groups = view_group(self, names);
+    const bool *covered = grouping_covered(&groups);
+    size_t count = 0;
+    for (size_t g = 0; g < groups.count; g++)
+        count += covered[g] ? 0 : 1;
+    return count;
+}
+
 void view_thin(view *self, name_list names, size_t limit)
 {
-    for (size_t groups; (groups = view_group(self, names).count) > limit;) {
+    if (self->count <= limit)
+        return;
+    const view whole = *self;
+    size_t *kept = arena_new(self->memory, self->dimension_count, sizeof *kept);
+    view_point *points = arena_new(self->memory, whole.count, sizeof *points);
+    for (size_t count; (count = count_combinations(self, names)) > limit;) {
         size_t levels = 0, index = choose_to_thin(self, names, &levels);
         if (index == SIZE_MAX)
             return;
-        size_t fitting = levels * limit / groups, least = levels > 3 ? 3 : levels - 1;
-        view_narrow(self, index, fitting > least ? fitting : least);
+        size_t fitting = levels * limit / count, least = levels > 3 ? 3 : levels - 1;
+        kept[index] = fitting > least ? fitting : least;
         names_add_once(self->memory, &self->thinned, self->dimensions[index].name);
+        /* From the whole each time, so that what is kept stays evenly spread. */
+        self->points = memcpy(points, whole.points, whole.count * sizeof *points);
+        self->count = whole.count;
+        for (size_t d = 1; d < self->dimension_count; d++)
+            if (kept[d])
+                view_narrow(self, d, kept[d]);
     }
 }
 

@@ -70,7 +70,8 @@ name_list view_having(const view *self, name_list names, size_t levels);
 /* Keeps `count` evenly spread levels of a dimension, and the points that it does not apply to. */
 void view_narrow(view *self, size_t index, size_t count);
 
-/* Narrows these dimensions until they have at most `limit` combinations. */
+/* Narrows these dimensions until they have at most `limit` combinations. One that is
+ * only a part of another does not count. */
 void view_thin(view *self, name_list names, size_t limit);
 
 /* Copies each point that a dimension does not apply to into all its levels. */

@@ -1,0 +1,272 @@
+#include "config/yaml.h"
+#include "figures/figure.h"
+#include "figures/presentation.h"
+#include "tests/made_result.h"
+#include "tests/program.h"
+#include "util/files.h"
+
+#include <string.h>
+
+static arena memory;
+
+/* The script of one figure of the made result, without running gnuplot. */
+static const char *script_with(const char *keys, const char *figure, failure *why)
+{
+    save_made_result(arena_printf(&memory, "%s\nfigures: {f: %s}", keys, figure), "mine");
+    subject topic;
+    spec wanted;
+    const char *script = NULL;
+    if (subject_open(&topic, load_result("r.h5"), NULL, why) &&
+        spec_read(&memory, config_find_path(topic.config, "figures.f"), false, &wanted, why))
+        script = figure_script(&memory, &topic, wanted, why);
+    subject_close(&topic);
+    return script;
+}
+
+static const char *script_of(const char *figure)
+{
+    failure why;
+    const char *script = script_with("", figure, &why);
+    ck_assert_msg(script, "%s", why.message);
+    return script;
+}
+
+START_TEST(lines_hold_the_means_and_intervals)
+{
+    const char *script =
+        script_of("{x: rate, y: mre, series: method, where: {drift: step, delta: 0.1}}");
+    assert_contains(script,
+                    "<< END\n0.1 2 1.9877 2.0123\n0.2 1 0.9877 1.0123\n0.4 0.5 0.4877 0.5123\nEND");
+    assert_contains(script, "<< END\n0.1 1 0.9877 1.0123\n0.2 0.5 ");
+    assert_contains(script, "\"mean relative error\"");
+    assert_contains(script, "drift = step");
+    assert_contains(script, "Reduced size");
+}
+END_TEST
+
+START_TEST(x_may_be_a_metric_that_ignores_an_axis)
+{
+    const char *script = script_of("{x: bytes, y: mre, along: rate, series: method, facet: drift}");
+    assert_contains(script, "<< END\n10000 1 0.9877 1.0123\n5000 0.5 ");
+    assert_contains(script, "<< END\n50000 1 0.9877 1.0123\n25000 0.5 ");
+}
+END_TEST
+
+START_TEST(a_time_series_has_one_trial_its_exact_answer_and_its_changes)
+{
+    const char *script =
+        script_of("{from: answers, x: start, y: estimate, series: method, "
+                  "reference: exact, marks: alarm, where: {rate: 0.1, drift: step}}");
+    assert_contains(script, "<< END\n100 202 202 202\n101 202 ");
+    assert_contains(script, "<< END\n103 202 202 202\nEND");
+    assert_contains(script, "2.000000000e+02 with lines");
+    assert_contains(script, "trial = 0");
+    assert_contains(script, "set arrow from first 1.02");
+    ck_assert(!strstr(script, "set arrow from first 1.03"));
+    ck_assert(
+        !strstr(script_of("{from: answers, x: start, y: exact, where: {rate: 0.1, drift: none}}"),
+                "true change"));
+}
+END_TEST
+
+START_TEST(quantiles_are_taken_over_trials)
+{
+    const char *script = script_of("{type: quantiles, from: answers, x: start, y: relative_error, "
+                                   "where: {rate: 0.1, drift: none, method: raw}}");
+    assert_contains(script, "<< END\n100 0.05 ");
+    assert_contains(script, "<< END\n100 0.09 ");
+    assert_contains(script, "<< END\n100 0.1 ");
+}
+END_TEST
+
+static size_t count_of(const char *string, const char *part)
+{
+    size_t count = 0;
+    for (; (string = strstr(string, part)); string++)
+        count++;
+    return count;
+}
+
+START_TEST(a_heat_map_frames_the_cells_that_fall_short)
+{
+    const char *script = script_of("{type: heatmap, x: rate, y: delta, value: coverage, "
+                                   "reference: 1 - delta, where: {bound: clt, drift: none}}");
+    assert_contains(script, "0 0 0.83\n0 1 0.78\n1 0 0.95\n");
+    ck_assert_uint_eq(count_of(script, "fillstyle empty"), 2);
+}
+END_TEST
+
+START_TEST(a_drawn_bound_stands_with_its_record)
+{
+    const char *script =
+        script_of("{x: rate, y: half_width, series: bound, where: {delta: 0.05, drift: none}}");
+    const char *parts[] = {"approximate", "guaranteed", "\"83–95\"",
+                           "\"5–17\"",    "\"75–300\"", "miss high"};
+    for (size_t i = 0; i < LENGTH(parts); i++)
+        assert_contains(script, parts[i]);
+}
+END_TEST
+
+START_TEST(a_tree_has_a_value_on_each_edge_that_has_one)
+{
+    const char *script = script_of("{type: tree, from: nodes, value: share, where: {rate: 0.2}}");
+    ck_assert_uint_eq(count_of(script, "set object rectangle"), 4);
+    ck_assert_uint_eq(count_of(script, "set label \"0.2\""), 2);
+}
+END_TEST
+
+START_TEST(published_numbers_are_drawn_where_they_belong)
+{
+    failure why;
+    const char *script =
+        script_with("published: {source: A paper, values: [{metric: mre, method: mine, rate: [0.2, "
+                    "0.3], value: [31%, 9]}]}",
+                    "{x: rate, y: mre, series: method, where: {drift: none}}", &why);
+    assert_contains(script, "<< END\n0.2 0.31 0.31 0.31\nEND");
+    assert_contains(script, "mine, published");
+    assert_contains(script, "A paper");
+}
+END_TEST
+
+START_TEST(a_log_axis_says_what_it_leaves_out)
+{
+    assert_contains(
+        script_of(
+            "{x: rate, y: miss_low, series: bound, logy: true, where: {delta: 0.1, drift: none}}"),
+        "3 values");
+}
+END_TEST
+
+START_TEST(a_method_keeps_its_look)
+{
+    const char *both = script_of("{x: rate, y: mre, series: method, where: {drift: none}}");
+    const char *alone = script_of("{x: rate, y: bytes, where: {method: mine}}");
+    const char *first = strstr(both, "set style line 1"),
+               *second = strstr(both, "set style line 2");
+    const char *only = strstr(alone, "set style line 1");
+    size_t skip = strlen("set style line 1"), length = strcspn(only, "\n") - skip;
+    ck_assert(strncmp(only + skip, second + skip, length) == 0);
+    ck_assert(strncmp(only + skip, first + skip, length) != 0);
+}
+END_TEST
+
+/* All of these are found from the schema, before there are any tables. */
+static const struct {
+    const char *config, *cause;
+} faults[] = {
+    {"\n\nfigures: {f: {x: rate, y: mre, series: method}}",
+     "c.yaml:3: figure 'f': 'drift' is left free"},
+    {"figures: {f: {x: rate, y: coverage, facet: drift}}", "'delta' is left free"},
+    {"figures: {f: {x: rate, y: mre, where: {drift: [none, step]}}}", "'drift' is left free"},
+    {"figures: {f: {x: bytes, y: mre, facet: drift}}", "'rate' is left free"},
+    {"figures: {f: {x: delta, y: mre}}", "mre does not change with delta"},
+    {"figures: {f: {x: rate, y: mer}}", "did you mean 'mre'?"},
+    {"figures: {f: {x: rate, y: bytes, series: metod}}", "did you mean 'method'?"},
+    {"figures: {f: {x: rate, y: bytes, series: rate}}", "'rate' is placed twice"},
+    {"figures: {f: {x: rate, y: bytes, where: {rate: 0.3}}}", "choose from 0.1, 0.2, 0.4"},
+    {"figures: {f: {x: rate, y: bytes, reference: 1 - delat}}", "did you mean 'delta'?"},
+    {"figures: {f: {x: rate, y: bytes, from: answer}}", "did you mean 'answers'?"},
+    {"figures: {f: {x: rate, y: bytes, logy: true, yrange: [0, 1]}}", "above 0 on a log axis"},
+    {"figures: {f: {x: rate, y: bytes, value: mre}}", "'value' does not apply to type lines"},
+    {"figures: {f: {type: tree, value: mre}}", "node and parent"},
+    {"figures: {f: {x: rate}}", "it needs 'y'"},
+    {"figures: [f]", "must be a map"},
+    {"figures: {../f: {x: rate, y: bytes}}", "cannot name a file"},
+    {"tables: {a/b: {y: bytes}}", "cannot name a file"},
+    {"figures: {f: {x: rate, y: bytes}, F: {x: rate, y: bytes}}", "would clash"},
+    {"published: {source: s, values: [{metric: mre, rate: [1, 2], value: 1}]}", "has 2 items"},
+    {"published: {source: s, values: [{metric: mre, rte: 1, value: 1}]}", "did you mean 'rate'?"},
+    {"style: {width: 85}", "as in 8.5cm"},
+    {"style: {font: 'a\"b'}", "letters, digits and spaces"},
+};
+
+START_TEST(a_faulty_spec_is_refused_before_any_work)
+{
+    save_made_result("{}", "mine");
+    result planned = {0};
+    result_set(&planned, "schema", result_get(load_result("r.h5"), "schema"));
+    failure why;
+    const char *yaml = faults[_i].config;
+    const config_node *config = config_parse(&memory, "c.yaml", yaml, strlen(yaml), &why);
+    ck_assert(config && !presentation_check(config, &planned, &why));
+    assert_contains(why.message, faults[_i].cause);
+    result_free(&planned);
+}
+END_TEST
+
+START_TEST(a_free_key_fails_its_own_figure_only)
+{
+    save_made_result("figures: {bad: {x: rate, y: bytes}, good: {type: bars, x: method, y: bytes, "
+                     "where: {rate: 0.1}}}",
+                     "mine");
+    assert_refused("'method' is left free", "weir plot r.h5");
+    ck_assert(file_exists("plots/r/good.png") && !file_exists("plots/r/bad.gp"));
+}
+END_TEST
+
+START_TEST(the_kinds_figures_narrow_or_skip_and_redraw_alone)
+{
+    save_made_result("{}", "mine");
+    shell_ok("chmod a-w r.h5 && weir plot r.h5 -o out");
+    ck_assert_str_eq(
+        shell_ok("cd out && echo *"),
+        "trust.gp trust.pdf trust.png trust.svg usual.gp usual.pdf usual.png usual.svg\n");
+    assert_contains(read_file("out/usual.svg"), "drift = none");
+    assert_contains(read_file("out/trust.svg"), "bound = clt");
+    shell_ok("mv out/usual.gp . && gnuplot -e \"format = 'png'\" usual.gp | cmp - out/usual.png");
+    ck_assert_str_eq(shell_ok("gnuplot usual.gp | head -c 5"), "%PDF-");
+    assert_refused("unknown name 'absent'", "weir plot r.h5 elsewhere");
+    assert_refused("did you mean 'usual'?", "weir plot r.h5 usal");
+}
+END_TEST
+
+START_TEST(options_change_the_style)
+{
+    save_made_result("{}", "mine");
+    write_file("f.yaml", "mine: {type: heatmap, x: rate, y: method, value: bytes}\n");
+    write_file("mine.gp", "set label \"stamp\" at screen 0.5, 0.5\n");
+    shell_ok("weir plot r.h5 --figures f.yaml --style mine.gp --width 5in --font 'DejaVu Serif' "
+             "--greyscale -o out");
+    const char *image = read_file("out/mine.svg");
+    assert_contains(image, "width=\"360\"");
+    assert_contains(image, "DejaVu Serif");
+    assert_contains(image, "stamp");
+    for (const char *at = image; (at = strstr(at, "rgb(")); at++) {
+        int red, green, blue;
+        ck_assert(sscanf(at, "rgb(%d,%d,%d", &red, &green, &blue) == 3 && red == green &&
+                  red == blue);
+    }
+    assert_refused("would replace the input",
+                   "weir plot r.h5 --figures f.yaml --style mine.gp -o .");
+    write_file("broken.gp", "set nonsense\n");
+    assert_refused("gnuplot failed", "weir plot r.h5 usual --style broken.gp");
+    ck_assert(!file_exists("plots/r/usual.pdf"));
+}
+END_TEST
+
+START_TEST(without_gnuplot_the_results_scripts_and_tables_are_kept)
+{
+    write_file("c.yaml",
+               "{kind: formula, sweep: {rate: [0.1, 0.5]}, tables: {t: {y: half_width}},\n"
+               " figures: {f: {x: rate, y: half_width, series: bound}}}");
+    shell_result run = shell("PATH=/nowhere $WEIR_BUILD/weir run c.yaml");
+    ck_assert_int_eq(run.status, 2);
+    ck_assert_uint_eq(count_of(run.err, "\n"), 1);
+    assert_contains(run.err, "gnuplot is not installed");
+    ck_assert(file_exists("results/c.h5") && file_exists("plots/c/f.gp") &&
+              file_exists("plots/c/t.tex"));
+}
+END_TEST
+
+void add_tests(void)
+{
+    ADD_TESTS(lines_hold_the_means_and_intervals, x_may_be_a_metric_that_ignores_an_axis,
+              a_time_series_has_one_trial_its_exact_answer_and_its_changes,
+              quantiles_are_taken_over_trials, a_heat_map_frames_the_cells_that_fall_short,
+              a_drawn_bound_stands_with_its_record, a_tree_has_a_value_on_each_edge_that_has_one,
+              published_numbers_are_drawn_where_they_belong, a_log_axis_says_what_it_leaves_out,
+              a_method_keeps_its_look, a_free_key_fails_its_own_figure_only,
+              the_kinds_figures_narrow_or_skip_and_redraw_alone, options_change_the_style,
+              without_gnuplot_the_results_scripts_and_tables_are_kept);
+    ADD_LOOP_TEST(a_faulty_spec_is_refused_before_any_work, LENGTH(faults));
+}

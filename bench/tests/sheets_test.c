@@ -1,0 +1,238 @@
+/* Tables, the headline, the report, and that text stays text in all of them. */
+#include "figures/digits.h"
+#include "figures/gnuplot.h"
+#include "figures/trust.h"
+#include "tests/made_result.h"
+#include "tests/program.h"
+#include "util/files.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static arena memory;
+
+START_TEST(digits_follow_the_error)
+{
+    static const struct {
+        double mean, error;
+        const char *expected;
+    } cases[] = {{0.123456, 0.0123, "0.123 ± 0.012"},
+                 {0.5, 0.0996, "0.50 ± 0.10"},
+                 {481234, 1234, "481200 ± 1200"},
+                 {-0.0004, 0.31, "0.00 ± 0.31"},
+                 {-12.34, 1, "-12.3 ± 1.0"},
+                 {1.234e-12, 5e-14, "1.234e-12 ± 5.0e-14"},
+                 {0.123456, NAN, "0.1235"},
+                 {480000000, 0, "480000000"},
+                 {NAN, NAN, "–"},
+                 {INFINITY, NAN, "inf"}};
+    for (size_t i = 0; i < LENGTH(cases); i++)
+        ck_assert_str_eq(digits_with_error(&memory, cases[i].mean, cases[i].mean - cases[i].error,
+                                           cases[i].mean + cases[i].error),
+                         cases[i].expected);
+}
+END_TEST
+
+START_TEST(a_pivot_gives_a_free_axis_its_own_column)
+{
+    save_made_result("{}", "mine");
+    const char *out = shell_ok("weir table r.h5 --rows method --columns rate --where metric=mre "
+                               "--where rate=0.1 --where rate=0.4");
+    assert_contains(out, "drift  method     rate = 0.1     rate = 0.4\n"
+                         "none   raw     1.000 ± 0.012  0.250 ± 0.012\n"
+                         "none   mine    0.500 ± 0.012  0.125 ± 0.012\n"
+                         "step   raw     2.000 ± 0.012  0.500 ± 0.012\n"
+                         "step   mine    1.000 ± 0.012  0.250 ± 0.012\n");
+    assert_contains(out, "Reduced size");
+}
+END_TEST
+
+START_TEST(a_metric_repeats_over_what_it_ignores_and_a_bound_never_stands_alone)
+{
+    save_made_result("{}", "mine");
+    const char *out = shell_ok("weir table r.h5 headline --format markdown");
+    assert_contains(out, "| 0.2 | step | mine | 0.500 ± 0.012 | 25000 |\n");
+    assert_contains(out,
+                    "| bound | guarantee | coverage | miss\\_low | miss\\_high | half\\_width |\n");
+    assert_contains(out,
+                    "| 0.1 | 0.05 | none | clt | approximate | 0.830 ± 0.010 | 0.170 ± 0.010 |");
+}
+END_TEST
+
+START_TEST(a_table_has_four_files_and_the_published_numbers_as_written)
+{
+    save_made_result(
+        "published: {source: A paper, values: [{metric: mre, method: mine, value: 24.0%}]}\n"
+        "tables: {t: {rows: method, y: mre, percent: true, where: {rate: 0.2, drift: none}}}\n"
+        "figures: {}",
+        "mine");
+    shell_ok("weir plot r.h5 -o .");
+    assert_contains(read_file("t.txt"), "raw     50.0 ± 1.2\nmine    25.0 ± 1.2      24.0%\n");
+    assert_contains(read_file("t.md"), "Published: A paper");
+    assert_contains(read_file("t.tex"), "mine & 25.0 $\\pm$ 1.2 & 24.0\\% \\\\\n\\bottomrule");
+    assert_contains(read_file("t.csv"), "\nmine,25,23.77,26.2");
+    ck_assert_str_eq(shell_ok("weir table r.h5 t --format latex"), read_file("t.tex"));
+}
+END_TEST
+
+START_TEST(stored_tables_print_as_they_are)
+{
+    save_made_result("{}", "mine");
+    ck_assert_str_eq(
+        shell_ok(
+            "weir table r.h5 --where metric=bytes --where rate=0.4 --where delta=0.1 --format csv"),
+        "rate,delta,drift,method,bound,guarantee,metric,mean,ci_low,ci_high,n_trials\n"
+        "0.4,,,raw,,,bytes,2500,,,1\n0.4,,,mine,,,bytes,12500,,,1\n");
+    ck_assert(!strstr(shell_ok("weir table r.h5 --where bound=clt"), "mre"));
+    assert_refused("did you mean 'answers'?", "weir table r.h5 answer");
+    assert_refused("did you mean 'method'?", "weir table r.h5 --where metod=raw");
+    assert_refused("KEY=VALUE", "weir table r.h5 --where raw");
+    assert_refused("needs a metric", "weir table r.h5 --rows rate");
+    assert_refused("several rows", "weir table r.h5 answers --rows method --where metric=alarm");
+}
+END_TEST
+
+static name_list warnings_for(const result *data)
+{
+    subject topic;
+    failure why;
+    size_t tested;
+    ck_assert(subject_open(&topic, data, NULL, &why));
+    name_list warnings = trust_warnings(&memory, &topic, &tested);
+    ck_assert_uint_eq(tested, 2);
+    subject_close(&topic);
+    return warnings;
+}
+
+START_TEST(only_significant_under_coverage_is_a_warning)
+{
+    save_made_result("{}", "mine");
+    const result *data = load_result("r.h5");
+    name_list warnings = warnings_for(data);
+    ck_assert_uint_eq(warnings.count, 1);
+    assert_contains(warnings.items[0],
+                    "clt (approximate, raw) covers less than 1 - delta in 4 of 12 cells");
+    assert_contains(warnings.items[0], "half-width 100%");
+
+    /* The shortfall is 0.12. With 9 degrees of freedom, one cell of 12 is significant from 1.69
+     * half-widths on; and two trials that agree are no evidence. */
+    const struct {
+        double error;
+        int64_t trials;
+        size_t warnings;
+    } cases[] = {{0.12 / 1.75, 10, 1}, {0.12 / 1.63, 10, 0}, {0, 10, 1}, {0, 2, 0}};
+    const table *summary = result_table(data, "summary");
+    for (size_t i = 0; i < LENGTH(cases); i++) {
+        for (size_t row = 0; row < summary->rows; row++) {
+            table_find(summary, "ci_high")->reals[row] =
+                table_find(summary, "mean")->reals[row] + cases[i].error;
+            table_find(summary, "n_trials")->integers[row] = cases[i].trials;
+        }
+        ck_assert_uint_eq(warnings_for(data).count, cases[i].warnings);
+    }
+}
+END_TEST
+
+START_TEST(a_large_grid_gets_a_short_headline)
+{
+    write_file("c.yaml", "{kind: formula, sweep: {rate: {from: 0.01, to: 1, steps: 200}, delta: "
+                         "{from: 0.01, to: 0.5, steps: 50}}}");
+    const char *out = shell_ok("weir run c.yaml --no-plots");
+    assert_contains(out, "of 200 values of rate");
+    ck_assert_uint_lt(strlen(out), 8000);
+}
+END_TEST
+
+START_TEST(the_report_opens_with_its_findings)
+{
+    save_made_result(
+        "published: {source: A paper, values: [{metric: mre, method: raw, drift: none, "
+        "rate: [0.1, 0.2, 0.3], value: [1.01, 0.7, 0.3]}]}",
+        "mine");
+    shell_ok("weir report r.h5 r.h5 -o out");
+    const char *page = read_file("out/index.html");
+    const char *in_order[] = {
+        "Lowest mean relative error: mine in 6 of 6 cells (clear of the runner-up in 6)",
+        "Lowest memory (bytes): raw in 3 of 3 cells",
+        "clt (approximate, raw) covers less",
+        "in 1 of 2 comparisons",
+        "href=\"#result-2\"",
+        "data:image/svg+xml",
+        "<table>",
+        "within",
+        "above",
+        "not run",
+        "<h3>Config",
+        "<h3>Provenance",
+        "id=\"result-2\""};
+    for (size_t i = 0; i < LENGTH(in_order); i++) {
+        assert_contains(page, in_order[i]);
+        page = strstr(page, in_order[i]);
+    }
+    page = read_file("out/index.html");
+    assert_refused("absent.h5", "weir report r.h5 absent.h5 -o out");
+    ck_assert(string_equal(read_file("out/index.html"), page));
+}
+END_TEST
+
+#define AWKWARD "=a\"b'c`touch ran`\n_^&%s$\\<i>é|@{}"
+
+START_TEST(labels_stay_text)
+{
+    save_made_result("figures: {f: {x: rate, y: bytes, series: method}, g: {type: bars, x: method, "
+                     "y: bytes, where: {rate: 0.1}}}\n"
+                     "tables: {t: {rows: method, y: bytes, where: {rate: 0.1}}}",
+                     AWKWARD);
+    shell_ok("weir plot r.h5 -o . && weir report r.h5 -o .");
+    ck_assert(!file_exists("ran"));
+    for (int i = 0; i < 2; i++) {
+        const char *image = read_file(i ? "g.svg" : "f.svg");
+        assert_contains(image, ">=a\"b'c`touch ran`<");
+        assert_contains(image, ">_^&amp;%s$\\&lt;i>é|@{}<");
+    }
+    assert_contains(read_file("t.csv"), "\n\"'=a\"\"b'c`touch ran`\n_^&%s$\\<i>é|@{}\",50000,");
+    assert_contains(read_file("t.md"),
+                    "| =a\"b'c\\`touch ran\\`<br>\\_\\^\\&%s\\$\\\\\\<i\\>é\\|@{} |");
+    assert_contains(read_file("t.tex"),
+                    "\\_\\textasciicircum{}\\&\\%s\\$\\textbackslash{}\\textless{}i");
+    const char *page = read_file("index.html");
+    assert_contains(page, "<td>=a&quot;b&#39;c`touch ran`\n_^&amp;%s$\\&lt;i&gt;é|@{}</td>");
+    ck_assert(!strstr(page, "<i>"));
+}
+END_TEST
+
+START_TEST(every_pair_of_characters_survives_gnuplot)
+{
+    text script = {0}, expected = {0}, printed;
+    text_add(&script, "set print '-'\n");
+    for (char first = ' '; first < 0x7F; first++) {
+        text line = {0};
+        for (char second = ' '; second < 0x7F; second++)
+            text_printf(&line, "%c%c", first, second);
+        text_add(&script, "print ");
+        gnuplot_quote(&script, line.bytes);
+        text_add(&script, "\n");
+        text_printf(&expected, "%s\n", line.bytes);
+        free(line.bytes);
+    }
+    text_add(&script, "print ");
+    gnuplot_quote(&script, "ε\n7\xff\x1b\xc3");
+    text_add(&expected, "ε\n7\uFFFD\uFFFD\uFFFD\n");
+    failure why;
+    ck_assert_msg(gnuplot_render(script.bytes, "", &printed, &why), "%s", why.message);
+    ck_assert(string_equal(printed.bytes, expected.bytes));
+    free(script.bytes);
+    free(expected.bytes);
+    free(printed.bytes);
+}
+END_TEST
+
+void add_tests(void)
+{
+    ADD_TESTS(digits_follow_the_error, a_pivot_gives_a_free_axis_its_own_column,
+              a_metric_repeats_over_what_it_ignores_and_a_bound_never_stands_alone,
+              a_table_has_four_files_and_the_published_numbers_as_written,
+              stored_tables_print_as_they_are, only_significant_under_coverage_is_a_warning,
+              a_large_grid_gets_a_short_headline, the_report_opens_with_its_findings,
+              labels_stay_text, every_pair_of_characters_survives_gnuplot);
+}
