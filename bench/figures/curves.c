@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum {
-    MAX_CHANGES = 60,
+
     DENSE_POINTS = 60
 };
 
@@ -20,7 +20,8 @@ typedef struct {
     size_t lead;   /* the dimension that gives the colour */
     grouping series, variants;
     size_t unshown, published;
-    bool has_intervals, has_many_changes;
+    bool has_intervals;
+    name_list unmarked; /* types of change */
 } planner;
 
 static trace *add_trace(const planner *self, panel *one, trace_role role, size_t pen_number,
@@ -182,14 +183,11 @@ static void add_marks(const planner *self, panel *one, const view_point *points,
 
 static void add_changes(planner *self, panel *one, const view_point *first)
 {
-    double times[MAX_CHANGES];
-    dot dots[MAX_CHANGES];
-    size_t count = changes_find(&self->figure->points, first, times, MAX_CHANGES);
-    self->has_many_changes |= count > MAX_CHANGES;
-    if (count > MAX_CHANGES)
-        return;
+    size_t count;
+    dot *dots = changes_find(&self->figure->points, first, &count, &self->unmarked);
     for (size_t i = 0; i < count; i++)
-        dots[i] = (dot){times[i] - self->origin, NAN, NAN, NAN};
+        dots[i].x -= self->origin;
+
     add_once(
         self, one, TRACE_RULES,
         (pen){"true change", SYMBOL_RULE, {.colour = 0x555555, .dash = "(1.5, 1.5)"}, .width = 0.6},
@@ -400,8 +398,10 @@ static bool plan(chart *figure, failure *why)
                                figure->wanted->horizontal.log || figure->wanted->vertical.log
                                    ? "that a log axis cannot show"
                                    : "without a finite place"));
-    if (self.has_many_changes)
-        names_add(memory, &figure->notes, "True changes are too many to mark");
+    if (self.unmarked.count)
+        names_add(memory, &figure->notes,
+                  arena_printf(memory, "Too frequent to mark: %s",
+                               names_join(memory, self.unmarked, ", ")));
     if (self.published)
         names_add(memory, &figure->notes,
                   arena_printf(memory, "Published: %s", figure->topic->published.source));

@@ -28,6 +28,15 @@ const char *view_level_text(const view *self, size_t index, uint32_t number)
                        : arena_printf(self->memory, "%s", digits_of_setting(found->number).text);
 }
 
+const config_node *view_level_node(const view *self, size_t index, uint32_t number)
+{
+    const level *found = &self->dimensions[index].levels[number];
+    return config_scalar(self->memory, "",
+                         found->word
+                             ? found->word
+                             : arena_printf(self->memory, "%s", spell_number(found->number).text));
+}
+
 static const char *name_level(const view *self, size_t index, uint32_t number)
 {
     return arena_printf(self->memory, "%s = %s",
@@ -92,12 +101,9 @@ void view_narrow(view *self, size_t index, size_t count)
     for (size_t i = 0; i < count; i++) {
         uint32_t number =
             present.items[i ? (i * (present.count - 1) + (count - 1) / 2) / (count - 1) : 0];
-        const level *chosen = &narrowed->levels[number];
+
         kept[number] = true;
-        values->items[values->count++] = config_scalar(
-            self->memory, "",
-            chosen->word ? chosen->word
-                         : arena_printf(self->memory, "%s", spell_number(chosen->number).text));
+        values->items[values->count++] = view_level_node(self, index, number);
     }
     if (narrowed->cells)
         self->where = config_with(self->memory, self->where, narrowed->name, values);

@@ -52,7 +52,9 @@ void view_take_quantiles(view *self);
 size_t view_dimension(const view *self, const char *name);
 name_list view_unplaced(const view *self);
 
+/* A level for people to read, and exactly, for a filter. */
 const char *view_level_text(const view *self, size_t index, uint32_t number);
+const config_node *view_level_node(const view *self, size_t index, uint32_t number);
 
 /* The point's levels in these dimensions, as "rate = 0.1, raw": keys and cases need no name. */
 const char *view_name_point(const view *self, const view_point *point, name_list dimensions);
