@@ -4,6 +4,8 @@
 #include "figures/chart.h"
 #include "figures/trust.h"
 
+#include <math.h>
+
 enum {
     MAX_CATEGORIES = 200,
     LENIENT_PANELS = 9,
@@ -21,6 +23,21 @@ static view without_helpers(const view *all)
         if (all->points[i].at[0] <= all->wanted->values.count)
             shown.points[shown.count++] = all->points[i];
     return shown;
+}
+
+/* A series with no value anywhere would only crowd the legend. */
+static void drop_empty_series(view *points, name_list series)
+{
+    grouping groups = view_group(points, series);
+    bool *has_value = arena_new(points->memory, groups.count, sizeof *has_value), any = false;
+    for (size_t i = 0; i < points->count; i++)
+        if (!isnan(points->points[i].value))
+            any = has_value[groups.group_of_point[i]] = true;
+    size_t kept = 0;
+    for (size_t i = 0; i < points->count; i++)
+        if (has_value[groups.group_of_point[i]] || !any)
+            points->points[kept++] = points->points[i];
+    points->count = kept;
 }
 
 static bool limit(chart *self, name_list names, size_t most, size_t lenient_most, const char *noun,
@@ -57,6 +74,7 @@ static bool arrange(chart *self, failure *why)
     const spec *wanted = self->wanted;
     view *points = &self->points;
     const char *across = wanted->x_is_metric ? wanted->along : wanted->x;
+    drop_empty_series(points, wanted->series);
     if ((across && !check_run(self, across, why)) ||
         (wanted->y && !check_run(self, wanted->y, why)))
         return false;

@@ -124,7 +124,7 @@ static void paint(const chart *self, const panel *one, box place, const box *asi
     text_add(&page->body, "unset colorbox\nunset grid\nunset border\n");
     if (aside)
         paint_colour_bar(grid, *aside, page);
-    text_add(&page->body, "plot NaN");
+    text_add(&page->body, "plot NaN linetype -1");
     if (cells)
         text_printf(
             &page->body,

@@ -145,7 +145,8 @@ static const char *define_styles(const chart *figure)
                           ? "set palette defined (0 \"#202020\", 1 \"#f4f4f4\")\n"
                           : "set palette defined (0 \"#440154\", 1 \"#3b528b\", 2 \"#21918c\", "
                             "3 \"#5ec962\", 4 \"#fde725\")\n");
-    text_add(&styles, "set xtics offset 0, 0.35\nset ytics offset 0.55, 0\n");
+    text_add(&styles, "set xtics offset 0, (format eq \"svg\" ? 0.55 : 0.35)\n"
+                      "set ytics offset 0.55, 0\n");
     for (size_t i = 0; i < figure->pen_count; i++) {
         const pen *style = &figure->pens[i];
         bool is_bar = style->shape == SYMBOL_BAR;

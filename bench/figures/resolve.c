@@ -196,14 +196,13 @@ static bool resolve_where(const resolver *self, failure *why)
 static bool resolve_axes(const resolver *self, failure *why)
 {
     spec *wanted = self->wanted;
+    if (wanted->x && config_find(self->meaning->axes, wanted->x) && !can_change(self, wanted->x))
+        return spec_fail(why, wanted, "%s does not change with %s", wanted->values.items[0],
+                         wanted->x);
     for (size_t i = 0; wanted->type != SPEC_TABLE && i < self->meaning->axes->count; i++) {
         const config_node *axis = self->meaning->axes->items[i];
         const char *first = "";
-        bool matters = can_change(self, axis->key);
-        if (!matters && wanted->x && string_equal(wanted->x, axis->key))
-            return spec_fail(why, wanted, "%s does not change with %s", wanted->values.items[0],
-                             axis->key);
-        if (!matters || names_have(wanted->placed, axis->key) ||
+        if (!can_change(self, axis->key) || names_have(wanted->placed, axis->key) ||
             count_kept(axis, wanted->where, &first) < 2)
             continue;
         if (!wanted->lenient)

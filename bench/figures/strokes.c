@@ -111,7 +111,8 @@ void strokes_paint(const chart *self, const panel *one, box place, const box *as
         else if (has_any(one, each, false))
             paint_dots(self, one, each, page, &plots);
     }
-    text_printf(&page->body, "plot NaN%s%s\n", text_string(&plots.under), text_string(&plots.over));
+    text_printf(&page->body, "plot NaN linetype -1%s%s\n", text_string(&plots.under),
+                text_string(&plots.over));
     free(plots.under.bytes);
     free(plots.over.bytes);
 }

@@ -135,7 +135,8 @@ bool subject_open(subject *self, const result *data, const config_node *config, 
                               names_split(memory, result_get(data, "notes"), "\n"));
     return read_style(self, config_find(self->config, "style"), why) &&
            published_read(memory, config_find(self->config, "published"), &self->meaning,
-                          result_table(data, SUMMARY), &self->published, why);
+                          self->observed ? self->observed : result_table(data, SUMMARY),
+                          &self->published, why);
 }
 
 void subject_close(subject *self)

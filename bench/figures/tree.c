@@ -167,7 +167,7 @@ static void paint(const chart *self, const panel *one, box place, const box *asi
             paint_edge(page, node_box(trees, &trees->nodes[each->parent], place, size), frame,
                        frame.left - size * (EDGE_LENGTH - 0.7), each->value, size);
     }
-    text_add(&page->body, "unset border\nunset grid\nplot NaN\n");
+    text_add(&page->body, "unset border\nunset grid\nplot NaN linetype -1\n");
 }
 
 const painter tree_painter = {plan, paint};

@@ -116,6 +116,7 @@ void save_made_result(const char *config, const char *other)
     add_row(changes, WORDS("step", "step"), NUMBERS(0, 102));
     add_row(changes, WORDS("step", "step"), NUMBERS(1, 103));
     result_set(&made, "name", "made");
+    result_set(&made, "weir_version", WEIR_VERSION);
     result_set(&made, "schema", schema);
     result_set(&made, "config", config);
     result_set(&made, "notes", "Reduced size");
