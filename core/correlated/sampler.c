@@ -18,6 +18,7 @@
 
 enum {
     LEAST_HITS = 8,       /* on a key in the sample of tuples, for a guess at it */
+    SURE_HITS = 32,       /* expected on a key, for its guess to have no bias worth mending */
     LEAST_WHOLE_KEYS = 30 /* for an answer that is not doubtful */
 };
 
@@ -116,9 +117,11 @@ static void combine(const weir_drawn *tuples, const weir_drawn *keys,
             variance += guessed.variance;
             continue;
         }
-        double mend = (pow(frequency, options->k) - guessed.estimate) / keys->rate;
+        /* To scale up the error of an unbiased guess would only add noise, and a great deal. */
+        double rate = frequency * tuples->rate >= SURE_HITS ? 1 : keys->rate;
+        double mend = (pow(frequency, options->k) - guessed.estimate) / rate;
         sum += guessed.estimate + mend;
-        variance += (1 - keys->rate) * mend * mend;
+        variance += (1 - rate) * mend * mend;
         whole_keys++;
     }
     bool overflowed = !isfinite(sum);

@@ -134,7 +134,10 @@ START_TEST(the_sampler_is_close_and_unbiased_over_shards_and_weights)
         ck_assert(answer.sample_size > 0 && answer.sample_size <= 2000);
         weir_correlated_destroy(sketch);
     }
-    ck_assert_double_lt(sqrt(squares / SEEDS), 0.1);
+    /* No worse than a guess at the top Zipf key, a share of 1 / 10.5, or than 1000 whole keys whose
+     * powers vary by twice their mean. */
+    ck_assert_double_lt(sqrt(squares / SEEDS),
+                        _i % 2 ? powers[_i] / sqrt(2000 / 10.5) : 2 / sqrt(1000));
     ck_assert_double_lt(fabs(sum), 4 * sqrt(squares));
     ck_assert_int_ge(covered, 0.9 * SEEDS - 3 * sqrt(0.9 * 0.1 * SEEDS));
     test_stream_free(&stream);
