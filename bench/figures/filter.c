@@ -44,7 +44,7 @@ filter filter_create(arena *memory, const column *cells, const config_node *valu
 bool filter_keeps(const filter *self, size_t row)
 {
     if (self->wanted_words) {
-        uint32_t code = self->cells->codes[row];
+        uint32_t code = column_code(self->cells, row);
         return self->wanted_words[code] || (!code && self->keeps_blanks);
     }
     if (!column_applies(self->cells, row))

@@ -23,7 +23,8 @@ static uint32_t curve_of(const table *summary, size_t row, dictionary *curves)
         const column *cells = summary->columns[i];
         if (!string_equal(cells->name, "rate"))
             text_printf(&key, "%a ",
-                        cells->type == COLUMN_TEXT ? cells->codes[row] : column_number(cells, row));
+                        cells->type == COLUMN_TEXT ? column_code(cells, row)
+                                                   : column_number(cells, row));
     }
     uint32_t curve = dictionary_code(curves, text_string(&key));
     free(key.bytes);
@@ -88,7 +89,8 @@ table *summary_with_observed_rates(const table *summary, const schema *meaning)
     size_t count = 0;
     for (size_t row = 0; row < summary->rows; row++)
         if (string_equal(column_text(metric, row), "exceed"))
-            points[count++] = (curve_point){curve_of(summary, row, &curves), rate->reals[row], row};
+            points[count++] =
+                (curve_point){curve_of(summary, row, &curves), column_number(rate, row), row};
     dictionary_free(&curves);
     qsort(points, count, sizeof *points, by_curve_and_rate);
 

@@ -28,7 +28,7 @@ static uint32_t read_level(level_reader *self, const column *cells, size_t row)
         return 0;
     uint64_t cell;
     if (cells->type == COLUMN_TEXT) {
-        cell = cells->codes[row];
+        cell = column_code(cells, row);
     } else {
         double number = column_number(cells, row);
         memcpy(&cell, &number, sizeof cell);
@@ -150,7 +150,7 @@ static void select_summary(selection *self)
             if (string_equal(metric->words.words[code], self->values.items[v]))
                 place[code] = v + 1;
     for (size_t row = 0, capacity = 0; row < from->rows; row++) {
-        size_t value = place[metric->codes[row]];
+        size_t value = place[column_code(metric, row)];
         if (value && keeps(self, row, value - 1))
             add_point(self, (view_point){NULL, row, mean[row], low[row], high[row]}, value - 1,
                       &capacity);

@@ -37,11 +37,11 @@ static const char *cell_text(writer *self, size_t row, size_t index)
     if (stored->type == COLUMN_INTEGER)
         snprintf(self->number.text, sizeof self->number.text, "%lld",
                  (long long)stored->integers[row]);
-    else if (isnan(stored->reals[row]))
+    else if (isnan(column_number(stored, row)))
         return "";
     else
-        self->number =
-            self->exact ? spell_number(stored->reals[row]) : digits_rounded(stored->reals[row], 6);
+        self->number = self->exact ? spell_number(column_number(stored, row))
+                                   : digits_rounded(column_number(stored, row), 6);
     return self->number.text;
 }
 

@@ -264,7 +264,7 @@ static miss_share fresh_misses(const adviser *self, const result *from, const ch
     for (size_t row = 0; row < rows->rows; row++) {
         if (column_number(rates, row) != rate || !has_text(rows, "method", row, method))
             continue;
-        moments *seen = &by_output[outputs->codes[row]];
+        moments *seen = &by_output[column_code(outputs, row)];
         double share = shares->reals[row];
         if (trials->integers[row] >= self->trials && !isnan(share))
             *seen = (moments){seen->count + 1, seen->sum + share, seen->squares + share * share};

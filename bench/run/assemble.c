@@ -11,20 +11,22 @@ typedef struct {
     const unsigned *by_code;
 } ignored_knobs;
 
-static void fill_axis(const axis *each, table *rows, column *filled, ignored_knobs ignored)
+static void add_axis(const axis *each, table *rows, size_t position, ignored_knobs ignored)
 {
+    column *added =
+        each->numeric ? table_insert_levels(rows, position, each->name, each->numbers, each->count)
+                      : table_insert_column(rows, position, each->name, COLUMN_TEXT);
+    for (size_t i = 0; !each->numeric && i < each->count; i++)
+        dictionary_code(&added->words, each->labels[i]);
+
     const int64_t *cells = table_find(rows, "cell")->integers;
     unsigned bit = each->knob == NO_KNOB ? 0 : 1u << each->knob;
-    size_t index = 0;
+    uint32_t code = 0;
     for (size_t row = 0; row < rows->rows; row++) {
         if (!row || cells[row] != cells[row - 1])
-            index = axis_index(each, cells[row]);
-        if (ignored.by_code[ignored.metric ? ignored.metric->codes[row] : 0] & bit)
-            continue;
-        if (each->numeric)
-            filled->reals[row] = each->numbers[index];
-        else
-            column_set_text(filled, row, each->labels[index]);
+            code = (uint32_t)axis_index(each, cells[row]) + 1;
+        if (!(ignored.by_code[ignored.metric ? column_code(ignored.metric, row) : 0] & bit))
+            column_set_code(added, row, code);
     }
 }
 
@@ -33,13 +35,10 @@ static void add_axes(const grid *cells, table *rows, ignored_knobs ignored, bool
     static const char *const in_every_table[] = {"rate", "epsilon", "delta"};
     size_t position = 1;
     for (const axis *each = cells->axes; each < cells->axes + cells->axis_count; each++)
-        fill_axis(each, rows,
-                  table_insert_column(rows, position++, each->name,
-                                      each->numeric ? COLUMN_REAL : COLUMN_TEXT),
-                  ignored);
+        add_axis(each, rows, position++, ignored);
     for (size_t i = 0; i < LENGTH(in_every_table); i++)
         if (!table_find(rows, in_every_table[i]))
-            table_insert_column(rows, position++, in_every_table[i], COLUMN_REAL);
+            table_insert_levels(rows, position++, in_every_table[i], NULL, 0);
     if (!table_find(rows, "output"))
         table_insert_column(rows, position, "output", COLUMN_TEXT);
     if (!keep_cell)

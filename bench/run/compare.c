@@ -57,7 +57,7 @@ static void keep_repeatable_metrics(const config_node *schema, table *summary, b
     }
     size_t *rows = memory_new(summary->rows, sizeof *rows), count = 0;
     for (size_t row = 0; row < summary->rows; row++)
-        if (keep[metric->codes[row]])
+        if (keep[column_code(metric, row)])
             rows[count++] = row;
     table_select(summary, rows, count);
     free(rows);
@@ -70,8 +70,10 @@ static bool cells_equal(const column *a, size_t a_row, const column *b, size_t b
         return false;
     if (a->type == COLUMN_TEXT)
         return string_equal(column_text(a, a_row), column_text(b, b_row));
-    return a->integers[a_row] == b->integers[b_row] ||
-           (!column_applies(a, a_row) && !column_applies(b, b_row));
+    if (a->type == COLUMN_INTEGER)
+        return a->integers[a_row] == b->integers[b_row];
+    double ours = column_number(a, a_row), theirs = column_number(b, b_row);
+    return isnan(ours) ? isnan(theirs) : ours == theirs && !signbit(ours) == !signbit(theirs);
 }
 
 static void compare_table(comparison *self, const table *a, const table *b)

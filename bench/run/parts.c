@@ -163,11 +163,6 @@ void parts_take_rows(parts *self, result *rows)
     self->saved = (result){0};
 }
 
-bool parts_exist(const parts *self)
-{
-    return self->exist;
-}
-
 void parts_remove(parts *self, bool others_too)
 {
     folder_remove_files(self->folder, others_too ? "part-" : self->prefix, NULL);

@@ -22,9 +22,6 @@ bool parts_flush(parts *self, failure *why);
 /* Moves the rows of every finished unit into `rows`. */
 void parts_take_rows(parts *self, result *rows);
 
-/* Whether any part of this run is on disk. */
-bool parts_exist(const parts *self);
-
 /* Removes this run's parts, and with `others_too` those of any other config or program. */
 void parts_remove(parts *self, bool others_too);
 

@@ -81,13 +81,7 @@ static bool compute_and_save(const plan *work, const result *described, const pr
     parts_take_rows(saved, made);
     assemble_tables(&work->grid, made, work->share.count > 0);
     result_copy_attributes(made, described);
-    if (!result_save(made, order->path, why))
-        return false;
-    if (!parts_exist(saved))
-        return true;
-    /* The parts go only when the result has been seen to read back. */
-    result_free(made);
-    return result_load(order->path, made, why);
+    return result_save(made, order->path, why);
 }
 
 bool produce_file(const plan *work, const result *described, const production *order, result *made,

@@ -149,9 +149,9 @@ static int64_t *number_methods(const size_t *order, size_t count, const int64_t 
         size_t row = order[i];
         if (i && cells[row] != cells[order[i - 1]])
             first_of_cell = next;
-        if (latest[methods->codes[row]] < first_of_cell)
-            latest[methods->codes[row]] = next++;
-        numbers[row] = latest[methods->codes[row]];
+        if (latest[column_code(methods, row)] < first_of_cell)
+            latest[column_code(methods, row)] = next++;
+        numbers[row] = latest[column_code(methods, row)];
     }
     free(latest);
     return numbers;

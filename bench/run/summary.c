@@ -22,7 +22,7 @@ typedef struct {
 
 static uint64_t key_bits(const column *key, size_t row)
 {
-    return key->type == COLUMN_TEXT ? key->codes[row] : (uint64_t)key->integers[row];
+    return key->type == COLUMN_TEXT ? column_code(key, row) : (uint64_t)key->integers[row];
 }
 
 static bool same_keys(const key_columns *keys, size_t a, size_t b)
@@ -109,31 +109,61 @@ static void add_row(summary *self, const key_columns *keys, size_t row, const ch
     self->high->reals[at] = found.mean + self->factor * found.standard_error;
 }
 
-static void summarise_table(summary *self, const table_layout *layout, const table *rows)
+/* One table of the kind, ready to be summarised. */
+typedef struct {
+    const field *fields;
+    const table *rows;
+    key_columns keys;
+    row_groups groups;
+} grouped_table;
+
+static grouped_table group_table(const table *summary_rows, const table_layout *layout,
+                                 const table *rows)
 {
     key_columns keys = {memory_new(rows->column_count, sizeof *keys.from),
                         memory_new(rows->column_count, sizeof *keys.to), 0};
     for (size_t i = 0; i < rows->column_count; i++) {
         if (i == 0 || layout->fields[i - 1].role == FIELD_KEY) {
             keys.from[keys.count] = rows->columns[i];
-            keys.to[keys.count++] = table_find(self->rows, rows->columns[i]->name);
+            keys.to[keys.count++] = table_find(summary_rows, rows->columns[i]->name);
         }
     }
-    row_groups groups = group_rows(&keys, rows->rows);
-    for (size_t group = 0; group < groups.count; group++) {
-        size_t first = groups.firsts[group];
-        for (size_t i = 1; i < rows->column_count; i++) {
-            const field *each = &layout->fields[i - 1];
-            if (each->role == FIELD_METRIC &&
-                grid_is_first(self->grid, rows->columns[0]->integers[first], each->ignores))
-                add_row(self, &keys, first, each->name,
-                        average_over(rows->columns[i], &groups, first));
+    return (grouped_table){layout->fields, rows, keys, group_rows(&keys, rows->rows)};
+}
+
+static void summarise_group(summary *self, const grouped_table *from, size_t first)
+{
+    column *const *columns = from->rows->columns;
+    for (size_t i = 1; i < from->rows->column_count; i++) {
+        const field *each = &from->fields[i - 1];
+        if (each->role == FIELD_METRIC &&
+            grid_is_first(self->grid, columns[0]->integers[first], each->ignores))
+            add_row(self, &from->keys, first, each->name,
+                    average_over(columns[i], &from->groups, first));
+    }
+}
+
+/* The groups are sorted, not the summary: it has several times as many rows. */
+static void summarise_in_order(summary *self, const grouped_table *tables, size_t count)
+{
+    table *order = table_create("groups");
+    column *cell = table_add_column(order, "cell", COLUMN_INTEGER),
+           *method = table_add_column(order, "method", COLUMN_TEXT);
+    column *place = table_add_column(order, "place", COLUMN_INTEGER);
+    for (size_t t = 0; t < count; t++) {
+        const column *methods = table_find(tables[t].rows, "method");
+        for (size_t group = 0; group < tables[t].groups.count; group++) {
+            size_t first = tables[t].groups.firsts[group], row = table_add_rows(order, 1);
+            column_copy_cell(cell, row, tables[t].rows->columns[0], first);
+            column_set_text(method, row, methods ? column_text(methods, first) : "");
+            place->integers[row] = (int64_t)(first * count + t);
         }
     }
-    free(groups.firsts);
-    free(groups.next);
-    free(keys.from);
-    free(keys.to);
+    rows_sort(order);
+    for (size_t row = 0; count && row < order->rows; row++)
+        summarise_group(self, &tables[(size_t)place->integers[row] % count],
+                        (size_t)place->integers[row] / count);
+    table_destroy(order);
 }
 
 static bool has_metrics(const table_layout *layout)
@@ -163,9 +193,17 @@ table *summary_create(const grid *cells, const result *rows)
     self.high = table_add_column(self.rows, "ci_high", COLUMN_REAL);
     self.trials = table_add_column(self.rows, "n_trials", COLUMN_INTEGER);
 
+    grouped_table tables[MAX_TABLES];
+    size_t count = 0;
     for (size_t i = 0; layouts[i].name; i++)
         if (has_metrics(&layouts[i]))
-            summarise_table(&self, &layouts[i], rows->tables[i]);
-    rows_sort(self.rows);
+            tables[count++] = group_table(self.rows, &layouts[i], rows->tables[i]);
+    summarise_in_order(&self, tables, count);
+    for (size_t i = 0; i < count; i++) {
+        free(tables[i].groups.firsts);
+        free(tables[i].groups.next);
+        free(tables[i].keys.from);
+        free(tables[i].keys.to);
+    }
     return self.rows;
 }

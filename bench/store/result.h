@@ -56,4 +56,7 @@ bool result_load_attributes(const char *path, result *loaded, failure *why);
 /* Whether it says that it is a result, of any version. */
 bool result_is_at(const char *path);
 
+/* Whether every column passes its checksums. It keeps nothing in memory. */
+bool result_reads_back(const char *path);
+
 #endif

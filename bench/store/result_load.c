@@ -152,3 +152,36 @@ bool result_is_at(const char *path)
     hdf5_leave();
     return version >= 1;
 }
+
+static herr_t check_object(hid_t file, const char *name, const H5L_info_t *link, void *context)
+{
+    (void)link, (void)context;
+    hid_t object = H5Oopen(file, name, H5P_DEFAULT);
+    bool read = object >= 0;
+    if (read && H5Iget_type(object) == H5I_DATASET) {
+        hid_t type = H5Dget_type(object), space = H5Dget_space(object);
+        hsize_t rows = (hsize_t)H5Sget_simple_extent_npoints(space);
+        void *block = memory_resize(NULL, CHUNK_ROWS, H5Tget_size(type));
+        for (hsize_t first = 0; read && first < rows; first += CHUNK_ROWS)
+            read =
+                transfer_rows(object, type, first,
+                              rows - first < CHUNK_ROWS ? rows - first : CHUNK_ROWS, block, false);
+        free(block);
+        close_id(space);
+        close_id(type);
+    }
+    close_id(object);
+    return read ? 0 : -1;
+}
+
+bool result_reads_back(const char *path)
+{
+    int64_t version;
+    hdf5_enter();
+    hid_t file = open_result(path, &version);
+    bool read =
+        version >= 1 && H5Lvisit(file, H5_INDEX_NAME, H5_ITER_NATIVE, check_object, NULL) >= 0;
+    close_id(file);
+    hdf5_leave();
+    return read;
+}

@@ -1,7 +1,9 @@
 #include "internal/hash.h"
 #include "tests/program.h"
 
+#include <signal.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
 static failure why;
 
@@ -29,7 +31,7 @@ static result sample_result(size_t rows)
 
 START_TEST(a_result_reads_back_as_it_was)
 {
-    static const size_t sizes[] = {0, 1, 40000};
+    static const size_t sizes[] = {0, 1, 40000, 1500000};
     result made = sample_result(sizes[_i]);
     const table *ours = made.tables[0], *back = result_table(load_result("a.h5"), "things");
     ck_assert(back->rows == ours->rows && back->column_count == 3);
@@ -64,7 +66,7 @@ START_TEST(a_damaged_file_is_refused)
     result made = sample_result(40000), loaded;
     shell_ok(
         "head -c 100000 a.h5 > cut.h5 && printf 'xxxx' | dd of=a.h5 bs=1 seek=200000 conv=notrunc");
-    ck_assert(!result_load("a.h5", &loaded, &why));
+    ck_assert(!result_reads_back("a.h5") && !result_load("a.h5", &loaded, &why));
     assert_contains(why.message, "damaged");
     ck_assert(!result_load("cut.h5", &loaded, &why));
     assert_contains(why.message, "cut short");
@@ -72,8 +74,37 @@ START_TEST(a_damaged_file_is_refused)
 }
 END_TEST
 
+START_TEST(a_large_result_on_a_full_disk_leaves_the_earlier_one)
+{
+    result made = sample_result(1500000);
+    ck_assert(signal(SIGXFSZ, SIG_IGN) != SIG_ERR);
+    ck_assert_int_eq(setrlimit(RLIMIT_FSIZE, &(struct rlimit){1 << 20, RLIM_INFINITY}), 0);
+    ck_assert(!result_save(&made, "a.h5", &why));
+    assert_contains(why.message, "File too large");
+    ck_assert(result_reads_back("a.h5"));
+    ck_assert_str_eq(shell_ok("ls -A"), "a.h5\n");
+    result_free(&made);
+}
+END_TEST
+
+START_TEST(a_column_keeps_more_words_than_a_small_code_holds)
+{
+    table *words = table_create("words");
+    column *cells = table_add_column(words, "word", COLUMN_TEXT);
+    for (int i = 0; i < 70000; i++)
+        column_set_text(cells, table_add_rows(words, 1), spell_number(i).text);
+    table_select(words, (size_t[]){69999, 3, 300}, 3);
+    ck_assert_str_eq(column_text(cells, 0), "69999");
+    ck_assert_str_eq(column_text(cells, 1), "3");
+    ck_assert_str_eq(column_text(cells, 2), "300");
+    table_destroy(words);
+}
+END_TEST
+
 void add_tests(void)
 {
-    ADD_LOOP_TEST(a_result_reads_back_as_it_was, 3);
-    ADD_TESTS(a_long_config_fits_in_its_attribute, a_damaged_file_is_refused);
+    ADD_LOOP_TEST(a_result_reads_back_as_it_was, 4);
+    ADD_TESTS(a_long_config_fits_in_its_attribute, a_damaged_file_is_refused,
+              a_large_result_on_a_full_disk_leaves_the_earlier_one,
+              a_column_keeps_more_words_than_a_small_code_holds);
 }

@@ -8,23 +8,36 @@
 
 static size_t cell_size(const column *self)
 {
-    return self->type == COLUMN_TEXT ? sizeof *self->codes : sizeof *self->reals;
+    return self->code_size ? self->code_size : sizeof *self->reals;
+}
+
+static void **storage(column *self)
+{
+    return self->code_size ? &self->packed : &self->cells;
+}
+
+static void resize(column *self, size_t capacity)
+{
+    *storage(self) = memory_resize(*storage(self), capacity, cell_size(self));
+    self->capacity = capacity;
 }
 
 static void clear_cells(column *self, size_t first, size_t count)
 {
-    if (self->type == COLUMN_REAL)
+    if (self->code_size)
+        memset((char *)self->packed + first * self->code_size, 0, count * self->code_size);
+    else if (self->type == COLUMN_INTEGER)
+        memset(self->integers + first, 0xff, count * sizeof *self->integers);
+    else
         for (size_t row = first; row < first + count; row++)
             self->reals[row] = NAN;
-    else
-        memset((char *)self->cells + first * cell_size(self), self->type == COLUMN_TEXT ? 0 : 0xff,
-               count * cell_size(self));
 }
 
 static void column_destroy(column *self)
 {
     dictionary_free(&self->words);
-    free(self->cells);
+    free(self->levels);
+    free(*storage(self));
     free(self->name);
     free(self);
 }
@@ -47,12 +60,11 @@ void table_destroy(table *self)
     free(self);
 }
 
-column *table_insert_column(table *self, size_t position, const char *name, column_type type)
+static column *insert(table *self, size_t position, const char *name, column_type type, bool coded)
 {
     column *added = memory_new(1, sizeof *added);
-    added->name = string_printf("%s", name);
-    added->type = type;
-    added->cells = memory_resize(NULL, self->capacity, cell_size(added));
+    *added = (column){.name = string_printf("%s", name), .type = type, .code_size = coded};
+    resize(added, self->capacity);
     if (type == COLUMN_TEXT)
         dictionary_code(&added->words, "");
     clear_cells(added, 0, self->rows);
@@ -61,6 +73,21 @@ column *table_insert_column(table *self, size_t position, const char *name, colu
     memmove(self->columns + position + 1, self->columns + position,
             (self->column_count++ - position) * sizeof *self->columns);
     self->columns[position] = added;
+    return added;
+}
+
+column *table_insert_column(table *self, size_t position, const char *name, column_type type)
+{
+    return insert(self, position, name, type, type == COLUMN_TEXT);
+}
+
+column *table_insert_levels(table *self, size_t position, const char *name, const double *levels,
+                            size_t count)
+{
+    column *added = insert(self, position, name, COLUMN_REAL, true);
+    added->levels = memory_new(count + 1, sizeof *levels);
+    for (size_t code = 0; code <= count; code++)
+        added->levels[code] = code ? levels[code - 1] : NAN;
     return added;
 }
 
@@ -74,10 +101,8 @@ void table_reserve(table *self, size_t rows)
     if (rows <= self->capacity)
         return;
     self->capacity = rows > 2 * self->capacity ? rows : 2 * self->capacity;
-    for (size_t i = 0; i < self->column_count; i++) {
-        column *each = self->columns[i];
-        each->cells = memory_resize(each->cells, self->capacity, cell_size(each));
-    }
+    for (size_t i = 0; i < self->column_count; i++)
+        resize(self->columns[i], self->capacity);
 }
 
 size_t table_add_rows(table *self, size_t count)
@@ -111,31 +136,30 @@ void table_remove_column(table *self, const char *name)
     column_destroy(removed);
 }
 
-uint32_t *column_translation(column *to, const column *from)
+static void append_cells(column *to, size_t first, const column *from, size_t count)
 {
-    uint32_t *codes = memory_new(from->words.count, sizeof *codes);
-    for (size_t code = 0; code < from->words.count; code++)
-        codes[code] = dictionary_code(&to->words, from->words.words[code]);
-    return codes;
+    if (!from->code_size) {
+        memcpy(to->reals + first, from->cells, count * sizeof *to->reals);
+    } else if (from->type == COLUMN_REAL) {
+        for (size_t row = 0; row < count; row++)
+            to->reals[first + row] = column_number(from, row);
+    } else {
+        uint32_t *codes = memory_new(from->words.count, sizeof *codes);
+        for (size_t code = 0; code < from->words.count; code++)
+            codes[code] = dictionary_code(&to->words, from->words.words[code]);
+        for (size_t row = 0; row < count; row++)
+            column_set_code(to, first + row, codes[column_code(from, row)]);
+        free(codes);
+    }
 }
 
 void table_append(table *self, const table *other)
 {
-    size_t first = self->rows;
-    table_reserve(self, first + other->rows);
+    table_reserve(self, self->rows + other->rows);
+    for (size_t i = 0; i < self->column_count; i++)
+        append_cells(self->columns[i], self->rows, table_find(other, self->columns[i]->name),
+                     other->rows);
     self->rows += other->rows;
-    for (size_t i = 0; i < self->column_count; i++) {
-        column *to = self->columns[i];
-        const column *from = table_find(other, to->name);
-        if (to->type != COLUMN_TEXT) {
-            memcpy(to->reals + first, from->cells, other->rows * cell_size(to));
-            continue;
-        }
-        uint32_t *codes = column_translation(to, from);
-        for (size_t row = 0; row < other->rows; row++)
-            to->codes[first + row] = codes[from->codes[row]];
-        free(codes);
-    }
 }
 
 void table_select(table *self, const size_t *rows, size_t count)
@@ -143,48 +167,74 @@ void table_select(table *self, const size_t *rows, size_t count)
     for (size_t i = 0; i < self->column_count; i++) {
         column *each = self->columns[i];
         column old = *each;
-        each->cells = memory_resize(NULL, count, cell_size(each));
-        if (each->type == COLUMN_TEXT)
-            for (size_t row = 0; row < count; row++)
-                each->codes[row] = old.codes[rows[row]];
-        else
-            for (size_t row = 0; row < count; row++)
+        *storage(each) = NULL;
+        resize(each, count);
+        for (size_t row = 0; row < count; row++) {
+            if (old.code_size)
+                column_set_code(each, row, column_code(&old, rows[row]));
+            else
                 memcpy(&each->reals[row], &old.reals[rows[row]], sizeof(double));
-        free(old.cells);
+        }
+        free(*storage(&old));
     }
     self->rows = self->capacity = count;
 }
 
+static void widen(column *self)
+{
+    column old = *self;
+    self->code_size *= 2;
+    self->packed = memory_resize(NULL, self->capacity, self->code_size);
+    for (size_t row = 0; row < self->capacity; row++)
+        column_set_code(self, row, column_code(&old, row));
+    free(old.packed);
+}
+
+void column_set_code(column *self, size_t row, uint32_t code)
+{
+    while (self->code_size < sizeof code && code >> 8 * self->code_size)
+        widen(self);
+    if (self->code_size == 1)
+        ((uint8_t *)self->packed)[row] = (uint8_t)code;
+    else if (self->code_size == 2)
+        ((uint16_t *)self->packed)[row] = (uint16_t)code;
+    else
+        ((uint32_t *)self->packed)[row] = code;
+}
+
 const char *column_text(const column *self, size_t row)
 {
-    return self->words.words[self->codes[row]];
+    return self->words.words[column_code(self, row)];
 }
 
 void column_set_text(column *self, size_t row, const char *word)
 {
     /* Neighbours mostly agree, and comparing is cheaper than hashing. */
-    if (row && string_equal(column_text(self, row - 1), word))
-        self->codes[row] = self->codes[row - 1];
-    else
-        self->codes[row] = dictionary_code(&self->words, word);
+    bool repeated = row && string_equal(column_text(self, row - 1), word);
+    column_set_code(self, row,
+                    repeated ? column_code(self, row - 1) : dictionary_code(&self->words, word));
 }
 
 double column_number(const column *self, size_t row)
 {
+    if (self->code_size)
+        return self->levels[column_code(self, row)];
     return self->type == COLUMN_REAL ? self->reals[row] : (double)self->integers[row];
 }
 
 bool column_applies(const column *self, size_t row)
 {
-    if (self->type == COLUMN_REAL)
-        return !isnan(self->reals[row]);
-    return self->type == COLUMN_TEXT ? self->codes[row] != 0 : self->integers[row] != -1;
+    if (self->code_size)
+        return column_code(self, row) != 0;
+    return self->type == COLUMN_REAL ? !isnan(self->reals[row]) : self->integers[row] != -1;
 }
 
 void column_copy_cell(column *to, size_t to_row, const column *from, size_t from_row)
 {
     if (to->type == COLUMN_TEXT)
         column_set_text(to, to_row, column_text(from, from_row));
+    else if (to->type == COLUMN_REAL)
+        to->reals[to_row] = column_number(from, from_row);
     else
-        memcpy(&to->reals[to_row], &from->reals[from_row], sizeof(double));
+        to->integers[to_row] = from->integers[from_row];
 }

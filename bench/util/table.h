@@ -24,16 +24,22 @@ typedef struct {
 uint32_t dictionary_code(dictionary *self, const char *word); /* adds it if it is new */
 void dictionary_free(dictionary *self);
 
+/* A column holds its numbers, or is *coded*: it holds a code of 1, 2 or 4 bytes for each row, where
+ * 0 does not apply. Text is always coded, and so are the axes of a result that was just computed.
+ * The functions below read either form. */
 typedef struct {
     char *name;
     column_type type;
-    union {
+    union { /* NULL if it is coded */
         void *cells;
         double *reals;
         int64_t *integers;
-        uint32_t *codes; /* into `words`, where 0 is "" */
     };
-    dictionary words;
+    void *packed;
+    size_t code_size; /* 0 if it is not coded */
+    dictionary words; /* by code */
+    double *levels;   /* by code */
+    size_t capacity;
 } column;
 
 typedef struct {
@@ -49,6 +55,9 @@ void table_destroy(table *self); /* accepts NULL */
 NEVER_NULL column *table_add_column(table *self, const char *name, column_type type);
 NEVER_NULL column *table_insert_column(table *self, size_t position, const char *name,
                                        column_type type);
+/* A coded real column, whose code i + 1 stands for levels[i]. Set it by column_set_code only. */
+NEVER_NULL column *table_insert_levels(table *self, size_t position, const char *name,
+                                       const double *levels, size_t count);
 size_t table_add_rows(table *self, size_t count); /* returns the first new row */
 void table_reserve(table *self, size_t rows);
 
@@ -61,13 +70,19 @@ void table_append(table *self, const table *other);
 /* Keeps these rows, in this order. */
 void table_select(table *self, const size_t *rows, size_t count);
 
+static inline uint32_t column_code(const column *self, size_t row)
+{
+    if (self->code_size == 1)
+        return ((const uint8_t *)self->packed)[row];
+    return self->code_size == 2 ? ((const uint16_t *)self->packed)[row]
+                                : ((const uint32_t *)self->packed)[row];
+}
+
+void column_set_code(column *self, size_t row, uint32_t code);
 const char *column_text(const column *self, size_t row);
 void column_set_text(column *self, size_t row, const char *word);
 double column_number(const column *self, size_t row); /* of a real or integer column */
 bool column_applies(const column *self, size_t row);
 void column_copy_cell(column *to, size_t to_row, const column *from, size_t from_row);
-
-/* For two text columns: the code in `to` of each code of `from`. To free(). */
-NEVER_NULL uint32_t *column_translation(column *to, const column *from);
 
 #endif
