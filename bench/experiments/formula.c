@@ -154,8 +154,7 @@ const kind formula_kind = {
                             {{0}, NULL, false}},
     .stream_keys = (const char *const[]){NULL},
     .tables = (const table_layout[]){{"bounds", "cell and bound", fields, false}, {0}},
-    .headline = "[{rows: [rate, bound], y: factor},"
-                " {rows: [epsilon, delta], columns: bound, y: rate_needed}]",
+    .headline = "{rows: [rate, bound], y: [factor, half_width, rate_needed]}",
     .figures = "{factor: {x: rate, y: factor, series: bound, facet: delta, logy: true,"
                "          note: By formula; no coverage is observed},"
                " rate_needed: {x: epsilon, y: rate_needed, series: bound, facet: delta,"

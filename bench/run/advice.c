@@ -164,6 +164,8 @@ static const char *describe_bound(arena *memory, const result *from, const advis
 {
     static const char *const forms[] = {"exact", "sample"};
     static const char *const metrics[] = {"coverage", "miss_low", "miss_high", "half_width"};
+    if (bound->rate == 1)
+        return "it allows no rate up to 0.99";
     const char *words = "";
     for (size_t form = 0; form < LENGTH(forms); form++) {
         selection wanted = {.bound = bound->name, .moments = forms[form], .rate = bound->rate};
@@ -308,6 +310,9 @@ bool advice_compute(arena *memory, const sweep_config *config, double epsilon, d
     const config_node *kind = config_find(config->root, "kind");
     if (kind && !string_equal(kind->text, "shedding"))
         return config_fail(why, kind, "advise needs a config of kind shedding");
+    const config_node *file = config_find_path(config->root, "source.file");
+    if (file && string_equal(file->text, "-"))
+        return config_fail(why, file, "advise reads the stream several times; save it to a file");
     *found = (advice){0};
     adviser self = {memory, *config, delta, threads, .found = found};
     return set(&self, arena_printf(memory, "sweep.epsilon=%s", spell_number(epsilon).text), why) &&

@@ -196,6 +196,7 @@ START_TEST(advice_may_be_no)
     assert_contains(run.err, "only rate 1 will do");
     assert_refused("epsilon", "weir advise counts.yaml --epsilon 0");
     assert_refused("can confirm no less than", "weir advise counts.yaml --delta 1e-9");
+    assert_refused("save it to a file", "weir advise counts.yaml source.file=-");
     assert_refused("kind shedding", "weir advise law-zaniolo/figure-2");
     assert_refused("relative error", "weir advise counts.yaml query=sum "
                                      "'source.generate.values={type: constant, value: 0}'");

@@ -7,9 +7,6 @@ note: By formula; studies/coverage observes how often each holds
 bounds: [clt, hoeffding]
 sweep:
   rate: {from: 0.01, to: 1, steps: 100}
-  epsilon: {from: 0.02, to: 0.5, steps: 25}
 figures:
   figure-2: {x: rate, y: factor, series: bound, yrange: [0, 30], title: Error bounds at 95%}
-  rate_needed: {x: epsilon, y: rate_needed, series: bound,
-                title: "Rate for 1000 tuples, sd = mean"}
 quick: {}

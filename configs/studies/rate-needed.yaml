@@ -2,7 +2,7 @@
 # at which a share delta of the answers miss by more than epsilon.
 kind: shedding
 title: The rate that a bound demands, and the rate that is needed
-note: Synthetic streams; 2000 tuples a window
+note: Steady synthetic streams; 2000 tuples a window
 trials: 40
 source:
   generate:

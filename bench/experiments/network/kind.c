@@ -6,6 +6,14 @@
 
 #include <math.h>
 
+/* On average, if every tuple of its source reached it. */
+static double most_load(const network *net, const network_node *node)
+{
+    const source_facts *facts = source_describe(net->sources[node->source].tuples);
+    double seconds = facts->seconds + (double)net->options.replan / 1e9;
+    return (double)facts->tuples / seconds * node->cost;
+}
+
 /* What can be known before any tuple has passed: the nodes that read a source cost this much at the
  * least rates of the queries below them. */
 static double least_load(const network *net)
@@ -13,12 +21,10 @@ static double least_load(const network *net)
     double rates[NETWORK_MAX_NODES] = {0}, load = 0;
     for (size_t i = net->node_count; i-- > 0;) {
         const network_node *node = &net->nodes[i];
-        const source_facts *facts = source_describe(net->sources[node->source].tuples);
-        double seconds = facts->seconds + (double)net->options.replan / 1e9;
         if (node->query)
             rates[i] = node->query->min_rate;
         if (node->parent == NO_INDEX)
-            load += (double)facts->tuples / seconds * node->cost * rates[i];
+            load += most_load(net, node) * rates[i];
         else
             rates[node->parent] = fmax(rates[node->parent], rates[i]);
     }
@@ -38,6 +44,21 @@ static bool check_capacities(const setup *self, const network *net, failure *why
     return true;
 }
 
+static const char *idleness_notice(const setup *self, const network *net)
+{
+    double most = 0;
+    for (size_t i = 0; i < net->node_count; i++)
+        most += most_load(net, &net->nodes[i]);
+    for (size_t i = 0; i < self->knobs[CAPACITY].count; i++)
+        if (most > self->knobs[CAPACITY].values[i])
+            return NULL;
+    return arena_printf(
+        self->memory,
+        "the mean load is at most %.3g cores, within every capacity, so only bursts "
+        "will be shed",
+        most);
+}
+
 static bool check_methods(const network *net, failure *why)
 {
     for (const component *each = net->methods.items; each < net->methods.items + net->methods.count;
@@ -54,7 +75,7 @@ static bool check_methods(const network *net, failure *why)
 
 static void estimate_work(const network *net, workload *work)
 {
-    double tuples = 0, steps = 0, cost = 0;
+    double tuples = 0, steps = 0;
     for (size_t i = 0; i < net->source_count; i++) {
         int64_t panes = 0;
         failure unused;
@@ -62,14 +83,10 @@ static void estimate_work(const network *net, workload *work)
         steps = fmax(steps, (double)panes);
         tuples += (double)source_describe(net->sources[i].tuples)->tuples;
     }
-    for (size_t i = 0; i < net->node_count; i++)
-        cost += net->nodes[i].cost;
     double nodes = (double)net->node_count;
     work->seconds_per_trial = tuples * (40e-9 + 3e-9 * nodes);
     work->seconds_per_point =
         (double)(net->planners.count + 1) * (3e-9 * tuples + 5e-6 * nodes * steps);
-    if (cost == 0)
-        work->notice = "no operator or query has a cost, so nothing will be shed";
 }
 
 static bool prepare(const setup *self, workload *work, failure *why)
@@ -83,7 +100,7 @@ static bool prepare(const setup *self, workload *work, failure *why)
         !check_methods(net, why) || !network_read_nodes(self->memory, net, why) ||
         !network_open_sources(self, net, why) || !check_capacities(self, net, why))
         return false;
-    *work = (workload){.state = net};
+    *work = (workload){.state = net, .notice = idleness_notice(self, net)};
     estimate_work(net, work);
     return true;
 }
