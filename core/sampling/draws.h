@@ -9,7 +9,10 @@
 #include "internal/sampling.h"
 
 enum {
-    DRAW_BLOCK = 4096
+    DRAW_BLOCK = 4096,
+    /* At a rate this low most tuples are kept by no lane at all, so the kernels first list the
+     * rest. */
+    LOW_LIMIT = UINT32_MAX / 16
 };
 
 static inline uint64_t draw_key(uint64_t seed, uint64_t stream, uint64_t trial)
@@ -51,6 +54,16 @@ static inline size_t draw_span(uint64_t tuple, size_t count)
 {
     size_t left = DRAW_BLOCK - tuple % DRAW_BLOCK;
     return count < left ? count : left;
+}
+
+/* 0 if none is low. */
+static inline uint32_t highest_low_limit(const uint32_t *limits, size_t count)
+{
+    uint32_t highest = 0;
+    for (size_t i = 0; i < count; i++)
+        if (limits[i] <= LOW_LIMIT && limits[i] > highest)
+            highest = limits[i];
+    return highest;
 }
 
 /* The kernels of weir_trials_add, for tuples in one block. */

@@ -50,21 +50,61 @@ void weir_trials_draw(weir_trials *trials, size_t count, uint32_t *draws)
     }
 }
 
-/* Multiplying by 0 or 1 is exact, and needs no branch. */
+/* The portable kernel's vectors have 16 bytes, which every 64-bit target has. */
+typedef uint32_t four_draws __attribute__((vector_size(16), may_alias));
+typedef int32_t four_masks __attribute__((vector_size(16)));
+typedef int64_t two_masks __attribute__((vector_size(16)));
+typedef double two_sums __attribute__((vector_size(16), aligned(8), may_alias));
+
+/* For four lanes, from `first` on. */
+static void masked_sum_of_four(const uint32_t *draws, const double *values, size_t count,
+                               uint32_t limit, weir_trial_sums *sums, size_t first)
+{
+    two_sums *totals = (two_sums *)(sums->values + first);
+    two_sums *squares = (two_sums *)(sums->squares + first);
+    two_sums total[2] = {totals[0], totals[1]}, square[2] = {squares[0], squares[1]};
+    four_masks sampled = {0};
+    for (size_t tuple = 0; tuple < count; tuple++) {
+        four_masks kept = *(const four_draws *)(draws + tuple * WEIR_TRIAL_GROUP + first) <= limit;
+        two_masks value = (two_masks)(two_sums){values[tuple], values[tuple]};
+        two_sums low =
+            (two_sums)(value & (two_masks)(four_masks){kept[0], kept[0], kept[1], kept[1]});
+        two_sums high =
+            (two_sums)(value & (two_masks)(four_masks){kept[2], kept[2], kept[3], kept[3]});
+        sampled -= kept;
+        total[0] += low;
+        total[1] += high;
+        square[0] += low * low;
+        square[1] += high * high;
+    }
+    memcpy(totals, total, sizeof total);
+    memcpy(squares, square, sizeof square);
+    for (size_t lane = 0; lane < 4; lane++)
+        sums->sampled[first + lane] += sampled[lane];
+}
+
 static void masked_sum(const uint32_t *draws, const double *values, size_t count, uint32_t limit,
                        weir_trial_sums *sums)
 {
-    weir_trial_sums local = *sums;
+    masked_sum_of_four(draws, values, count, limit, sums, 0);
+    masked_sum_of_four(draws, values, count, limit, sums, 4);
+}
+
+/* Moves the draws of the tuples that some lane keeps to the front, and lists their values. */
+static size_t list_kept(uint32_t *draws, const double *values, size_t count, uint32_t limit,
+                        double *listed_values)
+{
+    four_draws *halves = (four_draws *)draws;
+    size_t listed = 0;
     for (size_t tuple = 0; tuple < count; tuple++) {
-        double value = values[tuple], square = value * value;
-        WEIR_EACH_LANE(lane, WEIR_TRIAL_GROUP) {
-            double kept = draws[tuple * WEIR_TRIAL_GROUP + lane] <= limit;
-            local.sampled[lane] += kept;
-            local.values[lane] += kept * value;
-            local.squares[lane] += kept * square;
-        }
+        four_draws low = halves[2 * tuple], high = halves[2 * tuple + 1];
+        two_masks kept = (two_masks)((low <= limit) | (high <= limit));
+        halves[2 * listed] = low;
+        halves[2 * listed + 1] = high;
+        listed_values[listed] = values[tuple];
+        listed += (kept[0] | kept[1]) != 0;
     }
-    *sums = local;
+    return listed;
 }
 
 static void draw_then_add(weir_trials *trials, const double *values, size_t count,
@@ -76,11 +116,20 @@ static void draw_then_add(weir_trials *trials, const double *values, size_t coun
         add = weir_masked_sum_avx2;
 #endif
     _Alignas(64) uint32_t draws[DRAWN_AT_ONCE * WEIR_TRIAL_GROUP];
+    double listed_values[DRAWN_AT_ONCE];
+    uint32_t list_limit = highest_low_limit(limits, limit_count);
     for (size_t done = 0; done < count; done += DRAWN_AT_ONCE) {
         size_t drawn = count - done < DRAWN_AT_ONCE ? count - done : DRAWN_AT_ONCE;
         draw_lanes_on[trials->kernel](trials, drawn, draws);
         for (size_t i = 0; i < limit_count; i++)
-            add(draws, values + done, drawn, limits[i], &sums[i]);
+            if (limits[i] > LOW_LIMIT || list_limit == 0)
+                add(draws, values + done, drawn, limits[i], &sums[i]);
+        if (list_limit == 0)
+            continue;
+        size_t listed = list_kept(draws, values + done, drawn, list_limit, listed_values);
+        for (size_t i = 0; i < limit_count; i++)
+            if (limits[i] <= LOW_LIMIT)
+                add(draws, listed_values, listed, limits[i], &sums[i]);
     }
 }
 

@@ -1,7 +1,5 @@
 /* The generator and the sums of up to eight rates stay in registers, so the adders set the pace.
- *
- * At a low rate most tuples are kept by no lane at all. So while the high rates are summed, the
- * tuples that the low ones need are listed, and those then read only the list. */
+ * While the high rates are summed, the tuples that the low ones need are listed. */
 #include "sampling/draws.h"
 
 #ifdef WEIR_X86
@@ -12,8 +10,7 @@
 
 enum {
     RATES_AT_ONCE = 8,
-    TUPLES_AT_ONCE = 1024,
-    LOW_LIMIT = UINT32_MAX / 16
+    TUPLES_AT_ONCE = 1024
 };
 
 /* As __m256i, whose elements have 64 bits, GCC would copy these once per tuple. */
@@ -133,11 +130,7 @@ WEIR_TARGET_AVX512 void weir_trials_add_avx512(weir_trials *trials, const double
                                                size_t limit_count, weir_trial_sums *sums)
 {
     stretch tuples;
-    tuples.list_limit = 0;
-    for (size_t i = 0; i < limit_count; i++)
-        if (limits[i] <= LOW_LIMIT && limits[i] > tuples.list_limit)
-            tuples.list_limit = limits[i];
-
+    tuples.list_limit = highest_low_limit(limits, limit_count);
     for (size_t done = 0; done < count; done += TUPLES_AT_ONCE) {
         tuples.values = values + done;
         tuples.count = count - done < TUPLES_AT_ONCE ? count - done : TUPLES_AT_ONCE;
