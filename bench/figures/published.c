@@ -107,7 +107,7 @@ static published_value read_step(arena *memory, const config_node *entry, size_t
 bool published_read(arena *memory, const config_node *node, const schema *meaning,
                     const table *summary, published_list *found, failure *why)
 {
-    *found = (published_list){.source = ""};
+    *found = (published_list){.source = "", .summary_rows = summary ? summary->rows : 0};
     published_options options;
     if (!node)
         return true;
@@ -132,7 +132,7 @@ bool published_read(arena *memory, const config_node *node, const schema *meanin
 
 const published_value *published_find(const published_list *self, size_t row)
 {
-    for (size_t i = 0; i < self->count; i++)
+    for (size_t i = 0; row < self->summary_rows && i < self->count; i++)
         if (filters_keep(self->values[i].filters, self->values[i].filter_count, row))
             return &self->values[i];
     return NULL;

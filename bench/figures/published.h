@@ -18,6 +18,7 @@ typedef struct {
     const char *source;
     published_value *values;
     size_t count;
+    size_t summary_rows;
 } published_list;
 
 /* `node` may be NULL. `summary` may be NULL when only checking. */

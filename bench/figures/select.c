@@ -184,9 +184,7 @@ static void select_columns(selection *self)
 static bool select_points(view *self, name_list values, failure *why)
 {
     const spec *wanted = self->wanted;
-    self->from = result_table(self->topic->data, wanted->from);
-    if (self->topic->observed && string_equal(wanted->from, SUMMARY))
-        self->from = self->topic->observed;
+    self->from = subject_table(self->topic, wanted->from, values);
     if (!self->from || !self->from->rows)
         return spec_fail(why, wanted, "the result has no rows in %s", wanted->from);
     selection work = {.found = self, .values = values};

@@ -4,7 +4,14 @@
 #include "config/yaml.h"
 #include "figures/observed.h"
 
+#include <pthread.h>
 #include <string.h>
+
+/* A copy of all of `summary`, and so made only if it is asked for. */
+struct lazy_table {
+    pthread_mutex_t lock;
+    table *rows;
+};
 
 typedef struct {
     const char *width, *font;
@@ -124,23 +131,40 @@ bool subject_open(subject *self, const result *data, const config_node *config, 
 {
     *self = (subject){.data = data, .title = result_get(data, "name")};
     arena *memory = &self->memory;
+    self->observed = arena_new(memory, 1, sizeof *self->observed);
+    pthread_mutex_init(&self->observed->lock, NULL);
     self->config = config ? config : subject_stored_config(memory, data, why);
     const char *note = "";
     if (!self->config || !(self->inputs = read_attribute(memory, data, "inputs", why)) ||
         !read_schema(self, why) || !read_text(self->config, "title", &self->title, why) ||
         !read_text(self->config, "note", &note, why))
         return false;
-    self->observed = summary_with_observed_rates(result_table(data, SUMMARY), &self->meaning);
+
     self->notes = names_union(memory, names_split(memory, note, "\n"),
                               names_split(memory, result_get(data, "notes"), "\n"));
     return read_style(self, config_find(self->config, "style"), why) &&
            published_read(memory, config_find(self->config, "published"), &self->meaning,
-                          self->observed ? self->observed : result_table(data, SUMMARY),
-                          &self->published, why);
+                          result_table(data, SUMMARY), &self->published, why);
 }
 
 void subject_close(subject *self)
 {
-    table_destroy(self->observed);
+    if (self->observed) {
+        table_destroy(self->observed->rows);
+        pthread_mutex_destroy(&self->observed->lock);
+    }
     arena_free(&self->memory);
+}
+
+const table *subject_table(const subject *self, const char *name, name_list values)
+{
+    const table *stored = result_table(self->data, name);
+    if (!string_equal(name, SUMMARY) || !names_have(values, "rate_needed"))
+        return stored;
+    pthread_mutex_lock(&self->observed->lock);
+    if (!self->observed->rows)
+        self->observed->rows = summary_with_observed_rates(stored, &self->meaning);
+    const table *extended = self->observed->rows;
+    pthread_mutex_unlock(&self->observed->lock);
+    return extended ? extended : stored;
 }

@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     arena memory;
     const result *data;
-    table *observed; /* stands in for `summary`, unless it is NULL; see observed.h */
+    struct lazy_table *observed;
     const config_node *config;
     const config_node *kind_figures, *headline, *inputs;
     schema meaning;
@@ -33,5 +33,8 @@ const config_node *subject_stored_config(arena *memory, const result *data, fail
 /* A NULL `config` stands for the stored one. Close it whether or not this works. */
 bool subject_open(subject *self, const result *data, const config_node *config, failure *why);
 void subject_close(subject *self);
+
+/* A table of the result, to read these values from. */
+const table *subject_table(const subject *self, const char *name, name_list values);
 
 #endif
