@@ -34,14 +34,15 @@ dot *changes_find(const view *points, const view_point *point, size_t *count, na
     size_t *of_type = arena_new(memory, type->words.count + 1, sizeof *of_type);
     for (size_t row = 0; row < changes->rows; row++)
         if (filters_keep(filters, filter_count, row))
-            of_type[type->codes[row]]++;
+            of_type[column_code(type, row)]++;
     for (size_t code = 0; code < type->words.count; code++)
         if (of_type[code] > MAX_MARKED)
             names_add_once(memory, left_out, type->words.words[code]);
 
     dot *dots = arena_new(memory, MAX_MARKED * type->words.count + 1, sizeof *dots);
     for (size_t row = 0; row < changes->rows; row++)
-        if (of_type[type->codes[row]] <= MAX_MARKED && filters_keep(filters, filter_count, row))
+        if (of_type[column_code(type, row)] <= MAX_MARKED &&
+            filters_keep(filters, filter_count, row))
             dots[(*count)++] = (dot){column_number(time, row), NAN, NAN, NAN};
     return dots;
 }
