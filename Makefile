@@ -115,6 +115,6 @@ help:
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(filter-out %.d,$(MAKEFILE_LIST)) | expand -t 12
 
 # Targets that live beside what they run.
-include $(wildcard .packaging/*.mk */*.mk bench/*/*.mk bench/*/*/*.mk)
+include $(wildcard .packaging/*.mk */*.mk core/tests/*.mk bench/*/*.mk bench/*/*/*.mk)
 programs: $(EXAMPLES) $(SPEED_PROGRAMS) $(FULL_TESTS)
 -include $(shell find $(BUILD)/core $(BUILD)/bench -name '*.d' 2>/dev/null)
