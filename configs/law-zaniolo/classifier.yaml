@@ -28,4 +28,4 @@ published:
        value: [62-66%, 62-66%, 62-66%, 62-66%]}
     - {metric: accuracy_gain, method: law_zaniolo, rate: [0.08, 0.15, 0.3, 0.5],
        value: [2%, 2%, 2%, 2%]}
-quick: {trials: 20}
+quick: {trials: 10}

@@ -36,9 +36,11 @@ sweep:
       source.generate.values.components.0: {type: constant, value: 0}
 figures:
   figure-3: {from: answers, x: window_index, y: relative_error, facet: method,
-             where: {case: cluster_means, output: centre0}, title: Relative error of the first mean}
+             where: {case: cluster_means, output: centre0}, title: Relative error of the first mean,
+             note: "Published averages: raw 0.159499, law_zaniolo 0.064339"}
   figure-4: {from: answers, x: window_index, y: relative_error, facet: method,
-             where: {case: cluster_means, output: centre1}, title: Relative error of the second mean}
+             where: {case: cluster_means, output: centre1}, title: Relative error of the second mean,
+             note: "Published averages: raw 0.094051, law_zaniolo 0.032238"}
 tables:
   table-2: {rows: [case, output], columns: method, y: mre}
 published:

@@ -34,7 +34,7 @@ sweep:
       - {type: switch, at: 375s, to: {type: gamma, shape: 0.5, scale: 700}}
 figures:
   figure-5: {from: answers, x: start, y: estimate, series: method, facet: output, reference: exact,
-             title: Continuous answers for four quantiles}
+             logy: true, title: Continuous answers for four quantiles}
   recovery: {x: since_change, y: recovery_mre, series: method, facet: output, logy: true,
              title: Error after a change}
 tables:

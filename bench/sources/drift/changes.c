@@ -123,7 +123,8 @@ typedef struct {
 
 static const weir_param season_params[] = {
     BASICS,
-    PARAM(season_options, period, DURATION, "the length of a cycle", SOME_TIME, REQUIRED),
+    PARAM(season_options, period, DURATION, "the length of a cycle", .min = 1e-3, ANY_TIME,
+          REQUIRED),
     PARAM(season_options, amplitude, REAL, "how far the factor swings from 1", .max = 1),
     {0},
 };
