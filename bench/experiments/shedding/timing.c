@@ -9,6 +9,7 @@
 #include "measure/cost.h"
 
 #include <stdlib.h>
+#include <weir/kmeans.h>
 #include <weir/shedder.h>
 #include <weir/window.h>
 
@@ -141,14 +142,29 @@ static size_t sample_stretch(const timing *self, sampling through, double base_r
     return copied;
 }
 
-static void answer_windows(const timing *self, weir_method *method, weir_summary *const *summaries,
-                           size_t count)
+/* Improving the centres of k-means ends with giving the sampled tuples to them anew. */
+static void reassign(const timing *self, const weir_method *method, const weir_summary *summary)
+{
+    double sums[WEIR_SUM_COUNT];
+    weir_sample sample = weir_summary_sample(summary, sums);
+    for (size_t done = 0; done < sample.count; done += STRETCH_TUPLES) {
+        size_t left = sample.count - done;
+        must_succeed(weir_kmeans_assign(method, sample.tuples + done * self->query->shape.columns,
+                                        left < STRETCH_TUPLES ? left : STRETCH_TUPLES, self->kept,
+                                        NULL));
+    }
+}
+
+static void answer_windows(const timing *self, weir_method *method, bool reassigns,
+                           weir_summary *const *summaries, size_t count)
 {
     weir_answer answer = WEIR_ANSWER_INIT;
     for (size_t window = 0; window < count; window++) {
         must_succeed(weir_method_update(method, summaries[window], NULL));
         for (size_t output = 0; output < self->plan->outputs; output++)
             must_succeed(weir_method_answer(method, output, 0.05, &answer, NULL));
+        if (reassigns)
+            reassign(self, method, summaries[window]);
     }
 }
 
@@ -161,8 +177,10 @@ static void time_stretch(timing *self)
         sample_stretch(self, at->timed, at->rate, NULL);
         cost_meter_pause(&at->meter);
         for (size_t i = 0; count > 0 && i < self->plan->listed_methods; i++) {
+            bool reassigns =
+                i != self->plan->raw && string_equal(self->plan->query.descriptor->name, "kmeans");
             cost_meter_resume(&at->method_meters[i]);
-            answer_windows(self, at->methods[i], copies, count);
+            answer_windows(self, at->methods[i], reassigns, copies, count);
             cost_meter_pause(&at->method_meters[i]);
         }
         while (count > 0)

@@ -23,8 +23,8 @@ typedef struct weir_detector_options {
     size_t size;
     const weir_allocator *allocator;
     int64_t slot; /* values between two tests, from 2 to 10^6 */
-    /* False alarms per slot on independent normal values, above 0 and at most 0.5. Page-Hinkley
-     * comes near it, and ADWIN stays well below. */
+    /* About the false alarms per slot on independent normal values; ADWIN raises far fewer. Above 0
+     * and at most 0.5. */
     double significance;
 } weir_detector_options;
 
