@@ -49,6 +49,7 @@ typedef struct chart {
     name_list series;      /* the dimensions that vary */
     panel panels[MAX_PANELS];
     size_t panel_count;
+    size_t columns; /* if two facets make a full grid of panels; else 0 */
     pen pens[MAX_PENS];
     size_t pen_count;
     name_list notes;

@@ -300,9 +300,11 @@ static void finish_scales(chart *figure)
         scale_include(&all, figure->panels[i].y.high);
     }
     bool shared = !names_have(wanted->facet, METRIC);
-    for (size_t i = 0; !all.log && i < figure->panel_count; i++) {
+    bool compares_methods = wanted->facet.count == 1 && names_have(wanted->facet, "method");
+    double least_share = names_have(wanted->facet, "output") ? 0.25 : 0.1;
+    for (size_t i = 0; !all.log && !compares_methods && i < figure->panel_count; i++) {
         double size = fmax(fabs(figure->panels[i].y.low), fabs(figure->panels[i].y.high));
-        shared &= !(size > 0 && size < (all.high - all.low) / 10);
+        shared &= !(size > 0 && size < least_share * (all.high - all.low));
     }
     for (size_t i = 0; i < figure->panel_count; i++) {
         panel *one = &figure->panels[i];

@@ -106,6 +106,12 @@ static void split_panels(chart *self)
                                   .points = groups.first[g]};
     for (size_t i = 0; i < points->count; i++)
         self->panels[groups.group_of_point[i]].count++;
+    if (facet.count > 1) {
+        size_t last =
+            view_levels(points, view_dimension(points, facet.items[facet.count - 1])).count;
+        facet.count--;
+        self->columns = last * view_group(points, facet).count == groups.count ? last : 0;
+    }
     self->series = view_having(points, self->wanted->series, 2);
 }
 

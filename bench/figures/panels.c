@@ -4,6 +4,7 @@
 
 /* In font sizes. */
 #define LEAST_PANEL_WIDTH 19.0
+#define SQUEEZED_PANEL_WIDTH 15.0
 #define TICK_SIZE 0.9
 #define MAX_CATEGORY_WIDTH 11.0
 #define MAX_ROW_WIDTH 7.5
@@ -117,7 +118,7 @@ static void measure_height(const chart *figure, panel_grid *grid)
     for (size_t i = 0; i < figure->panel_count; i++)
         grid->above = fmax(
             grid->above,
-            0.5 * size + (double)across_lines(figure, grid, figure->panels[i].title).count * line);
+            0.8 * size + (double)across_lines(figure, grid, figure->panels[i].title).count * line);
     size_t rows = (figure->panel_count + grid->columns - 1) / grid->columns;
     grid->area.height =
         (double)rows * (grid->above + grid->plot_height + grid->below) + grid->label_height;
@@ -131,6 +132,9 @@ panel_grid panels_arrange(const chart *figure, box area)
     panel_grid grid = {.area = area,
                        .columns = (figure->panel_count + rows - 1) / rows,
                        .plot_height = 15 * font_size(figure)};
+    double squeezed = fmax(figure->least_width, SQUEEZED_PANEL_WIDTH * font_size(figure));
+    if (figure->columns && (double)figure->columns * squeezed <= area.width - figure->aside)
+        grid.columns = figure->columns;
     for (size_t i = 1; i < figure->panel_count; i++)
         grid.own_labels |= !string_equal(figure->panels[i].y.label, figure->panels[0].y.label);
     /* The ticks depend on the size, and the size on the ticks. */
@@ -174,8 +178,9 @@ static void paint_labels(const chart *figure, const panel_grid *grid, size_t ind
     const panel *one = &figure->panels[index];
     double size = font_size(figure), line = size * LINE_HEIGHT, centre = plot.left + plot.width / 2;
     lettering centred = {size, .align = ALIGN_CENTRE};
-    canvas_lines(page, centre, plot.top - grid->above + 0.3 * size + line / 2, centred,
-                 across_lines(figure, grid, one->title));
+    name_list title = across_lines(figure, grid, one->title);
+    canvas_lines(page, centre, plot.top - 0.2 * size - ((double)title.count - 0.5) * line, centred,
+                 title);
     if (index + grid->columns >= figure->panel_count)
         canvas_lines(page, centre, plot.top + plot.height + grid->below + line / 2, centred,
                      across_lines(figure, grid, one->x.label));
