@@ -16,9 +16,10 @@ static bool has_range(const weir_multilevel_options *constants)
 }
 
 /* Sums: a path has `depth` straddlers of one mass each, and the level below holds half of its other
- * buckets full, so this many suffice for any order. Higher degrees: the paper's bound is in the
- * hundreds of millions, and 40 / epsilon^2 is what was measured to suffice. Each top bit that the
- * values leave unused adds a straddler to every query. */
+ * buckets full, so half of these suffice for any order; the rest is room for merging. Higher
+ * degrees: the paper's bound is in the hundreds of millions, and 40 / epsilon^2 is what was
+ * measured to suffice. Each top bit that the values leave unused adds a straddler to every query.
+ */
 double weir_reduction_capacity(const weir_correlated_setup *setup, double degree)
 {
     const weir_multilevel_options *constants = setup->method_options;
@@ -33,7 +34,7 @@ double weir_reduction_capacity(const weir_correlated_setup *setup, double degree
     int depth = 64;
     if (has_range(constants))
         depth = is_real ? 32 : 1 + ilogb(fmin(fmax(constants->max - constants->min, 1), 0x1p63));
-    return round((2 * growth / epsilon + 2) * depth);
+    return round(2 * (2 * growth / epsilon + 2) * depth);
 }
 
 double weir_reduction_footprint(const weir_correlated_setup *setup, double degree,
@@ -151,9 +152,12 @@ weir_status weir_reduction_update(void *state, const weir_correlated_batch *batc
     weir_reduction *self = state;
     uint64_t cells[WEIR_CORRELATED_BATCH];
     self->family->locate(self->family, batch->keys, batch->count, cells);
-    weir_located_batch located = {batch->values, cells, batch->weights, UINT64_MAX, batch->count};
-    for (size_t i = 0; i < batch->count; i++)
+    weir_located_batch located = {batch->values, cells, batch->weights,
+                                  UINT64_MAX,    0,     batch->count};
+    for (size_t i = 0; i < batch->count; i++) {
         located.least = batch->values[i] < located.least ? batch->values[i] : located.least;
+        located.largest = batch->values[i] > located.largest ? batch->values[i] : located.largest;
+    }
 
     bool done = weir_singletons_update(self, &located);
     for (size_t i = 0; done && i + 1 < self->level_count; i++)

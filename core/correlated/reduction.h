@@ -127,8 +127,8 @@ weir_status weir_reduction_save(void *state, weir_writer *writer, weir_error *er
 
 typedef struct {
     const uint64_t *values, *cells;
-    const double *weights; /* may be NULL */
-    uint64_t least;        /* of the values */
+    const double *weights;   /* may be NULL */
+    uint64_t least, largest; /* of the values */
     size_t count;
 } weir_located_batch;
 

@@ -7,6 +7,10 @@
 /* Reals are halved by their size down to this share of the range, and then by their codes. */
 #define FINEST_REAL_SPLIT 0x1p-32
 
+enum {
+    LANES = 8
+};
+
 static uint64_t middle_of(const weir_reduction *self, uint64_t low, uint64_t high)
 {
     uint64_t from = low > self->range_low ? low : self->range_low;
@@ -105,8 +109,9 @@ bool weir_buckets_fill(const weir_reduction *self, const weir_bucket_tree *level
     }
     tuple->weight -= weight;
     note_values(bucket, tuple->value, tuple->value);
-    if (!(weight == 1 && self->is_f2 &&
-          weir_moment_add_quickly(&bucket->sketch, tuple->cell, INFINITY)) &&
+    unsigned char *word =
+        self->is_f2 && weight == 1 ? weir_moment_word(&bucket->sketch, tuple->cell) : NULL;
+    if (!(word && weir_moment_add_at(&bucket->sketch, word, tuple->cell, INFINITY)) &&
         !self->family->add(self->family, &bucket->sketch, tuple->cell, weight))
         return false;
     close_if_full(level, bucket);
@@ -136,67 +141,94 @@ bool weir_buckets_insert(const weir_reduction *self, weir_bucket_tree *level, ui
     return true;
 }
 
-/* Walks the listed tuples down together, a step at a time, which leaves no branch to mispredict.
- * They start where their paths part. */
-static void descend(const weir_bucket_tree *level, const uint64_t *values, const uint16_t *listed,
-                    size_t count, uint32_t *places)
+/* The deepest bucket that covers both values. */
+static uint32_t fork_of(const weir_bucket *buckets, uint64_t least, uint64_t largest)
 {
-    const weir_bucket *buckets = level->buckets;
-    uint64_t least = UINT64_MAX, largest = 0;
-    for (size_t i = 0; i < count; i++) {
-        least = values[listed[i]] < least ? values[listed[i]] : least;
-        largest = values[listed[i]] > largest ? values[listed[i]] : largest;
-    }
-    uint32_t fork = 0;
-    for (;;) {
-        uint32_t half = buckets[fork].halves[least > buckets[fork].middle];
+    for (uint32_t place = 0;;) {
+        uint32_t half = buckets[place].halves[least > buckets[place].middle];
         if (!half || largest > buckets[half].high)
-            break;
-        fork = half;
+            return place;
+        place = half;
     }
-    uint16_t walking[WEIR_CORRELATED_BATCH];
-    for (size_t i = 0; i < count; i++)
-        places[walking[i] = listed[i]] = fork;
-    for (size_t left = buckets[fork].closed ? count : 0; left;) {
-        size_t walked = left;
-        left = 0;
-        for (size_t i = 0; i < walked; i++) {
-            uint16_t tuple = walking[i];
-            uint32_t place = places[tuple],
-                     half = buckets[place].halves[values[tuple] > buckets[place].middle];
-            places[tuple] = half | (place & -(uint32_t)!half);
-            walking[left] = tuple;
-            left += half != 0;
+}
+
+/* Walks values down side by side, so that they hide each other's waits and share one branch. */
+static void descend(const weir_bucket *buckets, uint32_t start, const uint64_t *values,
+                    uint32_t *found)
+{
+    uint32_t places[LANES], moved = buckets[start].closed;
+    for (size_t i = 0; i < LANES; i++)
+        places[i] = start;
+    while (moved) {
+        moved = 0;
+#pragma GCC unroll 8
+        for (size_t i = 0; i < LANES; i++) {
+            uint32_t half = buckets[places[i]].halves[values[i] > buckets[places[i]].middle];
+            places[i] = half | (places[i] & -(uint32_t)!half);
+            moved |= half;
         }
     }
+    memcpy(found, places, sizeof places);
+}
+
+/* Tuples that a level admits, and the buckets that they were bound for when they were listed. */
+typedef struct {
+    uint64_t values[WEIR_CORRELATED_BATCH + LANES];
+    uint16_t indices[WEIR_CORRELATED_BATCH + 1];
+    uint32_t places[WEIR_CORRELATED_BATCH + LANES];
+    size_t count;
+} listing;
+
+static void list_tuples(const weir_bucket_tree *level, const weir_located_batch *batch,
+                        size_t first, listing *list)
+{
+    size_t count = 0;
+    if (weir_watermark_admits(level->watermark, batch->largest))
+        for (size_t i = first; i < batch->count; i++, count++) {
+            list->values[count] = batch->values[i];
+            list->indices[count] = (uint16_t)i;
+        }
+    else
+        for (size_t i = first; i < batch->count; i++) {
+            list->values[count] = batch->values[i];
+            list->indices[count] = (uint16_t)i;
+            count += batch->values[i] < level->watermark.value;
+        }
+    list->count = count;
+    uint64_t largest = weir_watermark_admits(level->watermark, batch->largest)
+                           ? batch->largest
+                           : level->watermark.value - 1;
+    for (size_t i = 0; i < LANES; i++)
+        list->values[count + i] = largest;
+    uint32_t fork = fork_of(level->buckets, batch->least, largest);
+    for (size_t i = 0; i < count; i += LANES)
+        descend(level->buckets, fork, list->values + i, list->places + i);
 }
 
 bool weir_buckets_update(const weir_reduction *self, weir_bucket_tree *level,
                          const weir_located_batch *batch, size_t first)
 {
-    uint16_t listed[WEIR_CORRELATED_BATCH];
-    uint32_t places[WEIR_CORRELATED_BATCH];
-    size_t count = 0;
     if (!weir_watermark_admits(level->watermark, batch->least))
         return true;
-    for (size_t i = first; i < batch->count; i++) {
-        listed[count] = (uint16_t)i;
-        count += weir_watermark_admits(level->watermark, batch->values[i]);
-    }
-    descend(level, batch->values, listed, count, places);
-    bool is_plain = self->is_f2 && !batch->weights;
-    for (size_t i = 0; i < count; i++) {
-        size_t tuple = listed[i];
-        uint64_t value = batch->values[tuple];
+    listing list;
+    list_tuples(level, batch, first, &list);
+    bool is_plain_f2 = self->is_f2 && !batch->weights;
+    for (size_t i = 0; is_plain_f2 && i < list.count; i++)
+        __builtin_prefetch(weir_moment_word(&level->buckets[list.places[i]].sketch,
+                                            batch->cells[list.indices[i]]));
+    for (size_t i = 0; i < list.count; i++) {
+        uint64_t value = list.values[i], cell = batch->cells[list.indices[i]];
         /* If its bucket has been dropped since the walk, the watermark now keeps the tuple out. */
         if (!weir_watermark_admits(level->watermark, value))
             continue;
-        weir_bucket *bucket = &level->buckets[places[tuple]];
-        if (is_plain && !bucket->closed &&
-            weir_moment_add_quickly(&bucket->sketch, batch->cells[tuple], INFINITY)) {
+        weir_bucket *bucket = &level->buckets[list.places[i]];
+        unsigned char *word =
+            is_plain_f2 && !bucket->closed ? weir_moment_word(&bucket->sketch, cell) : NULL;
+        if (word && weir_moment_add_at(&bucket->sketch, word, cell, INFINITY)) {
             note_values(bucket, value, value);
             close_if_full(level, bucket);
-        } else if (!weir_buckets_insert(self, level, places[tuple], weir_located_at(batch, tuple)))
+        } else if (!weir_buckets_insert(self, level, list.places[i],
+                                        weir_located_at(batch, list.indices[i])))
             return false;
     }
     return true;

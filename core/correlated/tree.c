@@ -6,8 +6,7 @@
 #include <weir/moments.h>
 
 enum {
-    LANES = 8,     /* searches that run side by side, to hide each other's waits */
-    STRETCH = 256, /* tuples searched for at a time; a sweep voids the rest of a stretch */
+    STRETCH = 256,
     TYPICAL_NODES = 100
 };
 
@@ -58,75 +57,88 @@ static void release(void *state)
     weir_heap_free(heap, tree->leaves, tree->leaf_count, sizeof *tree->leaves);
 }
 
-/* For each of `lanes` values, the last leaf that starts at or below it, or else the first. */
-static inline __attribute__((always_inline)) void
-search(const weir_tree *tree, const uint64_t *values, size_t lanes, weir_tree_node **found)
+/* NULL if no leaf covers the value. */
+static inline weir_tree_node *find_leaf(const weir_tree *tree, uint64_t value)
 {
-    size_t at[LANES] = {0};
-    for (size_t range = tree->leaf_count; range > 1; range -= range / 2) {
-#pragma GCC unroll 8
-        for (size_t i = 0; i < lanes; i++)
-            at[i] = tree->leaf_lows[at[i] + range / 2] <= values[i] ? at[i] + range / 2 : at[i];
-    }
-#pragma GCC unroll 8
-    for (size_t i = 0; i < lanes; i++)
-        found[i] = tree->leaves[at[i]];
+    uint64_t slot = (value >> tree->slot_bits) - tree->first_slot;
+    if (__builtin_expect(slot < WEIR_TREE_SLOTS && tree->slots[slot], true))
+        return &tree->nodes[tree->slots[slot] - 1];
+    if (!tree->leaf_count || value < tree->leaf_lows[0])
+        return NULL;
+    size_t at = 0;
+    for (size_t range = tree->leaf_count; range > 1; range -= range / 2)
+        at = tree->leaf_lows[at + range / 2] <= value ? at + range / 2 : at;
+    return value <= tree->leaves[at]->high ? tree->leaves[at] : NULL;
 }
 
-static void find_leaves(const weir_tree *tree, const uint64_t *values, size_t count,
-                        weir_tree_node **found)
+static inline void note_value(weir_tree_node *leaf, uint64_t value)
 {
-    size_t done = 0;
-    for (; done + LANES <= count; done += LANES)
-        search(tree, values + done, LANES, found + done);
-    for (; done < count; done++)
-        search(tree, values + done, 1, found + done);
+    if (__builtin_expect(value < leaf->least, false))
+        leaf->least = value;
+    if (__builtin_expect(value > leaf->largest, false))
+        leaf->largest = value;
 }
 
-/* Whether the leaf took the tuple. One that turns a tuple away is shut, or it would go on taking
- * just those that cancel. Without memory to widen its counters it sets `failed`. */
-static inline bool absorb(weir_tree *tree, weir_tree_node *leaf, weir_located_tuple tuple,
-                          bool *failed)
+/* Whether the leaf is open and stays within its limit. One that turns a tuple away is shut, or it
+ * would go on taking just those that cancel. */
+static inline bool admits(const weir_tree *tree, weir_tree_node *leaf, weir_located_tuple tuple)
 {
-    if (tuple.value < leaf->low || tuple.value > leaf->high)
+    if (!leaf || leaf->limit < 0)
         return false;
-    const weir_moment_family *family = &tree->family;
-    if (tuple.weight != 1 || !weir_moment_add_quickly(&leaf->sketch, tuple.cell, leaf->limit)) {
-        if (family->k == 1 && leaf->sketch.estimate + tuple.weight <= leaf->limit)
-            leaf->sketch.estimate += tuple.weight;
-        else if (leaf->limit < 0 || weir_moment_estimate_with(family, &leaf->sketch, tuple.cell,
-                                                              tuple.weight) > leaf->limit) {
-            leaf->limit = WEIR_TREE_SHUT;
-            return false;
-        } else if (!family->base.add(&family->base, &leaf->sketch, tuple.cell, tuple.weight))
-            *failed = true;
-    }
-    if (tuple.value < leaf->least)
-        leaf->least = tuple.value;
-    if (tuple.value > leaf->largest)
-        leaf->largest = tuple.value;
-    return true;
+    double estimate = tree->family.k == 1
+                          ? leaf->sketch.estimate + tuple.weight
+                          : weir_moment_f2_with(&leaf->sketch, tuple.cell, tuple.weight);
+    if (estimate <= leaf->limit)
+        return true;
+    leaf->limit = WEIR_TREE_SHUT;
+    return false;
 }
 
-/* Takes tuples until the buffer is full, and returns how many. */
-static inline __attribute__((always_inline)) size_t insert(weir_tree *tree, const uint64_t *values,
-                                                           const uint64_t *cells,
-                                                           const double *weights, size_t count,
-                                                           bool *failed)
+/* Takes some of the batch from `next` on, and moves `next` past that. All addresses are found
+ * first, so that no tuple waits for the one before; a stretch therefore ends when any of them may
+ * have moved. */
+static inline __attribute__((always_inline)) bool insert_stretch(weir_tree *tree,
+                                                                 const weir_correlated_batch *batch,
+                                                                 const uint64_t *all_cells,
+                                                                 size_t *next, bool is_plain_f2)
 {
-    weir_tree_node *found[STRETCH];
-    bool has_leaves = tree->leaf_count > 0;
-    if (has_leaves)
-        find_leaves(tree, values, count, found);
+    const weir_sketch_family *family = &tree->family.base;
+    const uint64_t *values = batch->values + *next, *cells = all_cells + *next;
+    const double *weights = batch->weights && !is_plain_f2 ? batch->weights + *next : NULL;
+    size_t count = batch->count - *next < STRETCH ? batch->count - *next : STRETCH;
+    weir_tree_node *leaves[STRETCH];
+    unsigned char *words[STRETCH];
     for (size_t i = 0; i < count; i++) {
-        weir_located_tuple tuple = {values[i], cells[i], weights ? weights[i] : 1};
-        if (has_leaves && absorb(tree, found[i], tuple, failed))
-            continue;
-        if (tree->raw_count == tree->raw_capacity)
-            return i;
-        tree->raws[tree->raw_count++] = tuple;
+        weir_tree_node *leaf = leaves[i] = find_leaf(tree, values[i]);
+        if (is_plain_f2)
+            words[i] = leaf ? weir_moment_word(&leaf->sketch, cells[i]) : NULL;
     }
-    return count;
+    for (size_t i = 0; i < count; i++) {
+        weir_tree_node *leaf = leaves[i];
+        if (is_plain_f2 && words[i] &&
+            weir_moment_add_at(&leaf->sketch, words[i], cells[i], leaf->limit)) {
+            note_value(leaf, values[i]);
+            continue;
+        }
+        weir_located_tuple tuple = {values[i], cells[i], weights ? weights[i] : 1};
+        if (admits(tree, leaf, tuple)) {
+            note_value(leaf, tuple.value);
+            if (tree->family.k == 1)
+                leaf->sketch.estimate += tuple.weight;
+            else if (!family->add(family, &leaf->sketch, tuple.cell, tuple.weight))
+                return false;
+            if (is_plain_f2 && words[i])
+                count = i + 1;
+            continue;
+        }
+        tree->raws[tree->raw_count++] = tuple;
+        if (tree->raw_count == tree->raw_capacity) {
+            *next += i + 1;
+            return weir_tree_sweep(tree);
+        }
+    }
+    *next += count;
+    return true;
 }
 
 static weir_status update(void *state, const weir_correlated_batch *batch, weir_error *error)
@@ -134,17 +146,11 @@ static weir_status update(void *state, const weir_correlated_batch *batch, weir_
     weir_tree *tree = state;
     uint64_t cells[WEIR_CORRELATED_BATCH];
     tree->family.base.locate(&tree->family.base, batch->keys, batch->count, cells);
-    for (size_t done = 0; done < batch->count;) {
-        size_t count = batch->count - done < STRETCH ? batch->count - done : STRETCH;
-        const uint64_t *values = batch->values + done;
-        bool failed = false;
-        size_t taken = batch->weights ? insert(tree, values, cells + done, batch->weights + done,
-                                               count, &failed)
-                                      : insert(tree, values, cells + done, NULL, count, &failed);
-        if (failed || (taken < count && !weir_tree_sweep(tree)))
+    bool is_plain_f2 = tree->family.k == 2 && !batch->weights;
+    for (size_t next = 0; next < batch->count;)
+        if (!(is_plain_f2 ? insert_stretch(tree, batch, cells, &next, true)
+                          : insert_stretch(tree, batch, cells, &next, false)))
             return WEIR_FAIL_MEMORY(error);
-        done += taken;
-    }
     return WEIR_OK;
 }
 

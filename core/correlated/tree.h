@@ -13,7 +13,7 @@
  * sweep. Either way the answer is pinned within a factor of (1 + theta)^k = spread^2.
  *
  * Space is O(log Fk / theta^k) nodes times a polynomial in the 64 bits; in practice a few hundred
- * nodes. Most updates are one binary search and one counter. */
+ * nodes. Most updates are one look-up and one counter. */
 #ifndef WEIR_CORRELATED_TREE_H
 #define WEIR_CORRELATED_TREE_H
 
@@ -21,6 +21,10 @@
 
 /* The limit of a node that takes no tuples until the next sweep. */
 #define WEIR_TREE_SHUT (-1.0)
+
+enum {
+    WEIR_TREE_SLOTS = 1024
+};
 
 typedef struct {
     weir_sketch sketch;
@@ -46,13 +50,19 @@ typedef struct {
     uint64_t *leaf_lows;
     weir_tree_node **leaves;
     size_t leaf_count;
+
+    /* Even slots over the values where most tuples fall. One that lies within a leaf holds 1 + the
+     * place of its node, and any other 0. */
+    uint64_t first_slot;
+    int slot_bits;
+    uint32_t slots[WEIR_TREE_SLOTS];
 } weir_tree;
 
 /* Calls that return false ran out of memory, and leave the tree fit only for release. */
 bool weir_tree_sweep(weir_tree *tree);
 bool weir_tree_index_leaves(weir_tree *tree);
 
-/* The size of the next buffer: a quarter of the memory of all the rest. */
+/* The size of the next buffer: a share of the memory of all the rest. */
 size_t weir_tree_buffer_size(const weir_tree *tree);
 
 void weir_tree_release_nodes(const weir_tree *tree, weir_tree_node *nodes, size_t count);

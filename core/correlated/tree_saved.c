@@ -79,7 +79,7 @@ static bool load_raws(weir_tree *tree, weir_reader *reader)
 {
     size_t count = weir_read_count(reader, LEAST_RAW_BYTES);
     uint64_t sorted = weir_read_varint(reader), capacity = weir_read_varint(reader);
-    if (!weir_read_require(reader, sorted <= count && count <= capacity))
+    if (!weir_read_require(reader, sorted <= count && count < capacity))
         return true;
     tree->sorted = (size_t)sorted;
     /* Counters only widen between sweeps, so no buffer is larger than the next would be. */

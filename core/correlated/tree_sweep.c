@@ -89,10 +89,8 @@ static allowance allowance_for(sweep *self, const weir_tree_node *node)
         const weir_tree_node *ancestor = self->ancestors[i];
         if (ancestor->largest <= node->low || ancestor->least >= node->high)
             continue;
-        if (allowed.base == &self->prefix)
-            weir_moment_assign(self->family, &self->base, &self->prefix);
+        weir_moment_sum(self->family, &self->base, allowed.base, &ancestor->sketch);
         allowed.base = &self->base;
-        weir_moment_accumulate(self->family, &self->base, &ancestor->sketch);
         allowed.rung =
             (uint8_t)(1 + (ancestor->rung > allowed.rung ? ancestor->rung : allowed.rung));
     }
@@ -110,9 +108,13 @@ static allowance allowance_for(sweep *self, const weir_tree_node *node)
 static bool fits(sweep *self, run part, const weir_sketch *base, double reach)
 {
     double limit = estimate_of_norm(self, reach);
-    weir_moment_assign(self->family, &self->trial, base);
-    for (size_t i = 0; i < part.node_count && self->trial.estimate <= limit; i++)
-        weir_moment_accumulate(self->family, &self->trial, &part.nodes[i].sketch);
+    if (!part.node_count)
+        weir_moment_assign(self->family, &self->trial, base);
+    for (size_t i = 0; i < part.node_count; i++) {
+        weir_moment_sum(self->family, &self->trial, i ? &self->trial : base, &part.nodes[i].sketch);
+        if (self->trial.estimate > limit)
+            return false;
+    }
     return weir_moment_accumulate_tuples(self->family, &self->trial, part.raws, part.raw_count,
                                          limit);
 }
@@ -211,6 +213,12 @@ static bool visit(sweep *self, run part)
         return split(self, part, leaf.low + (leaf.high - leaf.low) / 2, has_head);
 
     double total = self->trial.estimate;
+    bool trial_is_next_prefix = has_room && allowed.base == &self->prefix;
+    if (trial_is_next_prefix) {
+        weir_sketch spare = self->prefix;
+        self->prefix = self->trial;
+        self->trial = spare;
+    }
     if (!gather(self, part, &leaf))
         return false;
     leaf.rung = allowed.rung;
@@ -219,8 +227,27 @@ static bool visit(sweep *self, run part)
     else if (one_value && self->family->k <= 2)
         leaf.limit = INFINITY;
     self->written[self->written_count++] = leaf;
-    weir_moment_accumulate(self->family, &self->prefix, &leaf.sketch);
+    if (!trial_is_next_prefix)
+        weir_moment_accumulate(self->family, &self->prefix, &leaf.sketch);
     return true;
+}
+
+/* Sorted streams are common, and leave the buffer in order or in reverse. */
+static void sort_buffer(weir_located_tuple *tuples, size_t count)
+{
+    bool rises = false, falls = false;
+    for (size_t i = 1; i < count && !(rises && falls); i++) {
+        rises |= tuples[i].value > tuples[i - 1].value;
+        falls |= tuples[i].value < tuples[i - 1].value;
+    }
+    if (rises && falls)
+        weir_sort_records(tuples, count, sizeof *tuples);
+    else if (falls)
+        for (size_t i = 0; i < count / 2; i++) {
+            weir_located_tuple first = tuples[i];
+            tuples[i] = tuples[count - 1 - i];
+            tuples[count - 1 - i] = first;
+        }
 }
 
 static void sort_raws(weir_tree *tree, weir_located_tuple *all)
@@ -228,7 +255,7 @@ static void sort_raws(weir_tree *tree, weir_located_tuple *all)
     const weir_located_tuple *old = tree->raws, *old_end = old + tree->sorted;
     weir_located_tuple *fresh = tree->raws + tree->sorted,
                        *fresh_end = tree->raws + tree->raw_count;
-    weir_sort_records(fresh, tree->raw_count - tree->sorted, sizeof *fresh);
+    sort_buffer(fresh, tree->raw_count - tree->sorted);
     while (old < old_end && fresh < fresh_end)
         *all++ = fresh->value < old->value ? *fresh++ : *old++;
     memcpy(all, old, (size_t)(old_end - old) * sizeof *all);
@@ -249,8 +276,34 @@ size_t weir_tree_buffer_size(const weir_tree *tree)
     size_t bytes = tree->sorted * sizeof *tree->raws;
     for (size_t i = 0; i < tree->node_count; i++)
         bytes += sizeof *tree->nodes + (size_t)tree->family.counters * tree->nodes[i].sketch.width;
-    size_t size = bytes / 4 / sizeof *tree->raws, least = least_by_k[tree->family.k];
+    size_t size = bytes / (tree->family.k > 2 ? 4 : 8) / sizeof *tree->raws,
+           least = least_by_k[tree->family.k];
     return size > least ? size : least;
+}
+
+/* Leaves grow geometrically in mass from left to right, so the right half of them gets nearly all
+ * the tuples. */
+static void fill_slots(weir_tree *tree)
+{
+    memset(tree->slots, 0, sizeof tree->slots);
+    if (!tree->leaf_count)
+        return;
+    uint64_t from = tree->leaf_lows[tree->leaf_count / 2],
+             to = tree->leaves[tree->leaf_count - 1]->high;
+    int bits = 0;
+    while ((to >> bits) - (from >> bits) >= WEIR_TREE_SLOTS)
+        bits++;
+    tree->slot_bits = bits;
+    tree->first_slot = from >> bits;
+    for (size_t i = tree->leaf_count / 2; i < tree->leaf_count; i++) {
+        const weir_tree_node *leaf = tree->leaves[i];
+        uint64_t last = (leaf->high >> bits) - tree->first_slot;
+        if (leaf->high - leaf->low < (UINT64_C(1) << bits) - 1)
+            continue;
+        for (uint64_t slot = (leaf->low >> bits) - tree->first_slot;
+             slot <= last && slot < WEIR_TREE_SLOTS; slot++)
+            tree->slots[slot] = (uint32_t)(leaf - tree->nodes) + 1;
+    }
 }
 
 bool weir_tree_index_leaves(weir_tree *tree)
@@ -270,6 +323,7 @@ bool weir_tree_index_leaves(weir_tree *tree)
             tree->leaf_lows[leaf] = tree->nodes[i].low;
             tree->leaves[leaf++] = &tree->nodes[i];
         }
+    fill_slots(tree);
     return true;
 }
 

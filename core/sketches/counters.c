@@ -4,7 +4,7 @@
 
 enum {
     FIRST_SLOT_BITS = 2,
-    FRONT_PADDING = sizeof(double) /* at least WEIR_MOMENT_PADDING, and keeps doubles aligned */
+    CACHE_LINE = 64
 };
 
 /* Far above what the limit on the total weight allows, and far below overflow in a fourth power. */
@@ -17,17 +17,22 @@ size_t weir_counters_width_for(double magnitude)
     return magnitude <= INT32_MAX ? sizeof(int32_t) : sizeof(double);
 }
 
+/* Doubles start on a cache line, since vectors read and write them whole. */
 static size_t dense_bytes(const weir_moment_family *family, size_t width)
 {
-    return FRONT_PADDING + family->counters * width + WEIR_MOMENT_PADDING;
+    return family->counters * width +
+           (width == sizeof(double) ? CACHE_LINE : 2 * WEIR_MOMENT_PADDING);
 }
 
 bool weir_counters_make_dense(const weir_moment_family *family, weir_sketch *sketch, size_t width)
 {
     unsigned char *block = weir_heap_new(family->base.heap, dense_bytes(family, width), 1);
-    if (block)
-        *sketch = (weir_sketch){sketch->estimate, block + FRONT_PADDING, .width = (uint8_t)width};
-    return block != NULL;
+    if (!block)
+        return false;
+    size_t offset = width == sizeof(double) ? -(uintptr_t)block % CACHE_LINE : WEIR_MOMENT_PADDING;
+    *sketch = (weir_sketch){sketch->estimate, block + offset, .width = (uint8_t)width,
+                            .offset = (uint8_t)offset};
+    return true;
 }
 
 static bool make_sparse(const weir_moment_family *family, weir_sketch *sketch, size_t slot_bits)
@@ -42,7 +47,7 @@ void weir_counters_release(const weir_moment_family *family, weir_sketch *sketch
 {
     weir_heap *heap = family->base.heap;
     if (sketch->width)
-        weir_heap_free(heap, (unsigned char *)sketch->data - FRONT_PADDING,
+        weir_heap_free(heap, (unsigned char *)sketch->data - sketch->offset,
                        dense_bytes(family, sketch->width), 1);
     else
         weir_heap_free(heap, sketch->data, weir_counters_slots(sketch), sizeof(weir_counter_slot));

@@ -5,6 +5,9 @@
 
 #include <math.h>
 
+/* A few equal keys come close to Chebyshev's bound, so F2 gets room to spare. */
+#define F2_MARGIN 1.2
+
 enum {
     ROOT_MASK = (1 << WEIR_MOMENT_ROOT_BITS) - 1
 };
@@ -71,11 +74,8 @@ static bool add(const weir_sketch_family *base, weir_sketch *sketch, uint64_t ce
             change_counter(family, sketch, family->cells + index, root[1] * weight));
 }
 
-double weir_moment_estimate_with(const weir_moment_family *family, const weir_sketch *sketch,
-                                 uint64_t cell, double weight)
+double weir_moment_f2_with(const weir_sketch *sketch, uint64_t cell, double weight)
 {
-    if (family->k == 1)
-        return sketch->estimate + weight;
     double count = weir_counters_get(sketch, cell >> WEIR_MOMENT_ROOT_BITS);
     return sketch->estimate + growth_of_square(count, roots[0][cell & ROOT_MASK][0] * weight);
 }
@@ -117,16 +117,18 @@ static bool add_table(const weir_moment_family *family, weir_sketch *into, const
     return true;
 }
 
-void weir_moment_accumulate(const weir_moment_family *family, weir_sketch *roomy,
-                            const weir_sketch *from)
+void weir_moment_sum(const weir_moment_family *family, weir_sketch *roomy, const weir_sketch *base,
+                     const weir_sketch *from)
 {
     if (family->k == 1)
-        roomy->estimate += from->estimate;
-    else if (!from->width)
-        add_table(family, roomy, from);
+        roomy->estimate = base->estimate + from->estimate;
+    else if (from->width)
+        roomy->estimate = family->kernel->sum(roomy->data, base->data, from->data, from->width,
+                                              family->k, family->cells);
     else {
-        family->kernel->accumulate(roomy->data, from->data, from->width, family->counters);
-        roomy->estimate = family->kernel->estimate(roomy->data, family->k, family->cells);
+        if (roomy != base)
+            weir_moment_assign(family, roomy, base);
+        add_table(family, roomy, from);
     }
 }
 
@@ -234,7 +236,8 @@ double weir_moment_counters(const weir_correlated_options *options, int64_t max_
     noise_law law = noise_law_for(options, (double)max_keys);
     double allowed = options->epsilon * options->epsilon;
     double cells = width ? (double)width
-                         : fmax(pow(law.flat / allowed, 1 / (options->k - 1)), law.heavy / allowed);
+                         : fmax(pow(law.flat / allowed, 1 / (options->k - 1)),
+                                law.heavy / allowed * (options->k == 2 ? F2_MARGIN : 1));
     /* The nudge keeps the last bit of `pow` from deciding the width that saved bytes must have. */
     cells = WEIR_MOMENT_BLOCK * ceil(cells / WEIR_MOMENT_BLOCK * (1 - 1e-9));
     if (!(cells <= WEIR_MOMENT_MAX_WIDTH))

@@ -36,17 +36,19 @@
 enum {
     WEIR_MOMENT_BLOCK = 32,    /* the width is a multiple of it */
     WEIR_MOMENT_ROOT_BITS = 2, /* a located cell is its index, then which root */
-    WEIR_MOMENT_PADDING = 4    /* around dense counters, for weir_moment_add_quickly */
+    WEIR_MOMENT_PADDING = 4    /* around dense counters, for weir_moment_word */
 };
 
 /* Loops over dense counters, whose count is a multiple of the block. */
 typedef struct {
     void (*locate)(const uint64_t *keys, size_t count, uint64_t salt, uint32_t cells,
                    uint32_t roots, uint64_t *located);
-    void (*accumulate)(double *sums, const void *counters, size_t width, size_t count);
+    /* Returns the estimate of `sums`, which may be `base`. */
+    double (*sum)(double *sums, const double *base, const void *counters, size_t width, int k,
+                  size_t cells);
     void (*narrow)(void *counters, size_t width, const double *sums, size_t count);
     double (*largest)(const double *sums, size_t count);
-    double (*estimate)(const double *sums, int k, size_t cells);
+
 } weir_moment_kernel;
 
 const weir_moment_kernel *weir_moment_kernel_for(weir_kernel kernel);
@@ -71,16 +73,21 @@ double weir_moment_counters(const weir_correlated_options *options, int64_t max_
 weir_moment_family weir_moment_family_for(const weir_correlated_setup *setup, int64_t max_keys,
                                           int64_t width);
 
-/* What `estimate` would be after an add. For F1 and F2 only. */
-double weir_moment_estimate_with(const weir_moment_family *family, const weir_sketch *sketch,
-                                 uint64_t cell, double weight);
+/* What the estimate of an F2 sketch would be after an add. */
+double weir_moment_f2_with(const weir_sketch *sketch, uint64_t cell, double weight);
 
-/* These four write to roomy sketches. */
+/* These write to roomy sketches. */
 void weir_moment_clear(const weir_moment_family *family, weir_sketch *roomy);
 void weir_moment_assign(const weir_moment_family *family, weir_sketch *roomy,
                         const weir_sketch *other_roomy);
-void weir_moment_accumulate(const weir_moment_family *family, weir_sketch *roomy,
-                            const weir_sketch *from);
+/* `base` is roomy too, and may be the same sketch. */
+void weir_moment_sum(const weir_moment_family *family, weir_sketch *roomy, const weir_sketch *base,
+                     const weir_sketch *from);
+static inline void weir_moment_accumulate(const weir_moment_family *family, weir_sketch *roomy,
+                                          const weir_sketch *from)
+{
+    weir_moment_sum(family, roomy, roomy, from);
+}
 /* Gives up, and returns false, as soon as the estimate passes `limit`. */
 bool weir_moment_accumulate_tuples(const weir_moment_family *family, weir_sketch *roomy,
                                    const weir_located_tuple *tuples, size_t count, double limit);
@@ -97,19 +104,25 @@ static inline double weir_moment_term(int k, double a, double b)
     return a * a * (a * a - 6 * b * b) + b * b * (b * b);
 }
 
-/* Adds one repeat of a key to an F2 sketch, unless that needs memory or would take the estimate
- * past `limit`. To spare a branch on the width, the counter is read as the top of a 32-bit word,
- * where it overflows just when the word does. */
-static inline bool weir_moment_add_quickly(weir_sketch *sketch, uint64_t cell, double limit)
+/* To spare a branch on the width, a dense integer counter is read as the top of a 32-bit word,
+ * where it overflows just when the word does. This is that word of an F2 sketch, or NULL if it has
+ * none. It is good until the sketch next allocates. */
+static inline unsigned char *weir_moment_word(const weir_sketch *sketch, uint64_t cell)
 {
     size_t width = sketch->width;
     if (width - 1 >= sizeof(int32_t))
-        return false;
-    unsigned char *at = (unsigned char *)sketch->data + (cell >> WEIR_MOMENT_ROOT_BITS) * width;
-#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
-    at -= sizeof(int32_t) - width;
-#endif
-    size_t shift = 32 - 8 * width;
+        return NULL;
+    unsigned char *counter =
+        (unsigned char *)sketch->data + (cell >> WEIR_MOMENT_ROOT_BITS) * width;
+    return __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? counter + width - sizeof(int32_t) : counter;
+}
+
+/* Adds one repeat of a key at its word, unless the counter would overflow or the estimate would
+ * pass `limit`. */
+static inline bool weir_moment_add_at(weir_sketch *sketch, unsigned char *at, uint64_t cell,
+                                      double limit)
+{
+    int shift = 32 - 8 * sketch->width;
     int32_t word, sign = 1 - 2 * (int32_t)(cell & 1);
     memcpy(&word, at, sizeof word);
     double estimate = sketch->estimate + (double)(2 * (int64_t)(word >> shift) * sign + 1);

@@ -6,9 +6,15 @@
 #include <math.h>
 
 #define INLINE static inline __attribute__((always_inline))
+/* No step of a block depends on another, even where two arrays are the same. */
+#ifdef __clang__
+#define INDEPENDENT_STEPS
+#else
+#define INDEPENDENT_STEPS _Pragma("GCC ivdep")
+#endif
 #define FOR_BLOCKS(count)                                                                          \
     for (size_t at = 0; at < (count); at += BLOCK)                                                 \
-        for (size_t i = 0; i < BLOCK; i++)
+    INDEPENDENT_STEPS for (size_t i = 0; i < BLOCK; i++)
 
 enum {
     BLOCK = WEIR_MOMENT_BLOCK
@@ -33,29 +39,57 @@ INLINE void locate(const uint64_t *restrict keys, size_t count, uint64_t salt, u
         located[i] = locate_one(keys[i], salt, cells, roots);
 }
 
-INLINE void accumulate(double *restrict sums, const void *restrict counters, size_t width,
-                       size_t count)
+INLINE double counter_at(const void *counters, size_t width, size_t index)
 {
     if (width == sizeof(int8_t))
-        FOR_BLOCKS(count)
+        return ((const int8_t *)counters)[index];
+    if (width == sizeof(int16_t))
+        return ((const int16_t *)counters)[index];
+    if (width == sizeof(int32_t))
+        return ((const int32_t *)counters)[index];
+    return ((const double *)counters)[index];
+}
+
+INLINE double sum_of_width(double *sums, const double *base, const void *counters, size_t width,
+                           int k, size_t cells)
+{
+#define SUM_AT(index) (sums[index] = base[index] + counter_at(counters, width, index))
+    double lanes[BLOCK] = {0};
+    if (k == 2)
+        FOR_BLOCKS(cells)
         {
-            sums[at + i] += ((const int8_t *)counters)[at + i];
+            double sum = SUM_AT(at + i);
+            lanes[i] += sum * sum;
         }
-    else if (width == sizeof(int16_t))
-        FOR_BLOCKS(count)
+    else if (k == 3)
+        FOR_BLOCKS(cells)
         {
-            sums[at + i] += ((const int16_t *)counters)[at + i];
-        }
-    else if (width == sizeof(int32_t))
-        FOR_BLOCKS(count)
-        {
-            sums[at + i] += ((const int32_t *)counters)[at + i];
+            double a = SUM_AT(at + i);
+            lanes[i] += weir_moment_term(3, a, SUM_AT(cells + at + i));
         }
     else
-        FOR_BLOCKS(count)
+        FOR_BLOCKS(cells)
         {
-            sums[at + i] += ((const double *)counters)[at + i];
+            double a = SUM_AT(at + i);
+            lanes[i] += weir_moment_term(4, a, SUM_AT(cells + at + i));
         }
+    double folded[8];
+    for (size_t i = 0; i < 8; i++)
+        folded[i] = (lanes[i] + lanes[i + 8]) + (lanes[i + 16] + lanes[i + 24]);
+    return ((folded[0] + folded[1]) + (folded[2] + folded[3])) +
+           ((folded[4] + folded[5]) + (folded[6] + folded[7]));
+}
+
+INLINE double sum(double *sums, const double *base, const void *counters, size_t width, int k,
+                  size_t cells)
+{
+    if (width == sizeof(int8_t))
+        return sum_of_width(sums, base, counters, sizeof(int8_t), k, cells);
+    if (width == sizeof(int16_t))
+        return sum_of_width(sums, base, counters, sizeof(int16_t), k, cells);
+    if (width == sizeof(int32_t))
+        return sum_of_width(sums, base, counters, sizeof(int32_t), k, cells);
+    return sum_of_width(sums, base, counters, sizeof(double), k, cells);
 }
 
 INLINE void narrow(void *restrict counters, size_t width, const double *restrict sums, size_t count)
@@ -91,30 +125,6 @@ INLINE double largest(const double *sums, size_t count)
     return lanes[0];
 }
 
-INLINE double estimate(const double *sums, int k, size_t cells)
-{
-    double lanes[BLOCK] = {0};
-    if (k == 2)
-        FOR_BLOCKS(cells)
-        {
-            lanes[i] += sums[at + i] * sums[at + i];
-        }
-    else if (k == 3)
-        FOR_BLOCKS(cells)
-        {
-            lanes[i] += weir_moment_term(3, sums[at + i], sums[cells + at + i]);
-        }
-    else
-        FOR_BLOCKS(cells)
-        {
-            lanes[i] += weir_moment_term(4, sums[at + i], sums[cells + at + i]);
-        }
-    double total = 0;
-    for (size_t i = 0; i < BLOCK; i += 4)
-        total += (lanes[i] + lanes[i + 1]) + (lanes[i + 2] + lanes[i + 3]);
-    return total;
-}
-
 /* NOLINTBEGIN(bugprone-macro-parentheses): TARGET is an attribute */
 #define DEFINE_KERNEL(name, TARGET)                                                                \
     TARGET static void locate_##name(const uint64_t *restrict keys, size_t count, uint64_t salt,   \
@@ -122,10 +132,10 @@ INLINE double estimate(const double *sums, int k, size_t cells)
     {                                                                                              \
         locate(keys, count, salt, cells, roots, located);                                          \
     }                                                                                              \
-    TARGET static void accumulate_##name(double *restrict sums, const void *restrict counters,     \
-                                         size_t width, size_t count)                               \
+    TARGET static double sum_##name(double *sums, const double *base, const void *counters,        \
+                                    size_t width, int k, size_t cells)                             \
     {                                                                                              \
-        accumulate(sums, counters, width, count);                                                  \
+        return sum(sums, base, counters, width, k, cells);                                         \
     }                                                                                              \
     TARGET static void narrow_##name(void *restrict counters, size_t width,                        \
                                      const double *restrict sums, size_t count)                    \
@@ -136,12 +146,8 @@ INLINE double estimate(const double *sums, int k, size_t cells)
     {                                                                                              \
         return largest(sums, count);                                                               \
     }                                                                                              \
-    TARGET static double estimate_##name(const double *sums, int k, size_t cells)                  \
-    {                                                                                              \
-        return estimate(sums, k, cells);                                                           \
-    }                                                                                              \
-    static const weir_moment_kernel name = {locate_##name, accumulate_##name, narrow_##name,       \
-                                            largest_##name, estimate_##name};
+    static const weir_moment_kernel name = {locate_##name, sum_##name, narrow_##name,              \
+                                            largest_##name};
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 DEFINE_KERNEL(portable, )

@@ -15,6 +15,7 @@ typedef struct {
     uint32_t used;     /* entries of a sparse table */
     uint8_t slot_bits; /* log2 of a sparse table's size */
     uint8_t width;     /* bytes of a dense counter; 0 if there are none */
+    uint8_t offset;    /* of dense counters in their block */
 } weir_sketch;
 
 /* A tuple whose key a family of sketches has located. */
