@@ -290,7 +290,7 @@ static weir_status load(void *state, const weir_correlated_setup *setup, weir_re
             weights[i] = weighted ? weir_read_real(reader) : 1;
             weir_read_require(reader, weights[i] > 0 && isfinite(weights[i]));
         }
-        status = update(state, &(weir_correlated_batch){keys, values, weights, count}, error);
+        status = update(state, &(weir_correlated_batch){keys, values, weights, count, {0}}, error);
         left -= count;
     }
     return status;

@@ -122,8 +122,8 @@ static weir_correlated_batch sift(weir_correlated *self, const columns *part, bo
     self->skipped += skipped;
     self->tuples += part->count - skipped;
     self->weight += weighs ? total : (double)(part->count - skipped);
-    return (weir_correlated_batch){part->keys ? stage->keys : NULL, stage->values,
-                                   weighs ? stage->weights : NULL, kept};
+    return (weir_correlated_batch){
+        part->keys ? stage->keys : NULL, stage->values, weighs ? stage->weights : NULL, kept, {0}};
 }
 
 static weir_correlated_batch stage_batch(weir_correlated *self, const columns *part, bool backwards,
@@ -134,7 +134,7 @@ static weir_correlated_batch stage_batch(weir_correlated *self, const columns *p
         return sift(self, part, backwards, stage);
     self->tuples += part->count;
     self->weight += (double)part->count;
-    return (weir_correlated_batch){part->keys, stage->values, NULL, part->count};
+    return (weir_correlated_batch){part->keys, stage->values, NULL, part->count, {0}};
 }
 
 static weir_status check_weights(const weir_correlated *self, const columns *all, weir_error *error)
@@ -165,25 +165,47 @@ static weir_status check_weights(const weir_correlated *self, const columns *all
     return weir_correlated_check_total(self, self->weight + total, error);
 }
 
-static bool falls(const columns *all)
+static uint64_t code_at(const columns *all, size_t index)
 {
-    return code_of(bits_at(all->values, all->count - 1), all->real, all->mask) <
-           code_of(bits_at(all->values, 0), all->real, all->mask);
+    return code_of(bits_at(all->values, index), all->real, all->mask);
 }
 
+/* Judged by five values, so that a batch in random order seldom passes. */
+static bool falls(const columns *all)
+{
+    size_t step = (all->count - 1) / 4;
+    for (size_t i = 0; i < 4; i++)
+        if (code_at(all, i * step) < code_at(all, (i + 1) * step))
+            return false;
+    return code_at(all, all->count - 1) < code_at(all, 0);
+}
+
+/* The tuples that follow the first `done`, counted from either end. */
+static columns part_after(const columns *all, size_t done, bool backwards)
+{
+    columns part = *all;
+    part.count = all->count - done < BATCH ? all->count - done : BATCH;
+    size_t first = backwards ? all->count - done - part.count : done;
+    part.values += first * sizeof(uint64_t);
+    part.keys = all->keys ? all->keys + first : NULL;
+    part.weights = all->weights ? all->weights + first : NULL;
+    return part;
+}
+
+/* Going backwards, only the lowest part is worth reversing in itself: once an engine has seen that,
+ * it turns away most of the rest in any order. */
 static weir_status feed(weir_correlated *self, const columns *all, weir_error *error)
 {
     bool backwards = self->engine->prefers_rising && falls(all);
     weir_status status = WEIR_OK;
     staging stage;
     for (size_t done = 0; done < all->count && !status; done += BATCH) {
-        columns part = *all;
-        part.count = all->count - done < BATCH ? all->count - done : BATCH;
-        size_t first = backwards ? all->count - done - part.count : done;
-        part.values += first * sizeof(uint64_t);
-        part.keys = all->keys ? all->keys + first : NULL;
-        part.weights = all->weights ? all->weights + first : NULL;
-        weir_correlated_batch batch = stage_batch(self, &part, backwards, &stage);
+        columns part = part_after(all, done, backwards);
+        columns next =
+            done + 2 * BATCH <= all->count ? part_after(all, done + BATCH, backwards) : part;
+        weir_correlated_batch batch = stage_batch(self, &part, backwards && !done, &stage);
+        batch.upcoming[0] = (const void *)next.values;
+        batch.upcoming[1] = next.keys ? next.keys : batch.upcoming[0];
         for (size_t i = 0; batch.count && i < self->copy_count && !status; i++)
             status = self->engine->update(self->copies[i].state, &batch, error);
     }

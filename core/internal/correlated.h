@@ -33,6 +33,9 @@ typedef struct {
     const uint64_t *values; /* encoded */
     const double *weights;  /* above 0, or NULL for all 1; always NULL for COUNT and F0 */
     size_t count;           /* 1 to WEIR_CORRELATED_BATCH */
+    /* Two stretches of `count` words that the front reads next. An engine that outruns memory
+     * prefetches them while it computes. */
+    const uint64_t *upcoming[2];
 } weir_correlated_batch;
 
 /* One algorithm. Its state is `state_size` zeroed bytes, given to either `init` or `load`, and in
@@ -41,7 +44,7 @@ typedef struct {
     weir_promise promise;
     size_t state_size;
     /* The state does not depend on the order of arrival, and rising values are cheaper. The front
-     * then feeds a caller's batch backwards if it ends lower than it starts. */
+     * then feeds a caller's batch backwards if its values fall. */
     bool prefers_rising;
     /* For a delta under 0.025 the front keeps several states built for 0.1, and takes medians. */
     bool takes_medians;

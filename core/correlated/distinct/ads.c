@@ -88,7 +88,7 @@ static void sweep(ads_state *self, weir_lowest *lowest)
         weir_minimum entry = minima->entries[i];
         bool was_full = weir_lowest_is_full(lowest);
         uint64_t bar = was_full ? lowest->ranks[0] : UINT64_MAX;
-        if (!weir_lowest_offer(lowest, weir_ads_rank(entry.hash)))
+        if (!weir_lowest_offer(lowest, weir_swap_halves(entry.hash)))
             continue;
         if (self->sums)
             self->sums[kept] = sum += 0x1p64 / (double)bar;
@@ -170,7 +170,7 @@ static weir_status update(void *state, const weir_correlated_batch *batch, weir_
     size_t count = weir_ads_filter_apply(&self->filter, self->setup->kernel, batch, passed);
     weir_status status = WEIR_OK;
     for (size_t i = 0; i < count && !status; i++) {
-        uint64_t hash = weir_mix(batch->keys[passed[i]] ^ self->filter.salt);
+        uint64_t hash = weir_swap_halves(weir_mix(batch->keys[passed[i]] ^ self->filter.salt));
         status = offer(self, (weir_minimum){batch->values[passed[i]], hash}, error);
     }
     return status;

@@ -1,5 +1,7 @@
-/* The vector kernels hash a block of keys, look up each lane's step and compare values. Only a
- * block in which some lane is not above its step goes on to compare hashes, for the ties. */
+/* The vector kernels hash a block of keys, look up each lane's step and compare values. The last
+ * step of the mix leaves the leading bits as they are, so only a block in which some lane is not
+ * above its step goes on to finish the hash, for the ties. The arithmetic takes about as long as
+ * reading the stream, so each kernel fetches the next batch meanwhile. */
 #include "correlated/distinct/ads_filter.h"
 
 #include "internal/hash.h"
@@ -11,17 +13,25 @@
 /* ORed into a rank, it stops the count of leading zeros at the last step. */
 #define LAST_STEP_BIT (UINT64_C(1) << (64 - WEIR_ADS_STEPS))
 
+static inline void fetch_upcoming(const uint64_t *const upcoming[2], size_t index)
+{
+    __builtin_prefetch(upcoming[0] + index, 0, 2);
+    __builtin_prefetch(upcoming[1] + index, 0, 2);
+}
+
 static size_t filter_from(const weir_ads_filter *self, const weir_correlated_batch *batch,
                           size_t first, uint32_t *passed)
 {
     size_t count = 0;
     for (size_t i = first; i < batch->count; i++) {
-        uint64_t hash = weir_mix(batch->keys[i] ^ self->salt), value = batch->values[i];
-        int step = __builtin_clzll(weir_ads_rank(hash) | LAST_STEP_BIT);
+        if (i % 8 == 0)
+            fetch_upcoming(batch->upcoming, i);
+        uint64_t rank = weir_mix(batch->keys[i] ^ self->salt), value = batch->values[i];
+        int step = __builtin_clzll(rank | LAST_STEP_BIT);
         if (value > self->values[step])
             continue;
         passed[count] = (uint32_t)i;
-        count += (value < self->values[step]) | (hash <= self->hashes[step]);
+        count += (value < self->values[step]) | (weir_swap_halves(rank) <= self->hashes[step]);
     }
     return count;
 }
@@ -58,9 +68,9 @@ WEIR_TARGET_AVX2 static inline unsigned above_avx2(__m256i one, __m256i other)
 }
 
 /* AVX2 counts no zeros, but the exponent of the rank's top 16 bits as a float does. */
-WEIR_TARGET_AVX2 static inline __m256i step_avx2(__m256i hashes)
+WEIR_TARGET_AVX2 static inline __m256i step_avx2(__m256i ranks)
 {
-    __m256i top = _mm256_or_si256(_mm256_srli_epi32(hashes, 16), _mm256_set1_epi32(1));
+    __m256i top = _mm256_or_si256(_mm256_srli_epi64(ranks, 48), _mm256_set1_epi32(1));
     __m256i exponents = _mm256_srli_epi32(_mm256_castps_si256(_mm256_cvtepi32_ps(top)), 23);
     __m256i steps = _mm256_sub_epi32(_mm256_set1_epi32(127 + WEIR_ADS_STEPS - 1), exponents);
     return _mm256_and_si256(steps, _mm256_set1_epi64x(UINT32_MAX));
@@ -71,17 +81,20 @@ WEIR_TARGET_AVX2 static size_t filter_avx2(const weir_ads_filter *self,
 {
     const __m256i salt = _mm256_set1_epi64x((int64_t)self->salt);
     const uint64_t *keys = batch->keys, *all_values = batch->values;
+    const uint64_t *upcoming[] = {batch->upcoming[0], batch->upcoming[1]};
     size_t count = 0, end = batch->count / 4 * 4;
     for (size_t i = 0; i < end; i += 4) {
-        __m256i hashes = _mm256_xor_si256(_mm256_loadu_si256((const void *)&keys[i]), salt);
-        hashes = multiply_avx2(fold_avx2(hashes, 30), WEIR_MIX_FIRST);
-        hashes = fold_avx2(multiply_avx2(fold_avx2(hashes, 27), WEIR_MIX_SECOND), 31);
-        __m256i steps = step_avx2(hashes);
+        fetch_upcoming(upcoming, i);
+        __m256i ranks = _mm256_xor_si256(_mm256_loadu_si256((const void *)&keys[i]), salt);
+        ranks = multiply_avx2(fold_avx2(ranks, 30), WEIR_MIX_FIRST);
+        ranks = multiply_avx2(fold_avx2(ranks, 27), WEIR_MIX_SECOND);
+        __m256i steps = step_avx2(ranks);
         __m256i values = _mm256_loadu_si256((const void *)&all_values[i]);
         __m256i step_values = _mm256_i64gather_epi64((const void *)self->values, steps, 8);
         unsigned lanes = above_avx2(values, step_values) ^ 0xf;
         if (!lanes)
             continue;
+        __m256i hashes = _mm256_shuffle_epi32(fold_avx2(ranks, 31), _MM_SHUFFLE(2, 3, 0, 1));
         __m256i step_hashes = _mm256_i64gather_epi64((const void *)self->hashes, steps, 8);
         lanes &= above_avx2(step_values, values) | ~above_avx2(hashes, step_hashes);
         count += list_lanes(lanes, i, passed + count);
@@ -111,18 +124,20 @@ WEIR_TARGET_AVX512 static size_t filter_avx512(const weir_ads_filter *self,
     const __m512i salt = _mm512_set1_epi64((int64_t)self->salt);
     const __m512i last_step = _mm512_set1_epi64((int64_t)LAST_STEP_BIT);
     const uint64_t *keys = batch->keys, *all_values = batch->values;
+    const uint64_t *upcoming[] = {batch->upcoming[0], batch->upcoming[1]};
     size_t count = 0, end = batch->count / 8 * 8;
     for (size_t i = 0; i < end; i += 8) {
-        __m512i hashes = _mm512_xor_si512(_mm512_loadu_si512(&keys[i]), salt);
-        hashes = multiply_avx512(fold_avx512(hashes, 30), WEIR_MIX_FIRST);
-        hashes = fold_avx512(multiply_avx512(fold_avx512(hashes, 27), WEIR_MIX_SECOND), 31);
-        __m512i steps =
-            _mm512_lzcnt_epi64(_mm512_or_si512(_mm512_rol_epi64(hashes, 32), last_step));
+        fetch_upcoming(upcoming, i);
+        __m512i ranks = _mm512_xor_si512(_mm512_loadu_si512(&keys[i]), salt);
+        ranks = multiply_avx512(fold_avx512(ranks, 30), WEIR_MIX_FIRST);
+        ranks = multiply_avx512(fold_avx512(ranks, 27), WEIR_MIX_SECOND);
+        __m512i steps = _mm512_lzcnt_epi64(_mm512_or_si512(ranks, last_step));
         __m512i values = _mm512_loadu_si512(&all_values[i]);
         __m512i step_values = look_up_avx512(self->values, steps);
         unsigned lanes = _mm512_cmple_epu64_mask(values, step_values);
         if (!lanes)
             continue;
+        __m512i hashes = _mm512_rol_epi64(fold_avx512(ranks, 31), 32);
         unsigned below = _mm512_cmplt_epu64_mask(values, step_values);
         lanes &= below | _mm512_cmple_epu64_mask(hashes, look_up_avx512(self->hashes, steps));
         count += list_lanes(lanes, i, passed + count);

@@ -8,10 +8,11 @@ enum {
     WEIR_ADS_STEPS = 16
 };
 
-/* Tied values are ordered by hash, so the rank must lead with other bits than the hash does. */
-static inline uint64_t weir_ads_rank(uint64_t hash)
+/* A key's rank is weir_mix(key ^ salt). Tied values must be ordered by other bits than those that
+ * lead the rank, so the hash that an entry keeps is the rank with its halves swapped. */
+static inline uint64_t weir_swap_halves(uint64_t word)
 {
-    return hash << 32 | hash >> 32;
+    return word << 32 | word >> 32;
 }
 
 /* A tuple belongs to the step that counts the leading zeros of its rank, or to the last. It passes

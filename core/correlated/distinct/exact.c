@@ -4,6 +4,10 @@
 
 #include "base/error.h"
 
+enum {
+    LOOKAHEAD = 16 /* tuples */
+};
+
 typedef struct {
     weir_heap *heap;
     uint64_t salt;
@@ -37,12 +41,23 @@ static inline bool offer(exact_state *self, weir_minimum offered)
     return true;
 }
 
+/* The map outgrows the caches, so each tuple's slot and then its entry are fetched ahead of it. */
 static weir_status update(void *state, const weir_correlated_batch *batch, weir_error *error)
 {
     exact_state *self = state;
+    const weir_minima *minima = &self->minima;
+    uint64_t hashes[WEIR_CORRELATED_BATCH];
     for (size_t i = 0; i < batch->count; i++)
-        if (!offer(self, (weir_minimum){batch->values[i], weir_mix(batch->keys[i] ^ self->salt)}))
+        hashes[i] = weir_mix(batch->keys[i] ^ self->salt);
+    for (size_t i = 0; i < batch->count; i++) {
+        if (!offer(self, (weir_minimum){batch->values[i], hashes[i]}))
             return WEIR_FAIL_MEMORY(error);
+        if (i + 2 * LOOKAHEAD >= batch->count)
+            continue;
+        __builtin_prefetch(&minima->slots[weir_minima_home(minima, hashes[i + 2 * LOOKAHEAD])]);
+        uint32_t position = minima->slots[weir_minima_home(minima, hashes[i + LOOKAHEAD])];
+        __builtin_prefetch(&minima->entries[position - (position != 0)]);
+    }
     return WEIR_OK;
 }
 
