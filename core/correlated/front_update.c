@@ -2,6 +2,7 @@
 #include "correlated/front.h"
 
 #include "base/error.h"
+#include "internal/lanes.h"
 #include "internal/order.h"
 
 #include <math.h>
@@ -47,55 +48,34 @@ static inline uint64_t nan_flag(uint64_t bits)
     return INFINITY_BITS - (bits & ~WEIR_SIGN_BIT);
 }
 
-/* Encodes a whole number of blocks, and returns false if one holds a NaN. Fetching the keys
- * meanwhile keeps two streams from memory in flight. */
-static inline __attribute__((always_inline)) bool encode_blocks(const columns *part,
-                                                                uint64_t *restrict codes)
+/* Encodes a whole number of blocks, and tells whether one holds a NaN. Fetching the keys meanwhile
+ * keeps two streams from memory in flight. */
+WEIR_INLINE void encode(const columns *part, uint64_t *codes, bool *has_nan)
 {
-    const unsigned char *restrict values = part->values;
+    const unsigned char *values = part->values;
     const uint64_t *keys = part->keys ? part->keys : codes;
     uint64_t mask = part->mask, flags[BLOCK] = {0};
     size_t count = part->count;
     if (part->real)
         for (size_t at = 0; at < count; at += BLOCK) {
             __builtin_prefetch(keys + at);
-            for (size_t i = 0; i < BLOCK; i++) {
-                codes[at + i] = code_of(bits_at(values, at + i), true, mask);
+            WEIR_EACH_LANE(i, BLOCK) {
                 flags[i] |= nan_flag(bits_at(values, at + i));
+                codes[at + i] = code_of(bits_at(values, at + i), true, mask);
             }
         }
     else
         for (size_t at = 0; at < count; at += BLOCK) {
             __builtin_prefetch(keys + at);
-            for (size_t i = 0; i < BLOCK; i++)
+            WEIR_EACH_LANE(i, BLOCK)
                 codes[at + i] = code_of(bits_at(values, at + i), false, mask);
         }
     for (size_t i = 1; i < BLOCK; i++)
         flags[0] |= flags[i];
-    return !(flags[0] & WEIR_SIGN_BIT);
+    *has_nan = flags[0] & WEIR_SIGN_BIT;
 }
-
-#ifdef WEIR_X86
-WEIR_TARGET_AVX2 static bool encode_avx2(const columns *part, uint64_t *restrict codes)
-{
-    return encode_blocks(part, codes);
-}
-
-WEIR_TARGET_AVX512 static bool encode_avx512(const columns *part, uint64_t *restrict codes)
-{
-    return encode_blocks(part, codes);
-}
-#endif
-
-static bool encode(weir_kernel kernel, const columns *part, uint64_t *restrict codes)
-{
-#ifdef WEIR_X86
-    if (kernel != WEIR_KERNEL_PORTABLE)
-        return kernel == WEIR_KERNEL_AVX512 ? encode_avx512(part, codes) : encode_avx2(part, codes);
-#endif
-    (void)kernel;
-    return encode_blocks(part, codes);
-}
+WEIR_KERNEL_CLONES(encode, (const columns *part, uint64_t *codes, bool *has_nan),
+                   (part, codes, has_nan))
 
 /* The general way, a tuple at a time: it leaves out NaN values and zero weights. */
 static weir_correlated_batch sift(weir_correlated *self, const columns *part, bool backwards,
@@ -129,8 +109,10 @@ static weir_correlated_batch sift(weir_correlated *self, const columns *part, bo
 static weir_correlated_batch stage_batch(weir_correlated *self, const columns *part, bool backwards,
                                          staging *stage)
 {
-    if (backwards || part->weights || part->count % BLOCK ||
-        !encode(self->copies->setup.kernel, part, stage->values))
+    bool needs_sifting = backwards || part->weights || part->count % BLOCK;
+    if (!needs_sifting)
+        encode_on[self->copies->setup.kernel](part, stage->values, &needs_sifting);
+    if (needs_sifting)
         return sift(self, part, backwards, stage);
     self->tuples += part->count;
     self->weight += (double)part->count;
