@@ -172,12 +172,12 @@ static const config_node *read_document(reader *self)
     return NULL;
 }
 
-static const config_node *parse(reader *self, size_t length)
+static const config_node *parse(reader *self)
 {
     if (!yaml_parser_initialize(&self->parser))
         memory_exhausted();
     self->origin = arena_printf(self->memory, "%s", self->origin);
-    yaml_parser_set_input_string(&self->parser, (const unsigned char *)self->yaml, length);
+    yaml_parser_set_input_string(&self->parser, (const unsigned char *)self->yaml, self->length);
     const config_node *root = read_document(self);
     yaml_event_delete(&self->event);
     yaml_parser_delete(&self->parser);
@@ -193,7 +193,7 @@ const config_node *config_parse(arena *memory, const char *origin, const char *y
                    .has_lines = true,
                    .memory = memory,
                    .why = why};
-    return parse(&self, length);
+    return parse(&self);
 }
 
 const config_node *config_parse_argument(arena *memory, const char *origin, const char *yaml,
@@ -202,8 +202,9 @@ const config_node *config_parse_argument(arena *memory, const char *origin, cons
     /* To YAML a lone dash opens a list; on a command line it is standard input. */
     if (string_equal(yaml, "-"))
         yaml = "'-'";
-    reader self = {.yaml = yaml, .origin = origin, .memory = memory, .why = why};
-    return parse(&self, strlen(yaml));
+    reader self = {
+        .yaml = yaml, .length = strlen(yaml), .origin = origin, .memory = memory, .why = why};
+    return parse(&self);
 }
 
 const config_node *config_parse_file(arena *memory, const char *path, failure *why)

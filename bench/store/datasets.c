@@ -49,9 +49,10 @@ void dataset_file_close(dataset_file *self)
 
 static bool is_dataset(hid_t parent, const char *path)
 {
-    H5O_info_t info;
-    return H5Oget_info_by_name(parent, path, &info, H5P_DEFAULT) >= 0 &&
-           info.type == H5O_TYPE_DATASET;
+    hid_t object = H5Oopen(parent, path, H5P_DEFAULT);
+    bool found = object >= 0 && H5Iget_type(object) == H5I_DATASET;
+    H5Oclose(object);
+    return found;
 }
 
 typedef struct {

@@ -12,6 +12,11 @@
 #include <xxhash.h>
 #include <zlib.h>
 
+/* Where xxHash has it, this makes its calls choose the widest vectors at run time. */
+#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
+#include <xxh_x86dispatch.h>
+#endif
+
 enum {
     STORED_BYTES = 1 << 16,
     GZIP_ONLY = 16 + MAX_WBITS

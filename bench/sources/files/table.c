@@ -28,6 +28,9 @@ static void search_file(text_column *column, void *context, const field *wanted)
     const file_scan *first_pass = ((const text_table *)context)->scan;
     file_scan *scan = memory_new(1, sizeof *scan);
     *scan = *first_pass;
+    field *fields = memory_new(scan->field_count, sizeof *fields);
+    scan->fields = memcpy(fields, first_pass->fields, scan->field_count * sizeof *fields);
+    wanted = fields + (wanted - first_pass->fields);
     scan->options.skip_malformed = true;
     scan->failed = false;
     scan->input = input_open(scan->path, &scan->why);
@@ -41,6 +44,7 @@ static void search_file(text_column *column, void *context, const field *wanted)
         text_table_close(again);
     }
     input_close(scan->input);
+    free(fields);
     free(scan);
 }
 

@@ -13,7 +13,7 @@ $(call programs,bench/tests/fuzz/*.c): %: %.o $(ARCHIVES)
 fuzz: $(addprefix fuzz-,$(FUZZ_NAMES)) ## run libFuzzer on each parser, for two minutes each
 fuzzers: | $(SETUP)
 	@.ci/install fuzz
-	@$(MAKE) --no-print-directory BUILD=$(FUZZ_BUILD) CC=clang CFLAGS='-O1 -g1' WERROR= \
+	@$(MAKE) --no-print-directory BUILD=$(FUZZ_BUILD) CC=clang CFLAGS='-O1 -g1 -w' \
 	    SANITIZE=address,undefined,fuzzer-no-link $(addprefix $(FUZZ_BUILD)/bench/tests/fuzz/,$(FUZZ_NAMES))
 fuzz-%: fuzzers
 	@mkdir -p $(FUZZ_BUILD)/corpus/$*
