@@ -167,7 +167,7 @@ START_TEST(a_table_in_any_dialect_reads_back_the_same)
                     (const char *const[]){ONE_OF("when", "When"), "host", ONE_OF("size", "SIZE")});
         for (size_t i = 0; i < rows; i++) {
             /* The last row settles the date order and the decimal mark. */
-            times[i] = 1583280000 + (i + 1 < rows ? below(8 * 86400) : 20 * 86400);
+            times[i] = 1583280000 + (time_t)(i + 1 < rows ? below(8 * 86400) : 20 * 86400);
             keys[i] = below(8);
             quarters[i] = below(below(2) ? 4000 : 400000) | (i + 1 == rows);
             add_tuple(&out, &style, times[i], keys[i], quarters[i]);

@@ -88,7 +88,7 @@ static void on_cell(void *bytes, size_t length, void *context)
     if (!bytes && self->delimiter == ' ')
         return;
     char *copy = self->unquoted + self->unquoted_length;
-    if (length)
+    if (bytes)
         memcpy(copy, bytes, length);
     self->unquoted_length += length;
     add_cell(self, span_trim((span){copy, copy + length}));

@@ -174,7 +174,7 @@ void tuples_make(tuple_maker *self, file_scan *scan, void *format_state, batch *
     };
     if (count && made->time)
         note_times(&self->facts, made->time, count);
-    if (roles->values.count)
-        note_values(&self->facts, self->values[0], count);
+    if (made->values && roles->values.count)
+        note_values(&self->facts, made->values[0], count);
     self->facts.tuples += count;
 }
