@@ -325,9 +325,9 @@ START_TEST(exact_answers_on_real_traces_add_up_and_rate_one_has_no_error)
     } traces[] = {{"wan", "captures/wan-87s.tcp.gz", 6607246, 27537},
                   {"bellcore", "ita/BC-pAug89-head.TL.gz", 46417808, 100001},
                   {"flights", "streams/nycflights13.csv.gz", 350217607, 336776}};
-    shell_ok(
-        "weir run $PROJECT/configs/examples/%s.yaml source.file=%s trials=2 --no-plots -o r.h5",
-        traces[_i].config, test_data_path(traces[_i].file));
+    shell_ok("weir run $PROJECT/configs/examples/%s.yaml source.file=%s trials=2"
+             " sweep.rate=[0.1,1] --no-plots -o r.h5",
+             traces[_i].config, test_data_path(traces[_i].file));
     const result *found = load_result("r.h5");
     const char *where = _i == 0 ? "method=raw,rate=1,drift=none" : "method=raw,rate=1";
     ck_assert_double_eq(select_numbers(found, "answers", "exact", where).sum, traces[_i].total);

@@ -7,5 +7,5 @@ source: {file: ../../datasets/downloads/BC-pAug89.TL, time: 1, value: 2}
 window: {time: 1s}
 query: sum
 sweep:
-  rate: [0.01, 0.04, 0.1, 0.4, 1]
+  rate: [0.01, 0.04, 0.1, 0.4]
 quick: {trials: 16}

@@ -7,5 +7,5 @@ source: {file: ../../datasets/downloads/nycflights13.csv, value: distance}
 window: {time: 1d}
 query: sum
 sweep:
-  rate: [0.01, 0.04, 0.1, 0.4, 1]
+  rate: [0.01, 0.04, 0.1, 0.4]
 quick: {trials: 16}

@@ -8,7 +8,7 @@ source: {file: ../../datasets/downloads/wan-87s.tcp.gz, value: bytes}
 window: {time: 1s}
 query: sum
 sweep:
-  rate: [0.04, 0.1, 0.4, 1]
+  rate: [0.04, 0.1, 0.2, 0.4]
   epsilon: [0.05, 0.1, 0.2, 0.4]
   delta: [0.05, 0.01, 0.1, 0.2]
   drift:

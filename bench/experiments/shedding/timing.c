@@ -37,6 +37,7 @@ typedef struct {
     cost_meter meter;
     weir_method **methods;
     cost_meter *method_meters;
+    size_t answered; /* windows */
 } timed_rate;
 
 typedef struct {
@@ -168,6 +169,26 @@ static void answer_windows(const timing *self, weir_method *method, bool reassig
     }
 }
 
+static void time_methods(const timing *self, timed_rate *at, weir_summary *const *summaries,
+                         size_t count)
+{
+    if (count == 0)
+        return;
+    /* The first window allocates, so its time stands only if there is no other. */
+    bool restarts = at->answered == 1;
+    for (size_t i = 0; i < self->plan->listed_methods; i++) {
+        cost_meter *meter = &at->method_meters[i];
+        if (restarts)
+            meter->seconds = 0;
+        bool reassigns =
+            i != self->plan->raw && string_equal(self->plan->query.descriptor->name, "kmeans");
+        cost_meter_resume(meter);
+        answer_windows(self, at->methods[i], reassigns, summaries, count);
+        cost_meter_pause(meter);
+    }
+    at->answered += count;
+}
+
 static void time_stretch(timing *self)
 {
     for (timed_rate *at = self->rates; at < self->rates + self->work->point_count; at++) {
@@ -176,13 +197,9 @@ static void time_stretch(timing *self)
         cost_meter_resume(&at->meter);
         sample_stretch(self, at->timed, at->rate, NULL);
         cost_meter_pause(&at->meter);
-        for (size_t i = 0; count > 0 && i < self->plan->listed_methods; i++) {
-            bool reassigns =
-                i != self->plan->raw && string_equal(self->plan->query.descriptor->name, "kmeans");
-            cost_meter_resume(&at->method_meters[i]);
-            answer_windows(self, at->methods[i], reassigns, copies, count);
-            cost_meter_pause(&at->method_meters[i]);
-        }
+        size_t first = at->answered == 0 && count > 0;
+        time_methods(self, at, copies, first);
+        time_methods(self, at, copies + first, count - first);
         while (count > 0)
             weir_summary_destroy(copies[--count]);
     }
@@ -234,8 +251,9 @@ static void emit_rate(const timing *self, const timed_rate *at, int64_t cell)
     for (size_t i = 0; i < self->plan->listed_methods; i++) {
         cost_row row =
             cost_meter_read(&at->method_meters[i], self->plan->methods[i].label, self->tuples);
-        /* The panes before the first whole window had no update, as later ones do. */
-        row.ns_per_tuple *= quotient((double)self->panes, windows_ended(self));
+        /* Later on there is an update for every pane. */
+        row.ns_per_tuple *=
+            quotient((double)self->panes, (double)(at->answered - (at->answered > 1)));
         row.ns_per_tuple += shared.ns_per_tuple;
         row.bytes += shared.bytes;
         row.bytes_peak += shared.bytes_peak;
