@@ -110,7 +110,7 @@ static bool read_rows(producer *self, frame *rows, failure *why)
         return false;
     if (rows->time && !plan->file->shape.time)
         memset(rows->time, 0, rows->count * sizeof *rows->time);
-    while (plan->generate.duration && rows->count &&
+    while (plan->generate.duration && rows->time && rows->count &&
            rows->time[rows->count - 1] > plan->facts.last_time)
         rows->count--;
     self->read += rows->count;

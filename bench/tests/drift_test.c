@@ -159,7 +159,7 @@ static void assert_keys_fill(tuple_list part, uint64_t first, uint64_t end)
     size_t counts[64] = {0};
     for (size_t i = 0; i < part.count; i++)
         counts[part.key[i] % 64]++;
-    double each = (double)part.count / (end - first);
+    double each = (double)part.count / (double)(end - first);
     for (uint64_t key = 0; key < 64; key++)
         ck_assert(key < first || key >= end ? !counts[key]
                                             : fabs(counts[key] - each) < 5 * sqrt(each));

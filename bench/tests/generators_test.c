@@ -16,7 +16,7 @@ static void assert_follows(double *values, size_t count, double (*cdf)(double, d
     gsl_sort(values, 1, count);
     double distance = 0;
     for (size_t i = 0; i < count; i++)
-        distance = fmax(distance, fabs(cdf(values[i], first, second) - (i + 0.5) / count));
+        distance = fmax(distance, fabs(cdf(values[i], first, second) - ((double)i + 0.5) / (double)count));
     ck_assert_double_lt(distance, sqrt(log(2e6) / 2 / count));
 }
 
@@ -142,7 +142,7 @@ START_TEST(poisson_gaps_are_exponential)
     tuple_list all = generate_tuples(
         NULL, "tuples: %d, values: constant, arrivals: {type: poisson, per_second: 250}", DRAWS);
     for (size_t i = 0; i < DRAWS; i++)
-        all.value[i] = (all.time[i] - (i ? all.time[i - 1] : 0)) / 1e9;
+        all.value[i] = (double)(all.time[i] - (i ? all.time[i - 1] : 0)) / 1e9;
     assert_follows(all.value, DRAWS, gsl_cdf_gamma_P, 1, 1.0 / 250);
 }
 END_TEST

@@ -37,7 +37,8 @@ static spool *spool_pattern(int pattern)
     for (uint64_t row = 0; row < ROWS; row++) {
         size_t at = rows->count++;
         rows->time[at] = time_of(pattern, row);
-        rows->numbers[0][at] = rows->key[at] = rows->categories[0][at] = row;
+        rows->key[at] = row;
+        rows->numbers[0][at] = rows->categories[0][at] = row;
         rows->numbers[1][at] = rows->flags[0][at] = row % 251;
         if (rows->count == 1000 || row + 1 == ROWS) {
             ck_assert(spool_append(made, rows, &why));
@@ -63,8 +64,8 @@ START_TEST(sorting_is_stable_and_keeps_rows_whole)
     for (size_t i = 0; i < ROWS; i++) {
         uint64_t row = rows->key[i];
         wrong += row >= ROWS || rows->time[i] != time_of(pattern, row) ||
-                 rows->categories[0][i] != row || rows->numbers[0][i] != row ||
-                 rows->flags[0][i] != row % 251 || rows->numbers[1][i] != row % 251;
+                 rows->categories[0][i] != row || rows->numbers[0][i] != (double)row ||
+                 rows->flags[0][i] != row % 251 || rows->numbers[1][i] != rows->flags[0][i];
         wrong += i && (rows->time[i] < rows->time[i - 1] ||
                        (rows->time[i] == rows->time[i - 1] && row <= rows->key[i - 1]));
     }
