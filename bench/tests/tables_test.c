@@ -35,6 +35,7 @@ static const struct {
     {"time: 2, value: 3", "#tag,1,1500\nb,2,2.5\n"},
     {"time: 1, value: 3", "1,\"a;b\",1500\n2,\"c;d\",2.5\n"},
     {"time: 1, value: 2", "1 1500\n2 2.5"},
+    {"time: 1, value: 2, skip_malformed: true", "00\n1,1500\n2,2.5\n"},
     {"time: 1, value: 2", "1;1500\n2;2,5\n"},
     {"time: 1, value: 2", "Report 2020\n\nwhen,size\n1,1500\n2,2.5\n"},
     {"time: 1, value: 2, header: true", "0,1\n1,1500\n2,2.5\n"},
@@ -196,6 +197,8 @@ START_TEST(keys_are_whole_numbers_or_hashed_text)
     ck_assert_uint_eq(got.count, 7);
     ck_assert(got.key[0] == 12 && got.key[1] == 12 && got.key[2] != 12 && got.key[3] == UINT64_MAX);
     ck_assert_uint_eq(got.key[4], got.key[5]);
+    write_file("sparse.csv", "a,\nb,1\nc,2\n");
+    ck_assert_uint_eq(read_source("file: sparse.csv, key: 1").count, 3);
     got = read_source("file: a.csv, key: [k, j]");
     ck_assert_uint_eq(moments_of_keys(&got).distinct, 6);
 

@@ -270,22 +270,30 @@ static bool has_word_above_numbers(const survey *self, const outline *top)
     return found;
 }
 
-/* The header, or else the first row. */
-static outline find_top_row(const survey *self, bool *sure)
+/* The first line below any title. */
+static outline find_top_row(const survey *self, const ballot *cutting)
 {
-    ballot best = elect_delimiter(self);
-    char delimiter = best.delimiter;
-    size_t width = best.width;
-    *sure = best.votes >= 2;
-
     record row;
-    outline first = cut_row(self, self->unread, delimiter, &row);
-    if (width < 2 || self->scan->options.header == HEADER_FALSE)
+    outline first = cut_row(self, self->unread, cutting->delimiter, &row);
+    if (cutting->width < 2 || self->scan->options.header == HEADER_FALSE)
         return first;
-    for (outline line = first; line.start; line = cut_row(self, line.rest, delimiter, &row))
-        if (line.opens_with_number || (line.count >= width - 1 && line.filled > 1))
+    for (outline line = first; line.start;
+         line = cut_row(self, line.rest, cutting->delimiter, &row))
+        if (line.opens_with_number || (line.count >= cutting->width - 1 && line.filled > 1))
             return line;
     return first;
+}
+
+/* With no header, a line as wide as the rows is one of them, and the first may have been cut. */
+static outline find_first_row(const survey *self, const ballot *cutting, const outline *top)
+{
+    record row;
+    outline line = cut_row(self, self->unread, cutting->delimiter, &row);
+    while (line.start != top->start && line.count != cutting->width)
+        line = cut_row(self, line.rest, cutting->delimiter, &row);
+    if (cutting->width)
+        line.count = cutting->width;
+    return line;
 }
 
 static span *copy_cells(const survey *self, const record *row, size_t count)
@@ -388,10 +396,12 @@ static bool detect(const survey *self, table_layout *layout)
     outline top = by_name ? find_named_header(self, &sure) : (outline){0};
     bool is_header = top.start;
     if (!is_header) {
-        /* With names that are not there, this only serves to word the refusal. */
-        top = find_top_row(self, &sure);
-        sure &= !by_name;
-        is_header = is_unnamed_header(self, &top, by_name);
+        /* If names are wanted and not there, this only serves to word the refusal. */
+        ballot cutting = elect_delimiter(self);
+        top = find_top_row(self, &cutting);
+        sure = cutting.votes >= 2 && !by_name;
+        if (!(is_header = is_unnamed_header(self, &top, by_name)))
+            top = find_first_row(self, &cutting, &top);
     }
     if (!sure && !out_of_patience(self))
         return false;

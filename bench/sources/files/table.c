@@ -173,9 +173,9 @@ static void reject_row(text_table *self, file_scan *scan, const record *row)
     else if (layout_fits(&self->layout, row))
         scan_reject(scan, at, "the row seems to hold totals");
     else
-        scan_reject(scan, at, "the row has %zu cell%s, but the %s has %zu", row->count,
-                    row->count == 1 ? "" : "s", self->layout.names ? "header" : "first row",
-                    self->layout.columns);
+        scan_reject(
+            scan, at, "the row has %zu cell%s, but %s %zu", row->count, row->count == 1 ? "" : "s",
+            self->layout.names ? "the header has" : "the others have", self->layout.columns);
 }
 
 /* False if it takes more text to deal with the next record. */

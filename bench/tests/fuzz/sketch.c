@@ -1,8 +1,12 @@
-/* Saved sketches, histograms and sketch files. The checksum is made to fit, so that changes reach
+/* Saved sketches, histograms and sketch files. Checksums are made to fit, so that changes reach
  * the content. Whatever loads must bear use, and save a form that loads again. */
 #include "internal/bytes.h"
 #include "store/sketch_file.h"
 #include "tests/fuzz/fuzz.h"
+
+enum {
+    SMALLEST_ENVELOPE = 32
+};
 
 static const double values[] = {-1e300, -1, 0, 3, 100, 1500, 1e6, 1e300};
 
@@ -56,12 +60,24 @@ static void use_histogram(weir_histogram *histogram)
     }
 }
 
+/* A sketch file holds two envelopes of its own, each of which states its length. */
+static void seal_all(unsigned char *bytes, size_t count)
+{
+    for (size_t at = count - SMALLEST_ENVELOPE; at > 0; at--) {
+        weir_reader stated = {bytes + at + 16, 8, false};
+        uint64_t length = memcmp(bytes + at, "WEIR", 4) == 0 ? weir_read_u64(&stated) : 0;
+        if (length >= SMALLEST_ENVELOPE && length <= count - at)
+            weir_envelope_seal(bytes + at, length);
+    }
+    weir_envelope_seal(bytes, count);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count)
 {
-    if (count < 32)
+    if (count < SMALLEST_ENVELOPE)
         return 0;
     void *sealed = memcpy(memory_new(count, 1), bytes, count);
-    weir_envelope_seal(sealed, count);
+    seal_all(sealed, count);
     sketch_file file = {0};
     failure why;
     if (!sketch_file_parse(sealed, count, &file, &why)) {
