@@ -51,7 +51,7 @@ static bool sweep_rates(adviser *self, const double *rates, size_t count, result
     text list = {0};
     for (size_t i = 0; i < count; i++) {
         size_t earlier = 0;
-        while (rates[earlier] != rates[i])
+        while (earlier < i && rates[earlier] != rates[i])
             earlier++;
         if (earlier == i)
             text_printf(&list, "%s%s", i ? ", " : "", spell_number(rates[i]).text);

@@ -69,7 +69,7 @@ static bool check_names(const network_options *options, failure *why)
             if (!*entry->key)
                 return config_fail(why, entry, "a name in %s is empty", map->key);
             for (size_t earlier = 0; earlier < i; earlier++)
-                if (config_find(maps[earlier], entry->key))
+                if (maps[earlier] && config_find(maps[earlier], entry->key))
                     return config_fail(why, entry, "'%s' is in both %s and %s; rename one",
                                        entry->key, maps[earlier]->key, map->key);
         }
