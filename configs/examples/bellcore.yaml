@@ -1,9 +1,9 @@
-# needs BC-pAug89.TL of the Internet Traffic Archive, whose two columns are time and length:
+# needs BC-pAug89-head.TL.gz (see datasets/README.md), whose two columns are time and length:
 #   weir run examples/bellcore source.file=TRACE
 kind: shedding
 title: Bytes per second on the Bellcore Ethernet
 trials: 200
-source: {file: ../../datasets/downloads/BC-pAug89.TL, time: 1, value: 2}
+source: {file: ../../datasets/downloads/BC-pAug89-head.TL.gz, time: 1, value: 2}
 window: {time: 1s}
 query: sum
 sweep:

@@ -1,9 +1,9 @@
-# needs nycflights13.csv, with the columns time and distance (see datasets/README.md):
+# needs nycflights13.csv.gz, with the columns time and distance (see datasets/README.md):
 #   weir run examples/flights source.file=TABLE
 kind: shedding
 title: Miles flown from New York each day of 2013
 trials: 200
-source: {file: ../../datasets/downloads/nycflights13.csv, value: distance}
+source: {file: ../../datasets/downloads/nycflights13.csv.gz, value: distance}
 window: {time: 1d}
 query: sum
 sweep:
