@@ -24,6 +24,7 @@ static const struct {
     {"value: v", "v,,\n,,\ntime,v,note\n1,1500,a\n2,2.5,b\n"},
     {"value: v", "# it's \"v, by time\n# time v\n1 1500\n# \"so far\n#3 4\n2 2.5\n"},
     {"value: v", "# v here\ntime v\n1 1500\n2 2.5\n"},
+    {"value: v", "time,v\n1,1500\n\xef\xbb\xbftime,v\n2,2.5\n"},
     {"value: v", "time,v,\n1,1500,\n2,2.5\n"},
     {"value: v", "time,v\n1,1500,\n2,2.5,\n"},
     {"value: v", "#,time,v\n#7,1,1500\n#8,2,2.5\n"},

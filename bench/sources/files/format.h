@@ -40,6 +40,7 @@ typedef enum {
     ROW_MISSING,
     ROW_MALFORMED,
     ROW_COMMENT,
+    ROW_HEADER,
     ROW_NOT_IP,
     ROW_FATES
 } row_fate;

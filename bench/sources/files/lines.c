@@ -83,6 +83,6 @@ bool lines_extend(line_window *self, failure *why)
         if (!read_more(self, why))
             return false;
     if (first)
-        span_take(&self->unread, "\xef\xbb\xbf");
+        span_take(&self->unread, BYTE_ORDER_MARK);
     return true;
 }

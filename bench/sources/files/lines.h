@@ -5,6 +5,8 @@
 #include "sources/files/input.h"
 #include "sources/files/splitter.h"
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 /* Starts as {.input = input}; free `bytes` with free(). */
 typedef struct {
     byte_input *input;

@@ -9,7 +9,7 @@
 
 static const char *const causes[ROW_FATES] = {
     [ROW_FILTERED] = "filtered", [ROW_MISSING] = "missing", [ROW_MALFORMED] = "malformed",
-    [ROW_COMMENT] = "comment",   [ROW_NOT_IP] = "not_ip",
+    [ROW_COMMENT] = "comment",   [ROW_HEADER] = "header",   [ROW_NOT_IP] = "not_ip",
 };
 
 struct file_reader {

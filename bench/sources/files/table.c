@@ -143,6 +143,21 @@ static bool is_totals_label(const record *row)
            span_is(label, "Sum") || span_is_any_case(label, "grand total");
 }
 
+/* As where files were joined by cat. */
+static bool repeats_header(const table_layout *layout, const record *row)
+{
+    if (!layout->names || layout->columns < 2 || row->count != layout->columns ||
+        span_at_digit(row->cells[0]))
+        return false;
+    for (size_t i = 0; i < row->count; i++) {
+        span cell = row->cells[i];
+        span_take(&cell, BYTE_ORDER_MARK);
+        if (!span_is(cell, layout->names[i]))
+            return false;
+    }
+    return true;
+}
+
 static bool holds_no_cell(span unread)
 {
     while (span_length(unread) && *unread.start && strchr(" \t\r\n,;|", *unread.start))
@@ -196,7 +211,7 @@ static bool take_row(text_table *self, file_scan *scan)
         if (totals || !layout_fits(&self->layout, &row))
             reject_row(self, scan, &row);
         else
-            add_row(self, scan, &row, ROW_KEPT);
+            add_row(self, scan, &row, repeats_header(&self->layout, &row) ? ROW_HEADER : ROW_KEPT);
     }
     lines->unread = rest;
     lines->taken += row.lines;

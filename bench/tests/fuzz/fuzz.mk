@@ -18,7 +18,7 @@ fuzzers: | $(SETUP)
 fuzz-%: fuzzers
 	@mkdir -p $(FUZZ_BUILD)/corpus/$*
 	$(FUZZ_BUILD)/bench/tests/fuzz/$* -max_total_time=$(FUZZ_SECONDS) -timeout=10 -verbosity=0 \
-	    -print_final_stats=1 -artifact_prefix=$(FUZZ_BUILD)/$*- $(FUZZ_BUILD)/corpus/$* \
+	    -print_funcs=0 -print_final_stats=1 -artifact_prefix=$(FUZZ_BUILD)/$*- $(FUZZ_BUILD)/corpus/$* \
 	    $(wildcard bench/tests/fuzz/seeds/$*) $(FUZZ_SEEDS_$*)
 
 # Small sketches of every method, on streams long enough to fill them.
