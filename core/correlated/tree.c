@@ -109,6 +109,7 @@ static inline __attribute__((always_inline)) bool insert_stretch(weir_tree *tree
     weir_tree_node *leaves[STRETCH];
     unsigned char *words[STRETCH];
     for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(batch->upcoming[i % 2] + *next + i);
         weir_tree_node *leaf = leaves[i] = find_leaf(tree, values[i]);
         if (is_plain_f2)
             words[i] = leaf ? weir_moment_word(&leaf->sketch, cells[i]) : NULL;

@@ -66,18 +66,9 @@ static weir_counter_slot *find_slot(const weir_sketch *sketch, size_t index)
 
 double weir_counters_get(const weir_sketch *sketch, size_t index)
 {
-    switch (sketch->width) {
-    case 0:
-        return sketch->data ? find_slot(sketch, index)->count : 0;
-    case sizeof(int8_t):
-        return ((const int8_t *)sketch->data)[index];
-    case sizeof(int16_t):
-        return ((const int16_t *)sketch->data)[index];
-    case sizeof(int32_t):
-        return ((const int32_t *)sketch->data)[index];
-    default:
-        return ((const double *)sketch->data)[index];
-    }
+    if (sketch->width)
+        return weir_dense_counter(sketch->data, sketch->width, index);
+    return sketch->data ? find_slot(sketch, index)->count : 0;
 }
 
 /* There must be room for it. */

@@ -1,5 +1,5 @@
-/* The storage of a moment sketch's counters. Nothing here touches the estimate, and a call that
- * returns false ran out of memory. */
+/* The storage of a moment sketch's counters. No weir_counters call touches the estimate, and one
+ * that returns false ran out of memory. */
 #ifndef WEIR_SKETCHES_COUNTERS_H
 #define WEIR_SKETCHES_COUNTERS_H
 
@@ -14,6 +14,17 @@ typedef struct {
 static inline size_t weir_counters_slots(const weir_sketch *sketch)
 {
     return sketch->data && !sketch->width ? (size_t)1 << sketch->slot_bits : 0;
+}
+
+static inline double weir_dense_counter(const void *counters, size_t width, size_t index)
+{
+    if (width == sizeof(int8_t))
+        return ((const int8_t *)counters)[index];
+    if (width == sizeof(int16_t))
+        return ((const int16_t *)counters)[index];
+    if (width == sizeof(int32_t))
+        return ((const int32_t *)counters)[index];
+    return ((const double *)counters)[index];
 }
 
 /* The bytes of the narrowest dense counter that holds this magnitude. */
@@ -32,5 +43,11 @@ bool weir_counters_set(const weir_moment_family *family, weir_sketch *sketch, si
 void weir_counters_save(const weir_moment_family *family, const weir_sketch *sketch,
                         weir_writer *writer);
 bool weir_counters_load(const weir_moment_family *family, weir_sketch *sketch, weir_reader *reader);
+
+/* The vector parts of `locate` and of weir_moment_sum, for sketches that have counters. */
+void weir_moment_locate(const weir_moment_family *family, const uint64_t *keys, size_t count,
+                        uint64_t *located);
+void weir_moment_sum_dense(const weir_moment_family *family, weir_sketch *roomy,
+                           const weir_sketch *base, const weir_sketch *from);
 
 #endif

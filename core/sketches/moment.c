@@ -29,8 +29,7 @@ static void locate(const weir_sketch_family *base, const uint64_t *keys, size_t 
 {
     const weir_moment_family *family = moment_of(base);
     if (family->counters)
-        family->kernel->locate(keys, count, family->salt, family->cells, (uint32_t)family->k,
-                               cells);
+        weir_moment_locate(family, keys, count, cells);
     else
         memset(cells, 0, count * sizeof *cells);
 }
@@ -123,8 +122,7 @@ void weir_moment_sum(const weir_moment_family *family, weir_sketch *roomy, const
     if (family->k == 1)
         roomy->estimate = base->estimate + from->estimate;
     else if (from->width)
-        roomy->estimate = family->kernel->sum(roomy->data, base->data, from->data, from->width,
-                                              family->k, family->cells);
+        weir_moment_sum_dense(family, roomy, base, from);
     else {
         if (roomy != base)
             weir_moment_assign(family, roomy, base);
@@ -156,19 +154,6 @@ bool weir_moment_accumulate_tuples(const weir_moment_family *family, weir_sketch
     }
     roomy->estimate = estimate;
     return estimate <= limit;
-}
-
-bool weir_moment_pack(const weir_moment_family *family, weir_sketch *packed,
-                      const weir_sketch *roomy)
-{
-    packed->estimate = roomy->estimate;
-    if (!family->counters)
-        return true;
-    size_t width = weir_counters_width_for(family->kernel->largest(roomy->data, family->counters));
-    if (!weir_counters_make_dense(family, packed, width))
-        return false;
-    family->kernel->narrow(packed->data, width, roomy->data, family->counters);
-    return true;
 }
 
 static bool merge(const weir_sketch_family *base, weir_sketch *into, const weir_sketch *from)
@@ -251,7 +236,7 @@ weir_moment_family weir_moment_family_for(const weir_correlated_setup *setup, in
     const weir_correlated_options *options = &setup->options;
     weir_moment_family family = {
         .base = {setup->heap, options->k, 0, locate, add, merge, make_roomy, release, save, load},
-        .kernel = weir_moment_kernel_for(setup->kernel),
+        .kernel = setup->kernel,
         .salt = weir_seed_branch(options->seed, 0),
         .k = (int)options->k,
         .counters = (uint32_t)weir_moment_counters(options, max_keys, width)};

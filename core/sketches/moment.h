@@ -39,23 +39,9 @@ enum {
     WEIR_MOMENT_PADDING = 4    /* around dense counters, for weir_moment_word */
 };
 
-/* Loops over dense counters, whose count is a multiple of the block. */
-typedef struct {
-    void (*locate)(const uint64_t *keys, size_t count, uint64_t salt, uint32_t cells,
-                   uint32_t roots, uint64_t *located);
-    /* Returns the estimate of `sums`, which may be `base`. */
-    double (*sum)(double *sums, const double *base, const void *counters, size_t width, int k,
-                  size_t cells);
-    void (*narrow)(void *counters, size_t width, const double *sums, size_t count);
-    double (*largest)(const double *sums, size_t count);
-
-} weir_moment_kernel;
-
-const weir_moment_kernel *weir_moment_kernel_for(weir_kernel kernel);
-
 typedef struct {
     weir_sketch_family base;
-    const weir_moment_kernel *kernel;
+    weir_kernel kernel;
     uint64_t salt;
     int k;
     uint32_t cells;

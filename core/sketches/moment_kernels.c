@@ -1,167 +1,132 @@
-/* The loops over dense counters. They are plain C in blocks of a fixed length, compiled once for
- * each instruction set. A sum has one accumulator for each place in a block, whatever the set. */
+/* The loops over dense counters, compiled once for each kernel. A sum has one accumulator for each
+ * place in a block, whatever the kernel. */
 #include "internal/hash.h"
-#include "sketches/moment.h"
-
-#include <math.h>
-
-#define INLINE static inline __attribute__((always_inline))
-/* No step of a block depends on another, even where two arrays are the same. */
-#ifdef __clang__
-#define INDEPENDENT_STEPS
-#else
-#define INDEPENDENT_STEPS _Pragma("GCC ivdep")
-#endif
-#define FOR_BLOCKS(count)                                                                          \
-    for (size_t at = 0; at < (count); at += BLOCK)                                                 \
-    INDEPENDENT_STEPS for (size_t i = 0; i < BLOCK; i++)
+#include "internal/lanes.h"
+#include "sketches/counters.h"
 
 enum {
     BLOCK = WEIR_MOMENT_BLOCK
 };
 
-INLINE uint64_t locate_one(uint64_t key, uint64_t salt, uint32_t cells, uint32_t roots)
+WEIR_INLINE void locate(const weir_moment_family *family, const uint64_t *keys, size_t count,
+                        uint64_t *located)
 {
-    uint64_t hash = weir_mix(key ^ salt);
-    return ((hash >> 32) * cells >> 32) << WEIR_MOMENT_ROOT_BITS |
-           (hash & UINT32_MAX) * roots >> 32;
-}
-
-INLINE void locate(const uint64_t *restrict keys, size_t count, uint64_t salt, uint32_t cells,
-                   uint32_t roots, uint64_t *restrict located)
-{
-    size_t whole = count - count % BLOCK;
-    FOR_BLOCKS(whole)
-    {
-        located[at + i] = locate_one(keys[at + i], salt, cells, roots);
+    uint64_t salt = family->salt;
+    uint32_t cells = family->cells, roots = (uint32_t)family->k;
+    WEIR_EACH_LANE(i, count) {
+        uint64_t hash = weir_mix(keys[i] ^ salt);
+        located[i] = ((hash >> 32) * cells >> 32) << WEIR_MOMENT_ROOT_BITS |
+                     (hash & UINT32_MAX) * roots >> 32;
     }
-    for (size_t i = whole; i < count; i++)
-        located[i] = locate_one(keys[i], salt, cells, roots);
+}
+WEIR_KERNEL_CLONES(locate,
+                   (const weir_moment_family *family, const uint64_t *keys, size_t count,
+                    uint64_t *located),
+                   (family, keys, count, located))
+
+void weir_moment_locate(const weir_moment_family *family, const uint64_t *keys, size_t count,
+                        uint64_t *located)
+{
+    locate_on[family->kernel](family, keys, count, located);
 }
 
-INLINE double counter_at(const void *counters, size_t width, size_t index)
+typedef struct {
+    double *sums;
+    const double *base;
+    const void *counters;
+    size_t width, cells;
+    int k;
+    double estimate;
+} addition;
+
+WEIR_INLINE double add_at(addition job, size_t width, size_t index)
 {
-    if (width == sizeof(int8_t))
-        return ((const int8_t *)counters)[index];
-    if (width == sizeof(int16_t))
-        return ((const int16_t *)counters)[index];
-    if (width == sizeof(int32_t))
-        return ((const int32_t *)counters)[index];
-    return ((const double *)counters)[index];
+    return job.sums[index] = job.base[index] + weir_dense_counter(job.counters, width, index);
 }
 
-INLINE double sum_of_width(double *sums, const double *base, const void *counters, size_t width,
-                           int k, size_t cells)
+WEIR_INLINE double add_with_width(addition job, size_t width)
 {
-#define SUM_AT(index) (sums[index] = base[index] + counter_at(counters, width, index))
     double lanes[BLOCK] = {0};
-    if (k == 2)
-        FOR_BLOCKS(cells)
-        {
-            double sum = SUM_AT(at + i);
+    for (size_t at = 0; job.k == 2 && at < job.cells; at += BLOCK)
+        WEIR_EACH_LANE(i, BLOCK) {
+            double sum = add_at(job, width, at + i);
             lanes[i] += sum * sum;
         }
-    else if (k == 3)
-        FOR_BLOCKS(cells)
-        {
-            double a = SUM_AT(at + i);
-            lanes[i] += weir_moment_term(3, a, SUM_AT(cells + at + i));
-        }
-    else
-        FOR_BLOCKS(cells)
-        {
-            double a = SUM_AT(at + i);
-            lanes[i] += weir_moment_term(4, a, SUM_AT(cells + at + i));
-        }
-    double folded[8];
-    for (size_t i = 0; i < 8; i++)
-        folded[i] = (lanes[i] + lanes[i + 8]) + (lanes[i + 16] + lanes[i + 24]);
-    return ((folded[0] + folded[1]) + (folded[2] + folded[3])) +
-           ((folded[4] + folded[5]) + (folded[6] + folded[7]));
+    for (size_t at = 0; job.k == 3 && at < job.cells; at += BLOCK)
+        WEIR_EACH_LANE(i, BLOCK)
+            lanes[i] += weir_moment_term(3, add_at(job, width, at + i),
+                                         add_at(job, width, job.cells + at + i));
+    for (size_t at = 0; job.k == 4 && at < job.cells; at += BLOCK)
+        WEIR_EACH_LANE(i, BLOCK)
+            lanes[i] += weir_moment_term(4, add_at(job, width, at + i),
+                                         add_at(job, width, job.cells + at + i));
+    WEIR_EACH_LANE(i, BLOCK / 4)
+        lanes[i] = (lanes[i] + lanes[i + 8]) + (lanes[i + 16] + lanes[i + 24]);
+    return ((lanes[0] + lanes[1]) + (lanes[2] + lanes[3])) +
+           ((lanes[4] + lanes[5]) + (lanes[6] + lanes[7]));
 }
 
-INLINE double sum(double *sums, const double *base, const void *counters, size_t width, int k,
-                  size_t cells)
+WEIR_INLINE void add(addition *job)
 {
-    if (width == sizeof(int8_t))
-        return sum_of_width(sums, base, counters, sizeof(int8_t), k, cells);
-    if (width == sizeof(int16_t))
-        return sum_of_width(sums, base, counters, sizeof(int16_t), k, cells);
-    if (width == sizeof(int32_t))
-        return sum_of_width(sums, base, counters, sizeof(int32_t), k, cells);
-    return sum_of_width(sums, base, counters, sizeof(double), k, cells);
-}
-
-INLINE void narrow(void *restrict counters, size_t width, const double *restrict sums, size_t count)
-{
-    if (width == sizeof(int8_t))
-        FOR_BLOCKS(count)
-        {
-            ((int8_t *)counters)[at + i] = (int8_t)sums[at + i];
-        }
-    else if (width == sizeof(int16_t))
-        FOR_BLOCKS(count)
-        {
-            ((int16_t *)counters)[at + i] = (int16_t)sums[at + i];
-        }
-    else if (width == sizeof(int32_t))
-        FOR_BLOCKS(count)
-        {
-            ((int32_t *)counters)[at + i] = (int32_t)sums[at + i];
-        }
+    if (job->width == sizeof(int8_t))
+        job->estimate = add_with_width(*job, sizeof(int8_t));
+    else if (job->width == sizeof(int16_t))
+        job->estimate = add_with_width(*job, sizeof(int16_t));
+    else if (job->width == sizeof(int32_t))
+        job->estimate = add_with_width(*job, sizeof(int32_t));
     else
-        memcpy(counters, sums, count * sizeof *sums);
+        job->estimate = add_with_width(*job, sizeof(double));
+}
+WEIR_KERNEL_CLONES(add, (addition * job), (job))
+
+void weir_moment_sum_dense(const weir_moment_family *family, weir_sketch *roomy,
+                           const weir_sketch *base, const weir_sketch *from)
+{
+    addition job = {roomy->data, base->data, from->data, from->width, family->cells, family->k, 0};
+    add_on[family->kernel](&job);
+    roomy->estimate = job.estimate;
 }
 
-INLINE double largest(const double *sums, size_t count)
+WEIR_INLINE void find_largest(const double *sums, size_t count, double *largest)
 {
     double lanes[BLOCK] = {0};
-    FOR_BLOCKS(count)
-    {
-        lanes[i] = fabs(sums[at + i]) > lanes[i] ? fabs(sums[at + i]) : lanes[i];
-    }
+    for (size_t at = 0; at < count; at += BLOCK)
+        WEIR_EACH_LANE(i, BLOCK)
+            lanes[i] = weir_larger(fabs(sums[at + i]), lanes[i]);
     for (size_t i = 1; i < BLOCK; i++)
-        lanes[0] = lanes[i] > lanes[0] ? lanes[i] : lanes[0];
-    return lanes[0];
+        lanes[0] = weir_larger(lanes[i], lanes[0]);
+    *largest = lanes[0];
 }
+WEIR_KERNEL_CLONES(find_largest, (const double *sums, size_t count, double *largest),
+                   (sums, count, largest))
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): TARGET is an attribute */
-#define DEFINE_KERNEL(name, TARGET)                                                                \
-    TARGET static void locate_##name(const uint64_t *restrict keys, size_t count, uint64_t salt,   \
-                                     uint32_t cells, uint32_t roots, uint64_t *restrict located)   \
-    {                                                                                              \
-        locate(keys, count, salt, cells, roots, located);                                          \
-    }                                                                                              \
-    TARGET static double sum_##name(double *sums, const double *base, const void *counters,        \
-                                    size_t width, int k, size_t cells)                             \
-    {                                                                                              \
-        return sum(sums, base, counters, width, k, cells);                                         \
-    }                                                                                              \
-    TARGET static void narrow_##name(void *restrict counters, size_t width,                        \
-                                     const double *restrict sums, size_t count)                    \
-    {                                                                                              \
-        narrow(counters, width, sums, count);                                                      \
-    }                                                                                              \
-    TARGET static double largest_##name(const double *sums, size_t count)                          \
-    {                                                                                              \
-        return largest(sums, count);                                                               \
-    }                                                                                              \
-    static const weir_moment_kernel name = {locate_##name, sum_##name, narrow_##name,              \
-                                            largest_##name};
-/* NOLINTEND(bugprone-macro-parentheses) */
-
-DEFINE_KERNEL(portable, )
-#ifdef WEIR_X86
-DEFINE_KERNEL(avx2, WEIR_TARGET_AVX2)
-DEFINE_KERNEL(avx512, WEIR_TARGET_AVX512)
-#endif
-
-const weir_moment_kernel *weir_moment_kernel_for(weir_kernel kernel)
+WEIR_INLINE void narrow(void *counters, size_t width, const double *sums, size_t count)
 {
-#ifdef WEIR_X86
-    if (kernel != WEIR_KERNEL_PORTABLE)
-        return kernel == WEIR_KERNEL_AVX512 ? &avx512 : &avx2;
-#endif
-    (void)kernel;
-    return &portable;
+    if (width == sizeof(int8_t)) {
+        WEIR_EACH_LANE(i, count)
+            ((int8_t *)counters)[i] = (int8_t)sums[i];
+    } else if (width == sizeof(int16_t)) {
+        WEIR_EACH_LANE(i, count)
+            ((int16_t *)counters)[i] = (int16_t)sums[i];
+    } else if (width == sizeof(int32_t)) {
+        WEIR_EACH_LANE(i, count)
+            ((int32_t *)counters)[i] = (int32_t)sums[i];
+    } else
+        memcpy(counters, sums, count * sizeof *sums);
+}
+WEIR_KERNEL_CLONES(narrow, (void *counters, size_t width, const double *sums, size_t count),
+                   (counters, width, sums, count))
+
+bool weir_moment_pack(const weir_moment_family *family, weir_sketch *packed,
+                      const weir_sketch *roomy)
+{
+    packed->estimate = roomy->estimate;
+    if (!family->counters)
+        return true;
+    double largest;
+    find_largest_on[family->kernel](roomy->data, family->counters, &largest);
+    if (!weir_counters_make_dense(family, packed, weir_counters_width_for(largest)))
+        return false;
+    narrow_on[family->kernel](packed->data, packed->width, roomy->data, family->counters);
+    return true;
 }

@@ -3,7 +3,9 @@
 #include "base/records.h"
 #include "internal/hash.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <weir/moments.h>
 
 const char *const key_shape_names[] = {"uniform", "zipf 1",     "zipf 2",   "fewer", "distinct",
@@ -163,6 +165,63 @@ weir_correlated_options test_options(weir_correlated_aggregate aggregate, double
     options.epsilon = 0.2;
     options.delta = 0.1;
     return options;
+}
+
+static bool find_contract(int index, test_recipe *recipe)
+{
+    static const struct {
+        weir_correlated_aggregate aggregate;
+        double k;
+    } asked[] = {{WEIR_CORRELATED_COUNT, 1}, {WEIR_CORRELATED_SUM, 1}, {WEIR_CORRELATED_F0, 0},
+                 {WEIR_CORRELATED_F2, 2},    {WEIR_CORRELATED_FK, 3},  {WEIR_CORRELATED_FK, 4},
+                 {WEIR_CORRELATED_FK, 1.5}};
+    for (const weir_descriptor *const *entry = weir_correlated_methods.entries; *entry; entry++)
+        for (size_t i = 0; i < LENGTH(asked); i++) {
+            *recipe = (test_recipe){(const weir_correlated_method *)*entry,
+                                    test_options(asked[i].aggregate, asked[i].k), NULL};
+            if (weir_correlated_engine_for(recipe->method, &recipe->options) && !index--)
+                return true;
+        }
+    return false;
+}
+
+int test_contract_count(void)
+{
+    int count = 0;
+    for (test_recipe recipe; find_contract(count, &recipe);)
+        count++;
+    return count;
+}
+
+test_recipe test_contract_recipe(int index)
+{
+    static max_align_t storage[16];
+    test_recipe recipe;
+    ck_assert(find_contract(index, &recipe));
+    const weir_descriptor *descriptor = &recipe.method->descriptor;
+    if (!descriptor->options_size)
+        return recipe;
+    ck_assert_uint_le(descriptor->options_size, sizeof storage);
+    assert_ok(weir_options_load(descriptor, NULL, storage, NULL));
+    for (const weir_param *param = descriptor->params; param && param->name; param++) {
+        void *field = (char *)storage + param->offset;
+        if (strcmp(param->name, "max_keys") == 0)
+            *(int64_t *)field = CONTRACT_KEYS;
+        if (strcmp(param->name, "min") == 0 || strcmp(param->name, "max") == 0)
+            *(double *)field = strcmp(param->name, "min") == 0 ? 0 : TEST_VALUE_LIMIT;
+    }
+    recipe.method_options = storage;
+    return recipe;
+}
+
+const char *test_recipe_name(const test_recipe *recipe)
+{
+    static char name[64];
+    int length = snprintf(name, sizeof name, "%s-%s", recipe->method->descriptor.name,
+                          weir_correlated_aggregate_names[recipe->options.aggregate]);
+    if (recipe->options.aggregate == WEIR_CORRELATED_FK)
+        snprintf(name + length, sizeof name - length, "%g", recipe->options.k);
+    return name;
 }
 
 /* Check's own assertions each write to a pipe, which is too slow for inner loops. */

@@ -75,6 +75,17 @@ typedef struct {
     const void *method_options;
 } test_recipe;
 
+/* Every method of the table with every aggregate that it estimates, sized for streams of
+ * CONTRACT_KEYS keys. The recipe is good until the next call. */
+enum {
+    CONTRACT_KEYS = 400
+};
+int test_contract_count(void);
+test_recipe test_contract_recipe(int index);
+
+/* As in "tree-fk3"; good until the next call. */
+const char *test_recipe_name(const test_recipe *recipe);
+
 /* The stream is dealt to `shards` sketches in runs of `run` tuples, and they are merged. */
 weir_correlated *test_sketch_of_shards(const test_recipe *recipe, const test_stream *stream,
                                        size_t shards, size_t run);
