@@ -1,4 +1,4 @@
-/* Plans lines, bars and quantiles: a trace for each series, and for what stands beside it. */
+/* Plans lines, bars and quantiles: a trace for each series, and the scales that hold them. */
 #include "figures/curves.h"
 
 #include <math.h>
@@ -15,53 +15,24 @@ typedef struct {
     size_t across;  /* the dimension that a series runs along, or SIZE_MAX */
     scale x;        /* empty, to copy for each panel */
     double *places; /* of the categories; NULL if x is a number */
-    bool is_clock, is_dense;
-    double origin; /* taken off the clock */
-    size_t lead;   /* the dimension that gives the colour */
+    bool is_dense;
+    size_t lead; /* the dimension that gives the colour */
     grouping series, variants;
-    size_t unshown, published;
+    overlays beside;
+    size_t unshown;
     bool has_intervals;
-    name_list unmarked; /* types of change */
 } planner;
 
-static trace *add_trace(const planner *self, panel *one, trace_role role, size_t pen_number,
-                        size_t room)
+trace *trace_add(arena *memory, panel *one, trace_role role, size_t pen_number, size_t room)
 {
-    trace *added = arena_new(self->figure->memory, 1, sizeof *added);
-    *added =
-        (trace){role, pen_number, .dots = arena_new(self->figure->memory, room + 1, sizeof(dot))};
+    trace *added = arena_new(memory, 1, sizeof *added);
+    *added = (trace){role, pen_number, .dots = arena_new(memory, room + 1, sizeof(dot))};
     trace **link = (trace **)&one->content;
     while (*link && (*link)->role <= role)
         link = &(*link)->next;
     added->next = *link;
     *link = added;
     return added;
-}
-
-static bool same_number(double a, double b)
-{
-    return a == b || (isnan(a) && isnan(b));
-}
-
-/* Series often share a reference or the changes, which are then painted once. */
-static void add_once(const planner *self, panel *one, trace_role role, pen style, const dot *dots,
-                     size_t count)
-{
-    if (!count)
-        return;
-    size_t pen_number = chart_add_pen(self->figure, style);
-    for (const trace *old = one->content; old; old = old->next) {
-        size_t same = 0;
-        while (old->pen == pen_number && old->count == count && same < count &&
-               same_number(old->dots[same].x, dots[same].x) &&
-               same_number(old->dots[same].y, dots[same].y))
-            same++;
-        if (same == count)
-            return;
-    }
-    trace *added = add_trace(self, one, role, pen_number, count);
-    memcpy(added->dots, dots, count * sizeof *dots);
-    added->count = count;
 }
 
 static double place_of(const planner *self, const view_point *point)
@@ -73,9 +44,9 @@ static double place_of(const planner *self, const view_point *point)
         return partner ? partner->value : NAN;
     }
     uint32_t number = point->at[self->across];
-    return self->places
-               ? self->places[number]
-               : figure->points.dimensions[self->across].levels[number].number - self->origin;
+    return self->places ? self->places[number]
+                        : figure->points.dimensions[self->across].levels[number].number -
+                              self->beside.origin;
 }
 
 static pen series_pen(const planner *self, const view_point *first)
@@ -96,102 +67,6 @@ static pen series_pen(const planner *self, const view_point *first)
         style.appearance.marker = 0;
     }
     return style;
-}
-
-static void add_reference(const planner *self, panel *one, size_t number, const view_point *points,
-                          const dot *places, size_t count)
-{
-    static const char *const dashes[] = {"(3, 2)", "(7, 2)", "(1, 2)"};
-    const chart *figure = self->figure;
-    const reference *line = &figure->wanted->references[number];
-    dot *dots = arena_new(figure->memory, count, sizeof *dots);
-    bool constant = true, known = false;
-    for (size_t i = 0; i < count; i++) {
-        double y = chart_factor(figure) * chart_reference(figure, line, &points[i]);
-        dots[i] = (dot){places[i].x, y, NAN, NAN};
-        constant &= y == dots[0].y;
-        known |= !isnan(y);
-    }
-    bool is_axis = line->name && config_find(figure->topic->meaning.axes, line->name);
-    const char *name =
-        !line->name                           ? ""
-        : string_equal(line->name, "delta")   ? "δ"
-        : string_equal(line->name, "epsilon") ? "ε"
-        : is_axis                             ? line->name
-                  : schema_label(&figure->topic->meaning, figure->wanted->from, line->name);
-    pen style = {
-        arena_printf(figure->memory, "%s%s", line->complement ? "1 − " : "", name),
-        SYMBOL_CURVE,
-        {.dash = line->name && !is_axis && !number ? "solid" : dashes[number % LENGTH(dashes)]},
-        .width = 0.6};
-    if (constant)
-        dots[0].x = NAN;
-    if (known)
-        add_once(self, one, constant ? TRACE_LEVEL : TRACE_REFERENCE, style, dots,
-                 constant ? 1 : count);
-}
-
-static void add_published(planner *self, panel *one, const view_point *points, const trace *series)
-{
-    chart *figure = self->figure;
-    if (!string_equal(figure->wanted->from, SUMMARY))
-        return;
-    dot *dots = arena_new(figure->memory, series->count, sizeof *dots);
-    size_t count = 0;
-    for (size_t i = 0; i < series->count; i++) {
-        const published_value *found = published_find(&figure->topic->published, points[i].row);
-        if (found && !isnan(found->value))
-            dots[count++] = (dot){series->dots[i].x, chart_factor(figure) * found->value, NAN, NAN};
-    }
-    const pen *ours = &figure->pens[series->pen];
-    pen star = {
-        arena_printf(figure->memory, "%s%spublished", ours->label, *ours->label ? ", " : ""),
-        SYMBOL_POINTS,
-        {ours->appearance.colour, "solid", 3, 0},
-        .width = 0.8,
-        .marker_size = 0.9};
-    if (series->bar_width > 0) {
-        star.label = "published";
-        star.appearance.colour = 0;
-    }
-    add_once(self, one, TRACE_MARKS, star, dots, count);
-    self->published += count;
-}
-
-static void add_marks(const planner *self, panel *one, const view_point *points,
-                      const trace *series)
-{
-    chart *figure = self->figure;
-    const char *name = figure->wanted->marks;
-    const column *cells = name ? table_find(figure->points.from, name) : NULL;
-    if (!cells || cells->type == COLUMN_TEXT)
-        return;
-    dot *dots = arena_new(figure->memory, series->count, sizeof *dots);
-    size_t count = 0;
-    for (size_t i = 0; i < series->count; i++)
-        if (column_number(cells, points[i].row) > 0)
-            dots[count++] = (dot){series->dots[i].x, series->dots[i].y, NAN, NAN};
-    const pen *ours = &figure->pens[series->pen];
-    pen cross = {
-        arena_printf(figure->memory, "%s%s%s", ours->label, *ours->label ? ", " : "", name),
-        SYMBOL_POINTS,
-        {ours->appearance.colour, "solid", 2, 0},
-        .width = 1,
-        .marker_size = 0.7};
-    add_once(self, one, TRACE_MARKS, cross, dots, count);
-}
-
-static void add_changes(planner *self, panel *one, const view_point *first)
-{
-    size_t count;
-    dot *dots = changes_find(&self->figure->points, first, &count, &self->unmarked);
-    for (size_t i = 0; i < count; i++)
-        dots[i].x -= self->origin;
-
-    add_once(
-        self, one, TRACE_RULES,
-        (pen){"true change", SYMBOL_RULE, {.colour = 0x555555, .dash = "(1.5, 1.5)"}, .width = 0.6},
-        dots, count);
 }
 
 static int by_run(const void *left, const void *right, void *context)
@@ -227,8 +102,8 @@ static void add_series(planner *self, panel *one, const view_point *unsorted, si
     chart *figure = self->figure;
     const view_point *points = order_points(self, unsorted, &count);
 
-    trace *added =
-        add_trace(self, one, TRACE_SERIES, chart_add_pen(figure, series_pen(self, points)), count);
+    trace *added = trace_add(figure->memory, one, TRACE_SERIES,
+                             chart_add_pen(figure, series_pen(self, points)), count);
     double factor = chart_factor(figure), shift = 0;
     if (figure->wanted->type == SPEC_BARS) {
         added->bar_width = 0.8 / (double)self->series.count;
@@ -246,12 +121,7 @@ static void add_series(planner *self, panel *one, const view_point *unsorted, si
         self->has_intervals |= next.high > next.low;
         added->dots[added->count] = next;
     }
-    for (size_t i = 0; i < figure->wanted->reference_count; i++)
-        add_reference(self, one, i, points, added->dots, count);
-    add_published(self, one, points, added);
-    add_marks(self, one, points, added);
-    if (self->is_clock)
-        add_changes(self, one, points);
+    overlays_add(&self->beside, one, points, added);
 }
 
 static const char *label_y(const chart *figure, const panel *one)
@@ -336,12 +206,12 @@ static void choose_x(planner *self)
     const char *label = wanted->horizontal.label
                             ? wanted->horizontal.label
                             : schema_label(&figure->topic->meaning, wanted->from, wanted->x);
-    self->is_clock = !wanted->x_is_metric &&
-                     (string_equal(wanted->x, "start") || string_equal(wanted->x, "time"));
-    if (self->is_clock && isnan(wanted->horizontal.low))
-        self->origin = choose_origin(&figure->points.dimensions[self->across]);
-    if (self->origin > 0)
-        label = arena_printf(figure->memory, "%s − %.0f", label, self->origin);
+    self->beside.is_clock = !wanted->x_is_metric &&
+                            (string_equal(wanted->x, "start") || string_equal(wanted->x, "time"));
+    if (self->beside.is_clock && isnan(wanted->horizontal.low))
+        self->beside.origin = choose_origin(&figure->points.dimensions[self->across]);
+    if (self->beside.origin > 0)
+        label = arena_printf(figure->memory, "%s − %.0f", label, self->beside.origin);
     self->x = scale_create(label, wanted->horizontal.log);
     if (wanted->x_is_metric)
         return;
@@ -376,7 +246,7 @@ static void choose_lead(planner *self)
 
 static bool plan(chart *figure, failure *why)
 {
-    planner self = {.figure = figure};
+    planner self = {.figure = figure, .beside.figure = figure};
     arena *memory = figure->memory;
     choose_x(&self);
     choose_lead(&self);
@@ -400,11 +270,11 @@ static bool plan(chart *figure, failure *why)
                                figure->wanted->horizontal.log || figure->wanted->vertical.log
                                    ? "that a log axis cannot show"
                                    : "without a finite place"));
-    if (self.unmarked.count)
+    if (self.beside.unmarked.count)
         names_add(memory, &figure->notes,
                   arena_printf(memory, "Too frequent to mark: %s",
-                               names_join(memory, self.unmarked, ", ")));
-    if (self.published)
+                               names_join(memory, self.beside.unmarked, ", ")));
+    if (self.beside.published)
         names_add(memory, &figure->notes,
                   arena_printf(memory, "Published: %s", figure->topic->published.source));
     return true;

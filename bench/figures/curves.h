@@ -1,4 +1,4 @@
-/* What a panel of lines or bars holds: planned in curves.c, painted in strokes.c. */
+/* What a panel of lines or bars holds: planned in curves.c and overlays.c, painted in strokes.c. */
 #ifndef BENCH_FIGURES_CURVES_H
 #define BENCH_FIGURES_CURVES_H
 
@@ -26,6 +26,20 @@ typedef struct trace {
     double bar_width; /* 0 unless it is bars */
     struct trace *next;
 } trace;
+
+/* An empty trace with room for so many dots, after the panel's others of its role. */
+trace *trace_add(arena *memory, panel *one, trace_role role, size_t pen_number, size_t room);
+
+typedef struct {
+    chart *figure;
+    bool is_clock;      /* x is, so that changes can be marked */
+    double origin;      /* taken off the clock */
+    size_t published;   /* values drawn so far */
+    name_list unmarked; /* types of change */
+} overlays;
+
+/* Adds what stands beside a series, which has a dot for each of `points`. */
+void overlays_add(overlays *self, panel *one, const view_point *points, const trace *series);
 
 void strokes_paint(const chart *self, const panel *one, box place, const box *aside, canvas *page);
 

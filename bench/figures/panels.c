@@ -111,8 +111,8 @@ static void measure_height(const chart *figure, panel_grid *grid)
     if (x->categories.count) {
         grid->slanted = !words_fit(figure, x, category_room(figure, grid, x));
         box largest = largest_category(figure, x, category_room(figure, grid, x));
-        grid->below = 0.5 * size + (grid->slanted ? largest.width * sin(SLANT * M_PI / 180) : 0) +
-                      largest.height;
+        grid->below = grid->slanted ? largest.width * sin(SLANT * M_PI / 180) + largest.height
+                                    : 0.5 * size + largest.height;
     }
     grid->label_height = (double)across_lines(figure, grid, x->label).count * line;
     for (size_t i = 0; i < figure->panel_count; i++)

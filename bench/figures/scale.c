@@ -118,7 +118,7 @@ static void add_even_ticks(arena *memory, const scale *self, double room, tick_l
 static void add_log_ticks(arena *memory, const scale *self, double room, tick_list *ticks)
 {
     double decades = log10(self->high) - log10(self->low);
-    int stride = (int)ceil(decades / room);
+    int stride = (int)ceil(decades / (room + 0.5));
     bool halves = decades < 2 && 3 * decades > room + 1,
          thirds = decades < 3 && 3 * decades <= room + 1;
     for (int power = (int)floor(log10(self->low)); power <= (int)ceil(log10(self->high)); power++)
@@ -163,10 +163,10 @@ static void align_decimals(arena *memory, tick_list ticks)
             arena_printf(memory, "%s%.*f", each->at < 0 ? "−" : "", decimals, fabs(each->at));
 }
 
-tick_list scale_ticks(arena *memory, const scale *self, double room)
+static tick_list choose_ticks(arena *memory, const scale *self, double room)
 {
     tick_list ticks = {arena_new(memory, MAX_TICKS, sizeof(tick)), 0};
-    room = fmin(fmax(room, 3), 7.5);
+
     if (self->categories.count || (self->log && add_setting_ticks(memory, self, room, &ticks)))
         return ticks;
     if (self->log && self->high / self->low > 6) {
@@ -175,6 +175,24 @@ tick_list scale_ticks(arena *memory, const scale *self, double room)
         add_even_ticks(memory, self, self->log ? room * 0.8 : room, &ticks);
         align_decimals(memory, ticks);
     }
+    return ticks;
+}
+
+static size_t count_labels(tick_list ticks)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < ticks.count; i++)
+        count += ticks.items[i].label ? 1 : 0;
+    return count;
+}
+
+tick_list scale_ticks(arena *memory, const scale *self, double room)
+{
+    room = fmin(fmax(room, 3), 7.5);
+    tick_list ticks = choose_ticks(memory, self, room);
+    /* One label gives no scale. */
+    for (int more = 1; more < 6 && count_labels(ticks) < 2; more++)
+        ticks = choose_ticks(memory, self, room + more);
     return ticks;
 }
 

@@ -37,7 +37,7 @@ name_list trust_companions(arena *memory, const schema *meaning, const char *tab
 /* Enough digits to tell 99.7% from 100%. */
 static number_text percent(double share)
 {
-    return digits_rounded(share < 5e-5 ? 0 : 100 * share, share >= 0.5 ? 3 : 2);
+    return digits_rounded(share < 5e-5 ? 0 : 100 * share, share >= 0.1 ? 3 : 2);
 }
 
 static const char *spell_range(arena *memory, double least, double most)

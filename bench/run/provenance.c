@@ -145,7 +145,10 @@ static const char *spell_notes(arena *memory, const plan *work)
     const char *notes = catalog_note(work->files) ? catalog_note(work->files) : "";
     if (!work->config.quick)
         return notes;
-    const char *changes = config_spell(memory, config_find(work->config.root, "quick"));
+    const config_node *overrides = config_find(work->config.root, "quick");
+    for (const char *const *key = presentation_keys; *key; key++)
+        overrides = config_with(memory, overrides, *key, NULL);
+    const char *changes = config_spell(memory, overrides);
     return arena_printf(memory, "%s%sReduced size (--quick): %.*s", notes, *notes ? "\n" : "",
                         (int)strlen(changes) - 2, changes + 1);
 }
