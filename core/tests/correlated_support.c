@@ -281,8 +281,7 @@ test_score test_score_of(test_recipe recipe, const test_stream *stream, const te
                          int seeds, size_t shards)
 {
     test_score score = {0};
-    for (int seed = 1; seed <= seeds; seed++) {
-        recipe.options.seed = seed;
+    for (int seed = 1; seed <= seeds; seed++, recipe.options.seed++) {
         size_t share = (stream->count + shards - 1) / shards;
         size_t run = shards == 1 || seed % 2 ? share : 8 + (size_t)seed;
         weir_correlated *sketch = test_sketch_of_shards(&recipe, stream, shards, run);

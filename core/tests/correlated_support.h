@@ -102,7 +102,8 @@ typedef struct {
     double worst;     /* relative error */
 } test_score;
 
-/* Seeds run from 1. Odd ones give each shard a block of the stream; even ones deal short runs. */
+/* Seeds run on from the recipe's. Shards get a block of the stream each, or short runs, by turns.
+ */
 test_score test_score_of(test_recipe recipe, const test_stream *stream, const test_truth *truth,
                          int seeds, size_t shards);
 
