@@ -54,12 +54,14 @@ START_TEST(every_kernel_tracks_with_the_same_bits)
     weir_tracker trackers[WEIR_KERNEL_COUNT] = {0};
     size_t differences = 0;
     for (int t = 0; t < 2000; t++) {
-        double sampled = gsl_ran_poisson(random, 4), value = gsl_ran_lognormal(random, t / 100, 1);
+        double sampled = gsl_ran_poisson(random, 4),
+               value = gsl_ran_lognormal(random, floor(t / 100.0), 1);
         weir_observation seen = {value, sampled, sampled > 1 ? value : 0, fmax(sampled - 1, 0)};
         weir_belief beliefs[WEIR_KERNEL_COUNT];
         for (weir_kernel kernel = 0; kernel <= weir_kernel_best(); kernel++) {
             weir_trackers_update(&trackers[kernel], 1, kernel, _i, &seen, &beliefs[kernel]);
-            differences += memcmp(&beliefs[kernel], beliefs, sizeof *beliefs) != 0;
+            differences += beliefs[kernel].mean != beliefs->mean ||
+                           beliefs[kernel].variance != beliefs->variance;
         }
     }
     ck_assert_uint_eq(differences, 0);
@@ -151,7 +153,8 @@ START_TEST(answers_scale_with_the_units)
             double values[MOST];
             size_t count = gsl_ran_poisson(random, 3);
             for (size_t i = 0; i < count; i++)
-                values[i] = gsl_ran_exponential(random, 1 + window / 30) * (pass ? 1e-9 : 1);
+                values[i] =
+                    gsl_ran_exponential(random, 1 + floor(window / 30.0)) * (pass ? 1e-9 : 1);
             feed_sample(adaptive, query, 0.1, values, count);
         }
         answers[pass] = answer_of(adaptive, 0);

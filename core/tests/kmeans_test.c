@@ -35,13 +35,13 @@ START_TEST(on_a_line_no_labelling_is_better)
     for (int round = 0; round < 40; round++) {
         double values[COUNT], weights[COUNT];
         for (size_t i = 0; i < COUNT; i++) {
-            values[i] = gsl_rng_uniform_int(random, 2 + round);
+            values[i] = (double)gsl_rng_uniform_int(random, 2 + round);
             weights[i] = 1 + 4 * gsl_rng_uniform(random);
         }
         weir_points points = {COUNT, 1, values, weights};
         ck_assert(weir_cluster_line(&points, k, &(weir_heap){0}, labels));
         double found = cost_of(&points, labels, k), least = INFINITY;
-        for (size_t code = 0; code < pow(k, COUNT); code++) {
+        for (size_t code = 0; code < (size_t)pow((double)k, COUNT); code++) {
             for (size_t i = 0, rest = code; i < COUNT; i++, rest /= k)
                 labels[i] = rest % k;
             least = fmin(least, cost_of(&points, labels, k));
@@ -144,7 +144,7 @@ END_TEST
 START_TEST(with_too_few_tuples_the_nearest_centre_gets_them)
 {
     size_t columns = _i + 1, centre;
-    weir_query *query = kmeans_query(3, columns);
+    weir_query *query = kmeans_query(3, _i + 1);
     weir_method *raw = method_named("raw");
     feed_sample(raw, query, 0.5, _i ? (double[]){9, 9, 1, 1, 5, 5} : (double[]){9, 1, 5}, 3);
     feed_sample(raw, query, 0.5, (double[]){6, 6, 6, 6}, 2);
@@ -186,7 +186,7 @@ static weir_status find_centres(const weir_allocator *allocator, void *columns)
 {
     double values[200];
     for (size_t i = 0; i < LENGTH(values); i++)
-        values[i] = sin(i);
+        values[i] = sin((double)i);
     weir_kmeans_options options = {sizeof options, allocator, 3, *(int *)columns};
     weir_query *query;
     weir_status status = weir_query_create_kmeans(&options, &query, NULL);

@@ -24,7 +24,7 @@ static void begin(void)
     random_bits = gsl_rng_alloc(gsl_rng_mt19937);
     for (size_t row = 0; row < ROWS; row++)
         for (size_t feature = 0, rest = row; feature < FEATURES; feature++, rest /= CATEGORIES)
-            rows[row][feature] = rest % CATEGORIES;
+            rows[row][feature] = (double)(rest % CATEGORIES);
 }
 
 static void end(weir_method *method)
@@ -39,11 +39,11 @@ static void end(weir_method *method)
 static void draw_tuples(size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        double label = tuples[i][FEATURES] = gsl_rng_uniform_int(random_bits, CLASSES);
+        double label = tuples[i][FEATURES] = (double)gsl_rng_uniform_int(random_bits, CLASSES);
         for (size_t feature = 0; feature < FEATURES; feature++)
             tuples[i][feature] = gsl_rng_uniform(random_bits) < 0.2
                                      ? label
-                                     : gsl_rng_uniform_int(random_bits, CATEGORIES);
+                                     : (double)gsl_rng_uniform_int(random_bits, CATEGORIES);
     }
 }
 
@@ -51,7 +51,7 @@ static double textbook_probability(const double *row, size_t label, double rate)
 {
     double in_class = 0, alike[FEATURES] = {0};
     for (size_t i = 0; i < COUNT; i++)
-        if (tuples[i][FEATURES] == label) {
+        if (tuples[i][FEATURES] == (double)label) {
             in_class += 1 / rate;
             for (size_t feature = 0; feature < FEATURES; feature++)
                 alike[feature] += (tuples[i][feature] == row[feature]) / rate;

@@ -20,7 +20,7 @@ START_TEST(the_answer_is_the_mode_of_the_posterior)
         double raw = seen % 5 ? gsl_ran_flat(random, -5, 15) : NAN, estimate, variance;
         weir_kernel_prior_answer(&prior, run, raw, 9, &estimate, &variance);
 
-        double width = 0.9 * gsl_stats_sd(recent, 1, count) * pow(count, -0.2);
+        double width = 0.9 * gsl_stats_sd(recent, 1, count) * pow((double)count, -0.2);
         double mode = 0, highest = 0, total = 0, squares = 0;
         for (int step = -3000; step < 4000; step++) {
             double point = step / 100.0, height = 0;

@@ -81,9 +81,9 @@ START_TEST(the_variance_is_eq_4_with_a_parzen_density)
     gsl_sort(values, 1, count);
     double spread =
         fmin(gsl_stats_sd(values, 1, count), (values[3 * count / 4] - values[count / 4]) / 1.34);
-    double width = 0.9 * spread * pow(count, -0.2), density = 0;
+    double width = 0.9 * spread * pow((double)count, -0.2), density = 0;
     for (size_t i = 0; i < count; i++)
-        density += gsl_ran_gaussian_pdf(values[i] - values[8 * count / 10], width) / count;
+        density += gsl_ran_gaussian_pdf(values[i] - values[8 * count / 10], width) / (double)count;
     ck_assert_double_eq(answer.estimate, values[8 * count / 10]);
     assert_near(answer.sd, sqrt(0.75 * 0.8 * 0.2 / count) / density, 1e-9);
 }
@@ -106,7 +106,7 @@ START_TEST(errors_have_the_stated_size_even_if_rates_differ)
         for (size_t half = 0; half < 2; half++) {
             size_t count = 0;
             for (size_t i = half * COUNT / 2; i < (half + 1) * COUNT / 2; i++) {
-                kept[count] = values[i] = half + gsl_ran_gaussian_ziggurat(random, 1);
+                kept[count] = values[i] = (double)half + gsl_ran_gaussian_ziggurat(random, 1);
                 count += gsl_rng_uniform(random) < rates[half];
             }
             assert_ok(weir_summary_add(summary, rates[half], kept, count, NULL));
