@@ -11,34 +11,27 @@
 
 #define ROOT_TWO_PI 2.50662827463100050242
 
-/* Sums are kept in this many strands, so that every kernel adds in one order. */
+/* Sums are kept in strands, so that every kernel adds in one order. */
 enum {
-    STRANDS = WEIR_PARZEN_SLACK
+    STRANDS = 8,
+    FLOAT_STRANDS = WEIR_PARZEN_SLACK,
+    FLOAT_RUN = 1024 /* terms that are summed as floats before their sum is widened */
 };
 
-/* Unlike an array, this stays in a register. */
+/* Unlike arrays, these stay in registers. */
 typedef double strands __attribute__((vector_size(STRANDS * sizeof(double))));
+typedef float float_strands __attribute__((vector_size(FLOAT_STRANDS * sizeof(float))));
 
-WEIR_INLINE void add_strands(strands *sums, const double *terms)
-{
-    strands more;
-    memcpy(&more, terms, sizeof more);
-    *sums += more;
-}
+#define JOIN(sums)                                                                                 \
+    ((((sums)[0] + (sums)[4]) + ((sums)[2] + (sums)[6])) +                                         \
+     (((sums)[1] + (sums)[5]) + ((sums)[3] + (sums)[7])))
 
-WEIR_INLINE double join(const strands *sums)
+/* Factors for the next strands when only `left` values remain: so many ones, and then zeros. */
+WEIR_INLINE const float *fading(size_t left)
 {
-    strands each = *sums;
-    return ((each[0] + each[4]) + (each[2] + each[6])) +
-           ((each[1] + each[5]) + (each[3] + each[7]));
-}
-
-/* The weight of a value in the strands that begin at `first`; 0 past the end. */
-WEIR_INLINE double weight_at(const double *weights, size_t count, size_t first, size_t strand)
-{
-    static const double fading[2 * STRANDS] = {1, 1, 1, 1, 1, 1, 1, 1};
-    size_t missing = count - first < STRANDS ? STRANDS - (count - first) : 0;
-    return fading[missing + strand] * (weights ? weights[first + strand] : 1);
+    static const float factors[2 * FLOAT_STRANDS] = {1, 1, 1, 1, 1, 1, 1, 1,
+                                                     1, 1, 1, 1, 1, 1, 1, 1};
+    return factors + FLOAT_STRANDS - (left < FLOAT_STRANDS ? left : FLOAT_STRANDS);
 }
 
 WEIR_INLINE double quantile(const weir_sorted_sample *sample, const double *weights, double total,
@@ -53,42 +46,65 @@ WEIR_INLINE double quantile(const weir_sorted_sample *sample, const double *weig
     return sample->values[rank];
 }
 
-WEIR_INLINE double bandwidth(const weir_sorted_sample *sample, const double *weights, double total)
+WEIR_INLINE double deviation(const weir_sorted_sample *sample, const double *weights, double total)
 {
     double median = quantile(sample, weights, total, 0.5);
     strands sums = {0}, squares = {0};
-    for (size_t first = 0; first < sample->count; first += STRANDS) {
-        double weighted[STRANDS], squared[STRANDS];
-        WEIR_EACH_LANE(k, STRANDS) {
-            double offset = sample->values[first + k] - median;
-            weighted[k] = offset * weight_at(weights, sample->count, first, k);
-            squared[k] = weighted[k] * offset;
+    size_t first = 0;
+    for (; first + STRANDS <= sample->count; first += STRANDS) {
+        strands offsets, weighted;
+        memcpy(&offsets, sample->values + first, sizeof offsets);
+        weighted = offsets -= median;
+        if (weights) {
+            memcpy(&weighted, weights + first, sizeof weighted);
+            weighted *= offsets;
         }
-        add_strands(&sums, weighted);
-        add_strands(&squares, squared);
+        sums += weighted;
+        squares += weighted * offsets;
     }
-    double count = (double)sample->count, shift = join(&sums) / total;
-    double sd = sqrt((join(&squares) / total - shift * shift) * count / (count - 1));
-    double quartiles =
-        quantile(sample, weights, total, 0.75) - quantile(sample, weights, total, 0.25);
-    return 0.9 * pow(count, -0.2) * (quartiles > 0 ? weir_smaller(sd, quartiles / 1.34) : sd);
+    double sum = JOIN(sums), square = JOIN(squares), count = (double)sample->count;
+    for (; first < sample->count; first++) {
+        double offset = sample->values[first] - median;
+        double weighted = weights ? weights[first] * offset : offset;
+        sum += weighted;
+        square += weighted * offset;
+    }
+    return sqrt((square - sum * (sum / total)) * (count / (count - 1) / total));
 }
 
-/* 1 over the density at `point`. */
+WEIR_INLINE double bandwidth(const weir_sorted_sample *sample, const double *weights, double total)
+{
+    double shrink = 0.9 * powf((float)sample->count, -0.2F), sd = deviation(sample, weights, total);
+    double quartiles =
+        quantile(sample, weights, total, 0.75) - quantile(sample, weights, total, 0.25);
+    return shrink * (quartiles > 0 ? weir_smaller(sd, quartiles / 1.34) : sd);
+}
+
+/* 1 over the density at `point`. Floats are far more exact than the estimate is. */
 WEIR_INLINE double sparsity(const weir_sorted_sample *sample, const double *weights, double total,
                             double point, double width)
 {
-    double scale = 1 / width;
-    strands sums = {0};
-    for (size_t first = 0; first < sample->count; first += STRANDS) {
-        double terms[STRANDS];
-        WEIR_EACH_LANE(k, STRANDS) {
-            double distance = (sample->values[first + k] - point) * scale;
-            terms[k] = weir_bell(distance * distance) * weight_at(weights, sample->count, first, k);
+    double scale = 1 / width, heights = 0;
+    for (size_t first = 0; first < sample->count;) {
+        size_t end = sample->count - first < FLOAT_RUN ? sample->count : first + FLOAT_RUN;
+        float_strands sums = {0}, more;
+        for (; first < end; first += FLOAT_STRANDS) {
+            const float *present = fading(end - first);
+            float terms[FLOAT_STRANDS];
+            WEIR_EACH_LANE(k, FLOAT_STRANDS) {
+                float distance = (float)((sample->values[first + k] - point) * scale);
+                float share = weights ? (float)(weights[first + k] / total) : present[k];
+                terms[k] = share * weir_rough_bell(distance * distance);
+            }
+            memcpy(&more, terms, sizeof more);
+            sums += more;
         }
-        add_strands(&sums, terms);
+        float halves[STRANDS];
+        WEIR_EACH_LANE(k, STRANDS)
+            halves[k] = sums[k] + sums[k + STRANDS];
+        heights += JOIN(halves);
     }
-    return ROOT_TWO_PI * width * total / join(&sums);
+    return ROOT_TWO_PI * width * (weights ? 1 : total) / heights;
 }
 
 WEIR_INLINE void observe_with(const weir_sorted_sample *sample, const double *weights,

@@ -1,4 +1,4 @@
-/* An exponential that vectorises, and that gives the same bits with every kernel and libm. */
+/* Exponentials that vectorise, and that give the same bits with every kernel and libm. */
 #ifndef WEIR_BASE_EXPONENTIAL_H
 #define WEIR_BASE_EXPONENTIAL_H
 
@@ -28,6 +28,24 @@ WEIR_INLINE double weir_bell(double square)
     double third = 1. / 40320 + x * (1. / 362880);
     double value = (first + x4 * (second + x4 * third)) * power;
     return square < 600 ? value : 0;
+}
+
+/* The same to within 1e-6, on twice as many lanes. */
+WEIR_INLINE float weir_rough_bell(float square)
+{
+    const float shift = 0x1.8p23F + 127;
+    float twos = square * -0.72134752F, shifted = twos + shift;
+    uint32_t bits;
+    memcpy(&bits, &shifted, sizeof bits);
+    bits <<= 23;
+    float power;
+    memcpy(&power, &bits, sizeof power);
+
+    /* A least-squares fit to 2^x from -1/2 to 1/2. */
+    float x = twos - (shifted - shift), x2 = x * x;
+    float upper = (0.24022238F + x * 0.0555089295F) + x2 * (0.00967169794F + x * 0.00132186725F);
+    float value = ((1 + x * 0.693146856F) + x2 * upper) * power;
+    return square < 100 ? value : 0;
 }
 
 #endif

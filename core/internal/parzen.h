@@ -14,8 +14,8 @@ static inline size_t weir_quantile_index(size_t count, double level)
     return below < count ? below : count - 1;
 }
 
-/* The values may be read this far past their end, and must be finite there. */
-#define WEIR_PARZEN_SLACK 8
+/* The values may be read this far past their end, and must be finite there; weights must be 0. */
+#define WEIR_PARZEN_SLACK 16
 
 typedef struct {
     size_t count;

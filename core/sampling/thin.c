@@ -32,6 +32,7 @@ WEIR_TARGET_AVX2 static size_t thin_avx2(weir_drawn all, uint32_t limit, weir_dr
 WEIR_TARGET_AVX512 static size_t thin_avx512(weir_drawn all, uint32_t limit, weir_drawn kept)
 {
     __m256i limits = _mm256_set1_epi32((int)limit);
+#pragma GCC unroll 2
     for (size_t i = 0; i + 8 <= all.count; i += 8) {
         __m256i draws = _mm256_loadu_epi32(all.draws + i);
         __m512d values = _mm512_loadu_pd(all.values + i);

@@ -11,6 +11,9 @@ START_TEST(the_bell_curve_matches_libm)
     for (int step = 0; step < 60000; step++)
         worst = fmax(worst, fabs(weir_bell(step / 100.0) / exp(step / -200.0) - 1));
     ck_assert_double_le(worst, 1e-11);
+    for (int step = 0; step < 20000; step++)
+        worst = fmax(worst, fabs(weir_rough_bell((float)step / 128) - exp(step / -256.0)));
+    ck_assert_double_le(worst, 1e-6);
     ck_assert(weir_bell(0) == 1 && weir_bell(1e4) == 0 && weir_bell(INFINITY) == 0);
 }
 END_TEST
@@ -154,15 +157,15 @@ START_TEST(answers_scale_with_the_units)
             size_t count = gsl_ran_poisson(random, 3);
             for (size_t i = 0; i < count; i++)
                 values[i] =
-                    gsl_ran_exponential(random, 1 + floor(window / 30.0)) * (pass ? 1e-9 : 1);
+                    gsl_ran_exponential(random, 1 + floor(window / 30.0)) * (pass ? 0x1p-30 : 1);
             feed_sample(adaptive, query, 0.1, values, count);
         }
         answers[pass] = answer_of(adaptive, 0);
         weir_method_destroy(adaptive);
         gsl_rng_free(random);
     }
-    assert_near(answers[1].estimate, 1e-9 * answers[0].estimate, 1e-9);
-    assert_near(answers[1].sd, 1e-9 * answers[0].sd, 1e-9);
+    assert_near(answers[1].estimate, 0x1p-30 * answers[0].estimate, 1e-9);
+    assert_near(answers[1].sd, 0x1p-30 * answers[0].sd, 1e-9);
     weir_query_destroy(query);
 }
 END_TEST

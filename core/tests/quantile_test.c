@@ -75,7 +75,7 @@ END_TEST
 
 START_TEST(the_variance_is_eq_4_with_a_parzen_density)
 {
-    size_t count = (size_t[]){2, 7, 8, 9, 501}[_i];
+    size_t count = (size_t[]){2, 15, 16, 17, 1501}[_i];
     draw_values();
     weir_answer answer = raw_quantile(0.8, 0.25, values, count);
     gsl_sort(values, 1, count);
@@ -85,7 +85,7 @@ START_TEST(the_variance_is_eq_4_with_a_parzen_density)
     for (size_t i = 0; i < count; i++)
         density += gsl_ran_gaussian_pdf(values[i] - values[8 * count / 10], width) / (double)count;
     ck_assert_double_eq(answer.estimate, values[8 * count / 10]);
-    assert_near(answer.sd, sqrt(0.75 * 0.8 * 0.2 / count) / density, 1e-9);
+    assert_near(answer.sd, sqrt(0.75 * 0.8 * 0.2 / count) / density, 1e-5); /* it sums floats */
 }
 END_TEST
 

@@ -16,9 +16,9 @@ typedef struct {
     error_tally *recovery;     /* by windows since a change; each is made when it is first needed */
 } method_score;
 
-/* A bound's ranks depend only on the sample's size and rate, which recur from window to window. */
+/* A bound's ranks at one rate depend only on the sample's size, which recurs. */
 typedef struct {
-    double sampled, rate, low, high;
+    uint32_t sampled_plus_one, low, high;
 } known_ranks;
 
 enum {

@@ -1,6 +1,8 @@
 /* Adds a window's answers to the tallies of a track. */
 #include "experiments/shedding/pass.h"
 
+#include <string.h>
+
 static void start_method(pass *self, method_score *score)
 {
     arena *memory = &self->memory;
@@ -51,6 +53,21 @@ void score_prepare_bounds(const pass *self, track *scored, size_t window)
         for (size_t i = 0; i < self->deltas.count; i++)
             *prepared++ =
                 weir_bound_prepare(self->plan->bounds[bound].rule, rate, self->deltas.values[i]);
+    for (size_t output = 0; self->plan->needs_ranks && output < self->plan->outputs; output++)
+        for (size_t i = 0; i < self->plan->bound_count * self->deltas.count; i++)
+            if (scored->outputs[output].bounds[i].ranks)
+                memset(scored->outputs[output].bounds[i].ranks, 0,
+                       KNOWN_RANKS * sizeof(known_ranks));
+}
+
+static known_ranks find_ranks(const pass *self, const weir_bound_prepared *prepared, size_t output,
+                              size_t count)
+{
+    double sampled = (double)count, low, high;
+    double q = self->plan->aggregate->quantile_level(self->query->options, output);
+    weir_bound_apply(prepared, &(weir_bound_answers){.count = 1, .sampled = &sampled, .q = q}, &low,
+                     &high);
+    return (known_ranks){(uint32_t)count + 1, (uint32_t)low, (uint32_t)high};
 }
 
 /* Ends beyond the sample are left infinite, as the range depends on the bound's form. */
@@ -58,25 +75,20 @@ void score_sorted_sample(void *context, size_t rate_index, size_t lane, const do
                          size_t count)
 {
     const pass *self = context;
-    const shedding_plan *plan = self->plan;
     const track *scored = &self->tracks[rate_index];
-    double sampled = (double)count;
-    size_t scores = plan->bound_count * self->deltas.count;
-    for (size_t output = 0; output < plan->outputs; output++)
-        for (size_t i = 0; i < scores; i++) {
-            const bound_score *score = &scored->outputs[output].bounds[i];
+    size_t scores = self->plan->bound_count * self->deltas.count;
+    for (size_t output = 0; output < self->plan->outputs; output++) {
+        const bound_score *score = scored->outputs[output].bounds;
+        for (size_t i = 0; i < scores; i++, score++) {
             if (!score->ranks)
                 continue;
             known_ranks *ranks = &score->ranks[count % KNOWN_RANKS];
-            if (ranks->sampled != sampled || ranks->rate != scored->bound_rate) {
-                *ranks = (known_ranks){.sampled = sampled, .rate = scored->bound_rate};
-                double q = plan->aggregate->quantile_level(self->query->options, output);
-                weir_bound_answers answer = {.count = 1, .sampled = &sampled, .q = q};
-                weir_bound_apply(&scored->prepared[i], &answer, &ranks->low, &ranks->high);
-            }
-            score->low[lane] = ranks->low < 1 ? -INFINITY : sorted[(int64_t)ranks->low - 1];
-            score->high[lane] = ranks->high > sampled ? INFINITY : sorted[(int64_t)ranks->high - 1];
+            if (ranks->sampled_plus_one != count + 1)
+                *ranks = find_ranks(self, &scored->prepared[i], output, count);
+            score->low[lane] = ranks->low == 0 ? -INFINITY : sorted[ranks->low - 1];
+            score->high[lane] = ranks->high > count ? INFINITY : sorted[ranks->high - 1];
         }
+    }
 }
 
 void bound_range(const pass *self, const bound_use *use, const true_window *window, double *min,
