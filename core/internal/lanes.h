@@ -19,6 +19,8 @@
 
 #define WEIR_INLINE static inline __attribute__((always_inline))
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and lists. */
+
 /* No lane may read what another writes. */
 #define WEIR_EACH_LANE(lane, count)                                                                \
     _Pragma("omp simd") for (size_t lane = 0; lane < (count); lane++)
@@ -39,7 +41,6 @@ WEIR_INLINE double weir_smaller(double first, double second)
 #define WEIR_TARGET_AVX512
 #endif
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): the lists bring their own. */
 #define WEIR_KERNEL_CLONES(name, parameters, arguments)                                            \
     static void name##_portable parameters                                                         \
     {                                                                                              \

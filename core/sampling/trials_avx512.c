@@ -6,6 +6,7 @@
 #include <immintrin.h>
 #include <string.h>
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): `rate` is a name. */
 #define EACH_RATE(rate, count) _Pragma("GCC unroll 9") for (size_t rate = 0; rate < (count); rate++)
 
 enum {

@@ -63,7 +63,7 @@ START_TEST(the_variance_on_a_sorted_stream_is_that_of_independent_tuples)
         TRIALS = 2000
     };
     double rate = 0.1, exact = 0, squares = 0, squared_errors = 0;
-    for (double value = 0; value < TUPLES; value++) {
+    for (int value = 0; value < TUPLES; value++) {
         exact += value;
         squares += value * value;
     }
