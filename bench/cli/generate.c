@@ -9,6 +9,7 @@
 
 typedef struct {
     const char *output, *source;
+    const config_node *where;
     int64_t trial;
     bool quick, force;
 } generate_arguments;
@@ -16,6 +17,8 @@ typedef struct {
 static const weir_param params[] = {
     PARAM(generate_arguments, output, TEXT,
           "the file: HDF5 if it ends in .h5 or .hdf5, else CSV; - is standard output"),
+    PARAM(generate_arguments, where, NODE,
+          "AXIS=VALUE: which cell of the sweep; by default the first"),
     PARAM(generate_arguments, source, TEXT, "which of a network's sources; by default the first"),
     PARAM(generate_arguments, trial, INT, "whose stream, if each trial has its own", .max = 1e7),
     PARAM(generate_arguments, force, BOOL, "replace the file if it exists"),
@@ -23,18 +26,69 @@ static const weir_param params[] = {
     {0},
 };
 
-/* The config of the sweep's first cell. One with no sweep need not name a kind. */
-static const config_node *first_cell(arena *memory, const config_node *root, failure *why)
+static bool offer_keys(const weir_descriptor *section, suggestion *mend)
+{
+    for (const weir_param *param = section->params; param && param->name; param++) {
+        if (string_equal(param->name, mend->wrong))
+            return true;
+        suggestion_offer(mend, param->name);
+    }
+    return false;
+}
+
+/* A config may lack what only a run needs, but a mistyped seed must not pass. */
+static bool check_keys(const config_node *root, failure *why)
+{
+    for (size_t i = 0; i < root->count; i++) {
+        suggestion mend = {.wrong = root->items[i]->key};
+        bool known = offer_keys(&common_descriptor, &mend);
+        for (const weir_descriptor *const *each = kind_registry.entries; *each && !known; each++)
+            known = offer_keys(*each, &mend);
+        if (!known)
+            return config_fail(why, root->items[i], "unknown key '%s' in config; %s", mend.wrong,
+                               suggestion_text(&mend));
+    }
+    return true;
+}
+
+/* Moves *cell to the value that `choice`, an AXIS=VALUE, names. */
+static bool choose(arena *memory, const grid *cells, const char *choice, int64_t *cell,
+                   failure *why)
+{
+    suggestion mend = {.wrong = choice};
+    for (const axis *each = cells->axes; each < cells->axes + cells->axis_count; each++) {
+        for (size_t i = 0; i < each->count; i++) {
+            const char *valid = arena_printf(memory, "%s=%s", each->name, each->labels[i]);
+            if (string_equal(valid, choice)) {
+                *cell += ((int64_t)i - (int64_t)axis_index(each, *cell)) * each->stride;
+                return true;
+            }
+            suggestion_offer(&mend, valid);
+        }
+    }
+    return fail(why, "--where %s: the sweep has no such value; %s", choice, suggestion_text(&mend));
+}
+
+/* The config of one cell. Without a sweep it needs no kind. */
+static const config_node *resolve_cell(arena *memory, const config_node *root,
+                                       const config_node *where, failure *why)
 {
     grid cells;
-    if (!config_find(root, "sweep"))
+    int64_t cell = 0;
+    if (!check_keys(root, why))
+        return NULL;
+    if (!where && !config_find(root, "sweep"))
         return root;
     if (!grid_read(memory, root, &cells, why))
         return NULL;
+    for (size_t i = 0; i < config_length(where); i++)
+        if (!choose(memory, &cells, config_item(where, i)->text, &cell, why))
+            return NULL;
     for (const axis *each = cells.axes; each < cells.axes + cells.axis_count; each++)
         if (each->knob == NO_KNOB && each->count > 1)
-            say_note("%s is swept; writing the stream for %s", each->name, each->labels[0]);
-    return grid_resolve(&cells, memory, root, 0, why);
+            say_note("%s is swept; writing the stream for %s", each->name,
+                     each->labels[axis_index(each, cell)]);
+    return grid_resolve(&cells, memory, root, cell, why);
 }
 
 static const config_node *find_source(const config_node *cell, const char *name,
@@ -152,7 +206,7 @@ static outcome generate(const invocation *call, failure *why)
     if (!sweep_config_load(call->memory, call->operands[0], call->operands + 1,
                            call->operand_count - 1, options->quick, &config, why))
         return OUTCOME_ERROR;
-    const config_node *cell = first_cell(call->memory, config.root, why);
+    const config_node *cell = resolve_cell(call->memory, config.root, options->where, why);
     catalog *files = catalog_create(config.folder);
     bool written = cell && write_stream(call, cell, files, why);
     catalog_destroy(files);
@@ -163,7 +217,7 @@ const command generate_command = {
     .descriptor = {"generate", "write a config's stream as CSV or HDF5", params,
                    sizeof(generate_arguments), &(const generate_arguments){.output = "-"}},
     .usage = "CONFIG [KEY=VALUE]... [-o FILE]",
-    .details = "The stream is that of the sweep's first cell, after drift and `where`. Its columns "
+    .details = "The stream is that of one cell of the sweep, after drift and `where`. Its columns "
                "are time, key, value, any further ones, and weight, as far as it has them.",
     .example = "weir generate examples/first -o stream.csv",
     .short_options = "o=output",

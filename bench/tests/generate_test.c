@@ -10,9 +10,10 @@
 START_TEST(a_written_stream_reads_back_exactly)
 {
     const char *name = _i ? "out.h5" : "out.csv";
-    write_file("a.yaml", "{kind: shedding, source: {" GENERATE "}, sweep: {drift: {some: " DRIFT
-                         ", none: []}}}");
-    assert_contains(shell("weir generate a.yaml --trial 2 -o %s", name).err, "the stream for some");
+    write_file("a.yaml", "{kind: shedding, source: {" GENERATE
+                         "}, sweep: {drift: {none: [], some: " DRIFT "}}}");
+    assert_contains(shell("weir generate a.yaml --where drift=some --trial 2 -o %s", name).err,
+                    "the stream for some");
     char *config = string_printf("{file: %s, value: [value, value2], key: key, weight: weight, "
                                  "where: '\"a, b\" >= 0'}",
                                  name);
@@ -60,6 +61,8 @@ START_TEST(nothing_is_lost)
                    "ln -s in.csv link.csv && weir generate a.yaml --force -o link.csv");
     assert_refused("is an input", "weir generate a.yaml --force -o ./a.yaml");
     assert_refused("--force replaces it", "weir generate a.yaml -o notes.txt");
+    assert_refused("did you mean 'seed'", "weir generate a.yaml sead=2 -o out.csv");
+    assert_refused("did you mean 'drift=none'", "weir generate examples/first --where drift=non");
     assert_refused("does not compress", "weir generate a.yaml -o out.csv.gz");
     assert_refused("standard output", "weir generate a.yaml > /dev/full");
 
