@@ -8,6 +8,7 @@
 
 enum {
     MAX_CATEGORIES = 200,
+    LENIENT_CELLS = 4000,
     LENIENT_PANELS = 9,
     LENIENT_SERIES = 12,
     LENIENT_CATEGORIES = 12
@@ -150,6 +151,7 @@ static bool take_quantiles(chart *self, failure *why)
 const char *figure_script(arena *memory, const subject *topic, spec wanted, failure *why)
 {
     chart self = {.memory = memory, .topic = topic, .wanted = &wanted};
+    wanted.max_cells = wanted.lenient ? LENIENT_CELLS : 0;
     self.artist = wanted.type == SPEC_HEATMAP ? &heatmap_painter
                   : wanted.type == SPEC_TREE  ? &tree_painter
                                               : &curve_painter;

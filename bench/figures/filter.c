@@ -3,13 +3,20 @@
 #include "figures/digits.h"
 
 #include <math.h>
+#include <stdlib.h>
 
-static bool same_number(double stored, double wanted)
+int compare_numbers(const void *left, const void *right)
+{
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+static bool same_number(double stored, double wanted, bool exact)
 {
     double gap = fabs(stored - wanted), shown;
     return gap <= 1e-13 * fabs(stored) ||
-           (gap <= 1e-3 * fabs(stored) && parse_real(digits_of_setting(stored).text, &shown) &&
-            shown == wanted);
+           (!exact && gap <= 1e-3 * fabs(stored) &&
+            parse_real(digits_of_setting(stored).text, &shown) && shown == wanted);
 }
 
 bool filter_allows(const config_node *values, const char *value)
@@ -19,7 +26,7 @@ bool filter_allows(const config_node *values, const char *value)
     for (size_t i = 0; i < config_length(values); i++) {
         const char *given = config_item(values, i)->text;
         if (string_equal(given, value) ||
-            (numeric && parse_real(given, &wanted) && same_number(stored, wanted)))
+            (numeric && parse_real(given, &wanted) && same_number(stored, wanted, false)))
             return true;
     }
     return false;
@@ -27,7 +34,7 @@ bool filter_allows(const config_node *values, const char *value)
 
 filter filter_create(arena *memory, const column *cells, const config_node *values)
 {
-    filter self = {.cells = cells, .keeps_blanks = true};
+    filter self = {.cells = cells, .exact = !*values->origin, .keeps_blanks = true};
     if (cells->type == COLUMN_TEXT) {
         self.wanted_words = arena_new(memory, cells->words.count + 1, sizeof(bool));
         for (size_t code = 0; code < cells->words.count; code++)
@@ -38,6 +45,7 @@ filter filter_create(arena *memory, const column *cells, const config_node *valu
     for (size_t i = 0; i < config_length(values); i++)
         self.number_count +=
             parse_real(config_item(values, i)->text, &self.numbers[self.number_count]);
+    qsort(self.numbers, self.number_count, sizeof(double), compare_numbers);
     return self;
 }
 
@@ -50,10 +58,16 @@ bool filter_keeps(const filter *self, size_t row)
     if (!column_applies(self->cells, row))
         return self->keeps_blanks;
     double stored = column_number(self->cells, row);
-    for (size_t i = 0; i < self->number_count; i++)
-        if (same_number(stored, self->numbers[i]))
-            return true;
-    return false;
+    size_t above = 0;
+    for (size_t end = self->number_count; above < end;) {
+        size_t middle = above + (end - above) / 2;
+        if (self->numbers[middle] < stored)
+            above = middle + 1;
+        else
+            end = middle;
+    }
+    return (above < self->number_count && same_number(stored, self->numbers[above], self->exact)) ||
+           (above > 0 && same_number(stored, self->numbers[above - 1], self->exact));
 }
 
 bool filters_keep(const filter *filters, size_t count, size_t row)

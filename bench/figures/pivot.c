@@ -9,7 +9,8 @@
 
 enum {
     MAX_COLUMNS = 200,
-    EASY_COLUMNS = 8
+    EASY_COLUMNS = 8,
+    LENIENT_CELLS = 500
 };
 
 /* The groups that get a row, or a column. */
@@ -231,6 +232,7 @@ bool pivot_make(arena *memory, const subject *topic, spec wanted, sheet_format f
                 size_t max_rows, sheet *made, failure *why)
 {
     pivot self = {.exact = format == SHEET_CSV, .made = made};
+    wanted.max_cells = wanted.lenient && max_rows < SIZE_MAX / 2 ? LENIENT_CELLS : 0;
     if (!spec_resolve(memory, &topic->meaning, &wanted, why) ||
         !view_select(memory, topic, &wanted, &self.points, why))
         return false;

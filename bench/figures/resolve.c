@@ -217,6 +217,45 @@ static bool resolve_axes(const resolver *self, failure *why)
     return true;
 }
 
+static void keep_spread(const resolver *self, const config_node *axis, size_t count)
+{
+    config_node *kept = config_copy(self->memory, axis);
+    kept->origin = "";
+    kept->items = arena_new(self->memory, count, sizeof *kept->items);
+    for (kept->count = 0; kept->count < count; kept->count++)
+        kept->items[kept->count] = axis->items[spread_index(kept->count, count, axis->count)];
+    self->wanted->where = config_with(self->memory, self->wanted->where, axis->key, kept);
+    names_add(self->memory, &self->wanted->thinned, axis->key);
+}
+
+/* Before any row is read, so that a huge grid costs no more memory than a small one. */
+static void thin_axes(const resolver *self)
+{
+    const spec *wanted = self->wanted;
+    const config_node *axes = self->meaning->axes;
+    size_t *counts = arena_new(self->memory, axes->count + 1, sizeof *counts);
+    for (size_t i = 0; i < axes->count; i++) {
+        const char *name = axes->items[i]->key;
+        if (can_change(self, name) && !names_have(wanted->pinned, name) &&
+            !config_find(wanted->where, name))
+            counts[i] = axes->items[i]->count;
+    }
+    for (;;) {
+        size_t largest = 0;
+        double cells = 1;
+        for (size_t i = 0; i < axes->count; i++) {
+            cells *= counts[i] ? (double)counts[i] : 1;
+            largest = counts[i] > counts[largest] ? i : largest;
+        }
+        if (cells <= (double)wanted->max_cells || counts[largest] <= 2)
+            break;
+        counts[largest] = counts[largest] / 2 + 1;
+    }
+    for (size_t i = 0; i < axes->count; i++)
+        if (counts[i] && counts[i] < axes->items[i]->count)
+            keep_spread(self, axes->items[i], counts[i]);
+}
+
 bool spec_resolve(arena *memory, const schema *meaning, spec *self, failure *why)
 {
     resolver work = {.memory = memory,
@@ -232,7 +271,11 @@ bool spec_resolve(arena *memory, const schema *meaning, spec *self, failure *why
     names_add_once(memory, &work.dimensions, METRIC);
     if (self->type == SPEC_QUANTILES)
         names_add_once(memory, &work.dimensions, QUANTILE);
-    return require(&work, "from", self->from, schema_tables(meaning, memory), why) &&
-           resolve_values(&work, why) && resolve_references(&work, why) &&
-           resolve_layout(&work, why) && resolve_where(&work, why) && resolve_axes(&work, why);
+    bool resolved = require(&work, "from", self->from, schema_tables(meaning, memory), why) &&
+                    resolve_values(&work, why) && resolve_references(&work, why) &&
+                    resolve_layout(&work, why) && resolve_where(&work, why) &&
+                    resolve_axes(&work, why);
+    if (resolved && self->max_cells)
+        thin_axes(&work);
+    return resolved;
 }

@@ -212,7 +212,11 @@ static bool select_points(view *self, name_list values, failure *why)
 
 bool view_select(arena *memory, const subject *topic, const spec *wanted, view *self, failure *why)
 {
-    *self = (view){.memory = memory, .topic = topic, .wanted = wanted, .where = wanted->where};
+    *self = (view){.memory = memory,
+                   .topic = topic,
+                   .wanted = wanted,
+                   .where = wanted->where,
+                   .thinned = wanted->thinned};
     return select_points(self, names_union(memory, wanted->values, wanted->helpers), why);
 }
 
@@ -224,12 +228,6 @@ bool view_select_beside(const view *other, name_list metrics, view *self, failur
                      .values = metrics,
                      .where = config_with(other->memory, other->where, "trial", NULL)};
     return view_select(other->memory, other->topic, wanted, self, why);
-}
-
-static int by_value(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
 }
 
 void view_take_quantiles(view *self)
@@ -263,7 +261,7 @@ void view_take_quantiles(view *self)
     self->points = arena_new(memory, groups.count * wanted->quantile_count, sizeof *self->points);
     self->count = 0;
     for (size_t g = 0; g < groups.count; g++) {
-        qsort(values + starts[g], sizes[g], sizeof *values, by_value);
+        qsort(values + starts[g], sizes[g], sizeof *values, compare_numbers);
         for (size_t q = 0; q < wanted->quantile_count; q++) {
             view_point *point = &self->points[self->count++];
             *point = *groups.first[g];

@@ -54,10 +54,13 @@ typedef struct {
     size_t quantile_count;
     axis_spec horizontal, vertical;
 
+    size_t max_cells; /* if not 0, spec_resolve thins the axes to so many combinations */
+
     /* Set by spec_resolve. */
     name_list helpers; /* metrics that it needs for x or a reference */
     name_list placed;  /* the dimensions that the layout names */
     name_list pinned;  /* dimensions to narrow to their first value */
+    name_list thinned; /* axes */
     bool x_is_metric;
 } spec;
 
@@ -73,6 +76,12 @@ bool spec_read(arena *memory, const config_node *node, bool is_table, spec *self
 
 /* Checks its names and axes. For a lenient spec, failure means that it does not apply. */
 bool spec_resolve(arena *memory, const schema *meaning, spec *self, failure *why);
+
+/* Where item `index` of `count` lies, when they are spread evenly over `total`, ends included. */
+static inline size_t spread_index(size_t index, size_t count, size_t total)
+{
+    return index ? (index * (total - 1) + (count - 1) / 2) / (count - 1) : 0;
+}
 
 /* "FILE:LINE: figure 'NAME': " and the message. */
 void spec_failure_set(failure *why, const spec *self, const char *format, ...) PRINTF_LIKE(3);

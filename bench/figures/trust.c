@@ -2,15 +2,12 @@
 
 #include "figures/digits.h"
 
-#include <gsl/gsl_cdf.h>
 #include <math.h>
 
-static const struct {
-    const char *metric, *heading;
-} companions[] = {{"coverage", "coverage"},
-                  {"miss_low", "miss low"},
-                  {"miss_high", "miss high"},
-                  {"half_width", "half-width"}};
+const trust_metric trust_metrics[TRUST_METRICS] = {{"coverage", "coverage"},
+                                                   {"miss_low", "miss low"},
+                                                   {"miss_high", "miss high"},
+                                                   {"half_width", "half-width"}};
 
 static const config_node *find_bounds(const schema *meaning, const char *table_name,
                                       name_list values)
@@ -28,14 +25,13 @@ name_list trust_companions(arena *memory, const schema *meaning, const char *tab
 {
     const config_node *fields = find_bounds(meaning, table_name, values);
     name_list found = {0};
-    for (size_t i = 0; i < LENGTH(companions); i++)
-        if (config_find(fields, companions[i].metric))
-            names_add(memory, &found, companions[i].metric);
+    for (size_t i = 0; i < TRUST_METRICS; i++)
+        if (config_find(fields, trust_metrics[i].metric))
+            names_add(memory, &found, trust_metrics[i].metric);
     return found;
 }
 
-/* Enough digits to tell 99.7% from 100%. */
-static number_text percent(double share)
+number_text trust_percent(double share)
 {
     return digits_rounded(share < 5e-5 ? 0 : 100 * share, share >= 0.1 ? 3 : 2);
 }
@@ -44,7 +40,7 @@ static const char *spell_range(arena *memory, double least, double most)
 {
     if (isnan(least))
         return "–";
-    number_text low = percent(least), high = percent(most);
+    number_text low = trust_percent(least), high = trust_percent(most);
     return string_equal(low.text, high.text) ? arena_printf(memory, "%s", low.text)
                                              : arena_printf(memory, "%s–%s", low.text, high.text);
 }
@@ -98,9 +94,9 @@ sheet trust_table(const view *shown)
     sheet made = sheet_create(memory, bounds.count, 2 + metrics.count);
     made.columns[0] = (sheet_column){.group = "", .name = "bound (figures in %)"};
     made.columns[1] = (sheet_column){.group = "", .name = ""};
-    for (size_t i = 0, index = 2; i < LENGTH(companions); i++)
-        if (names_have(metrics, companions[i].metric))
-            made.columns[index++] = (sheet_column){"", companions[i].heading, true, NULL};
+    for (size_t i = 0, index = 2; i < TRUST_METRICS; i++)
+        if (names_have(metrics, trust_metrics[i].metric))
+            made.columns[index++] = (sheet_column){"", trust_metrics[i].heading, true, NULL};
     size_t guarantee = view_dimension(&beside, GUARANTEE);
     for (size_t g = 0; g < bounds.count; g++) {
         *sheet_cell(&made, g, 0) = name_bound(&beside, &bounds, g);
@@ -109,119 +105,4 @@ sheet trust_table(const view *shown)
     }
     fill_ranges(&beside, &bounds, &made);
     return made;
-}
-
-typedef struct {
-    size_t cells, failed;
-    const view_point *worst;
-    double shortfall;
-    int64_t trials; /* that `widening` is for */
-    double widening;
-} verdict;
-
-/* A t-test over trials, at 2.5% for all of a bound's cells together (Bonferroni): an honest bound
- * is not blamed because the grid is large. */
-static void test_cell(verdict *self, const view_point *cell, double promised, int64_t trials)
-{
-    if (!(cell->high < promised - 1e-9) || trials < 2)
-        return;
-    /* Trials that all agree, as a few may by chance, leave only a sign test. */
-    if (cell->high == cell->value &&
-        ldexp((double)self->cells, (int)-fmin((double)trials, 99)) > 0.025)
-        return;
-    if (trials != self->trials) {
-        double freedom = (double)trials - 1;
-        self->trials = trials;
-        self->widening = gsl_cdf_tdist_Qinv(0.025 / (double)self->cells, freedom) /
-                         gsl_cdf_tdist_Qinv(0.025, freedom);
-    }
-    if (cell->value + self->widening * (cell->high - cell->value) >= promised)
-        return;
-    self->failed++;
-    if (promised - cell->value > self->shortfall) {
-        self->shortfall = promised - cell->value;
-        self->worst = cell;
-    }
-}
-
-/* The other metrics of one cell. */
-static const char *describe_misses(const view *cells, const view_point *worst)
-{
-    arena *memory = cells->memory;
-    view one = *cells, beside;
-    one.points = (view_point[]){*worst};
-    one.count = 1;
-    for (size_t d = 1; d < one.dimension_count; d++)
-        view_narrow(&one, d, 1);
-    name_list parts = {0};
-    name_list metrics =
-        trust_companions(memory, &cells->topic->meaning, SUMMARY, cells->wanted->values);
-    failure no_rows;
-    if (!metrics.count || !view_select_beside(&one, metrics, &beside, &no_rows))
-        return "";
-    for (size_t i = 1; i < LENGTH(companions); i++)
-        for (size_t j = 0; j < beside.count; j++)
-            if (string_equal(view_level_text(&beside, 0, beside.points[j].at[0]),
-                             companions[i].metric) &&
-                !isnan(beside.points[j].value))
-                names_add_once(memory, &parts,
-                               arena_printf(memory, ", %s %s%%", companions[i].heading,
-                                            percent(beside.points[j].value).text));
-    return names_join(memory, parts, "");
-}
-
-static const char *word_warning(const view *cells, name_list keys, const verdict *found)
-{
-    arena *memory = cells->memory;
-    name_list varying = view_having(cells, names_without(memory, view_unplaced(cells), keys), 2);
-    const char *place = view_name_point(cells, found->worst, varying);
-    name_list rest = {keys.items + 1, keys.count - 1};
-    return arena_printf(memory,
-                        "%s (%s) covers less than 1 - delta in %zu of %zu cells; worst%s%s: "
-                        "coverage %s%% against %s%%%s",
-                        view_name_point(cells, found->worst, (name_list){keys.items, 1}),
-                        view_name_point(cells, found->worst, rest), found->failed, found->cells,
-                        *place ? " at " : "", place, percent(found->worst->value).text,
-                        percent(found->worst->value + found->shortfall).text,
-                        describe_misses(cells, found->worst));
-}
-
-name_list trust_warnings(arena *memory, const subject *topic, size_t *tested)
-{
-    enum {
-        MAX_WARNINGS = 12
-    };
-    spec wanted = {.name = "", .from = SUMMARY, .values = names_of(memory, "coverage")};
-    name_list warnings = {0};
-    view cells;
-    failure no_rows;
-    *tested = 0;
-    if (!view_select(memory, topic, &wanted, &cells, &no_rows))
-        return warnings;
-    size_t delta = view_dimension(&cells, "delta");
-    name_list keys =
-        view_having(&cells, names_split(memory, "bound " GUARANTEE " method moments", " "), 1);
-    if (delta == SIZE_MAX || keys.count < 2)
-        return warnings;
-
-    grouping bounds = view_group(&cells, keys);
-    verdict *verdicts = arena_new(memory, bounds.count, sizeof *verdicts);
-    const int64_t *trials = table_find(cells.from, "n_trials")->integers;
-    for (size_t i = 0; i < cells.count; i++)
-        verdicts[bounds.group_of_point[i]].cells += isnan(cells.points[i].high) ? 0 : 1;
-    for (size_t i = 0; i < cells.count; i++) {
-        const view_point *cell = &cells.points[i];
-        test_cell(&verdicts[bounds.group_of_point[i]], cell,
-                  1 - cells.dimensions[delta].levels[cell->at[delta]].number, trials[cell->row]);
-    }
-    size_t failed = 0;
-    for (size_t g = 0; g < bounds.count; g++) {
-        *tested += verdicts[g].cells > 0;
-        if (verdicts[g].worst && ++failed <= MAX_WARNINGS)
-            names_add(memory, &warnings, word_warning(&cells, keys, &verdicts[g]));
-    }
-    if (failed > MAX_WARNINGS)
-        names_add(memory, &warnings,
-                  arena_printf(memory, "%zu more bounds under-cover", failed - MAX_WARNINGS));
-    return warnings;
 }

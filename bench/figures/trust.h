@@ -8,6 +8,19 @@
 
 #define GUARANTEE "guarantee"
 
+typedef struct {
+    const char *metric, *heading;
+} trust_metric;
+
+enum {
+    TRUST_METRICS = 4
+};
+
+extern const trust_metric trust_metrics[TRUST_METRICS];
+
+/* With enough digits to tell 99.7% from 100%. */
+number_text trust_percent(double share);
+
 /* Those metrics, if any of `values` describes a bound. */
 name_list trust_companions(arena *memory, const schema *meaning, const char *table_name,
                            name_list values);

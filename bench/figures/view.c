@@ -99,8 +99,7 @@ void view_narrow(view *self, size_t index, size_t count)
     *values = (config_node){.shape = CONFIG_LIST, .key = "", .text = "", .origin = ""};
     values->items = arena_new(self->memory, count, sizeof *values->items);
     for (size_t i = 0; i < count; i++) {
-        uint32_t number =
-            present.items[i ? (i * (present.count - 1) + (count - 1) / 2) / (count - 1) : 0];
+        uint32_t number = present.items[spread_index(i, count, present.count)];
 
         kept[number] = true;
         values->items[values->count++] = view_level_node(self, index, number);
@@ -247,10 +246,11 @@ const char *view_conditions(const view *self, name_list shown)
         const char *name = self->dimensions[d].name;
         level_list present = view_levels(self, d);
         bool thinned = names_have(self->thinned, name);
+        const config_node *axis = config_find(self->topic->meaning.axes, name);
         if (thinned && present.count > 1)
             names_add(self->memory, &parts,
                       arena_printf(self->memory, "%zu of %zu values of %s", present.count,
-                                   self->dimensions[d].level_count - 1,
+                                   axis ? config_length(axis) : self->dimensions[d].level_count - 1,
                                    schema_short_name(&self->topic->meaning, name)));
         else if (present.count == 1 && (thinned || !names_have(shown, name)))
             names_add(self->memory, &parts,

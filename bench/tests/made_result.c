@@ -58,8 +58,8 @@ static void add_row(table *rows, const char *const *words, const double *numbers
     }
 }
 
-#define WORDS(...) ((const char *[]){__VA_ARGS__})
-#define NUMBERS(...) ((double[]){__VA_ARGS__})
+#define WORDS(...) ((const char *[16]){__VA_ARGS__})
+#define NUMBERS(...) ((double[16]){__VA_ARGS__})
 
 static void add_bound(table *summary, double rate, double delta, const char *drift, bool clt)
 {

@@ -139,6 +139,8 @@ START_TEST(a_large_grid_gets_a_short_headline)
                          "{from: 0.01, to: 0.5, steps: 50}}}");
     const char *out = shell_ok("weir run c.yaml --no-plots");
     assert_contains(out, "of 200 values of rate");
+    assert_contains(out, "\n0.01 ");
+    assert_contains(out, "\n1 ");
     ck_assert_uint_lt(strlen(out), 8000);
 }
 END_TEST
