@@ -140,7 +140,7 @@ START_TEST(a_large_grid_gets_a_short_headline)
     const char *out = shell_ok("weir run c.yaml --no-plots");
     assert_contains(out, "of 200 values of rate");
     assert_contains(out, "\n0.01 ");
-    assert_contains(out, "\n1 ");
+    assert_contains(out, "\n0.5    1 ");
     ck_assert_uint_lt(strlen(out), 8000);
 }
 END_TEST
