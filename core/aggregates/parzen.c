@@ -11,27 +11,28 @@
 
 #define ROOT_TWO_PI 2.50662827463100050242
 
-/* Sums are kept in strands, so that every kernel adds in one order. */
+/* Sums are kept in strands, so that every kernel adds in one order. Unlike arrays, vectors stay in
+ * registers, if they are no wider than those of AVX2. */
+typedef double strands __attribute__((vector_size(32)));
+typedef float float_strands __attribute__((vector_size(32)));
+
 enum {
-    STRANDS = 8,
-    FLOAT_STRANDS = WEIR_PARZEN_SLACK,
+    DOUBLES_AT_ONCE = 2 * sizeof(strands) / sizeof(double),
+    FLOATS_AT_ONCE = 2 * sizeof(float_strands) / sizeof(float),
     FLOAT_RUN = 1024 /* terms that are summed as floats before their sum is widened */
 };
 
-/* Unlike arrays, these stay in registers. */
-typedef double strands __attribute__((vector_size(STRANDS * sizeof(double))));
-typedef float float_strands __attribute__((vector_size(FLOAT_STRANDS * sizeof(float))));
+_Static_assert(FLOATS_AT_ONCE <= WEIR_PARZEN_SLACK, "the last step reads past the values");
 
-#define JOIN(sums)                                                                                 \
-    ((((sums)[0] + (sums)[4]) + ((sums)[2] + (sums)[6])) +                                         \
-     (((sums)[1] + (sums)[5]) + ((sums)[3] + (sums)[7])))
+#define SUM_OF_FOUR(sums, first)                                                                   \
+    (((sums)[first] + (sums)[(first) + 2]) + ((sums)[(first) + 1] + (sums)[(first) + 3]))
 
-/* Factors for the next strands when only `left` values remain: so many ones, and then zeros. */
+/* Factors for a step when only `left` values remain: so many ones, and then zeros. */
 WEIR_INLINE const float *fading(size_t left)
 {
-    static const float factors[2 * FLOAT_STRANDS] = {1, 1, 1, 1, 1, 1, 1, 1,
-                                                     1, 1, 1, 1, 1, 1, 1, 1};
-    return factors + FLOAT_STRANDS - (left < FLOAT_STRANDS ? left : FLOAT_STRANDS);
+    static const float factors[2 * FLOATS_AT_ONCE] = {1, 1, 1, 1, 1, 1, 1, 1,
+                                                      1, 1, 1, 1, 1, 1, 1, 1};
+    return factors + FLOATS_AT_ONCE - (left < FLOATS_AT_ONCE ? left : FLOATS_AT_ONCE);
 }
 
 WEIR_INLINE double quantile(const weir_sorted_sample *sample, const double *weights, double total,
@@ -51,18 +52,17 @@ WEIR_INLINE double deviation(const weir_sorted_sample *sample, const double *wei
     double median = quantile(sample, weights, total, 0.5);
     strands sums = {0}, squares = {0};
     size_t first = 0;
-    for (; first + STRANDS <= sample->count; first += STRANDS) {
-        strands offsets, weighted;
-        memcpy(&offsets, sample->values + first, sizeof offsets);
-        weighted = offsets -= median;
-        if (weights) {
-            memcpy(&weighted, weights + first, sizeof weighted);
-            weighted *= offsets;
-        }
-        sums += weighted;
-        squares += weighted * offsets;
+    for (; first + DOUBLES_AT_ONCE <= sample->count && !weights; first += DOUBLES_AT_ONCE) {
+        strands low, high;
+        memcpy(&low, sample->values + first, sizeof low);
+        memcpy(&high, sample->values + first + DOUBLES_AT_ONCE / 2, sizeof high);
+        low -= median;
+        high -= median;
+        sums += low + high;
+        squares += low * low + high * high;
     }
-    double sum = JOIN(sums), square = JOIN(squares), count = (double)sample->count;
+    double sum = SUM_OF_FOUR(sums, 0), square = SUM_OF_FOUR(squares, 0);
+    double count = (double)sample->count;
     for (; first < sample->count; first++) {
         double offset = sample->values[first] - median;
         double weighted = weights ? weights[first] * offset : offset;
@@ -87,22 +87,20 @@ WEIR_INLINE double sparsity(const weir_sorted_sample *sample, const double *weig
     double scale = 1 / width, heights = 0;
     for (size_t first = 0; first < sample->count;) {
         size_t end = sample->count - first < FLOAT_RUN ? sample->count : first + FLOAT_RUN;
-        float_strands sums = {0}, more;
-        for (; first < end; first += FLOAT_STRANDS) {
+        float_strands sums = {0}, low, high;
+        for (; first < end; first += FLOATS_AT_ONCE) {
             const float *present = fading(end - first);
-            float terms[FLOAT_STRANDS];
-            WEIR_EACH_LANE(k, FLOAT_STRANDS) {
+            float terms[FLOATS_AT_ONCE];
+            WEIR_EACH_LANE(k, FLOATS_AT_ONCE) {
                 float distance = (float)((sample->values[first + k] - point) * scale);
                 float share = weights ? (float)(weights[first + k] / total) : present[k];
                 terms[k] = share * weir_rough_bell(distance * distance);
             }
-            memcpy(&more, terms, sizeof more);
-            sums += more;
+            memcpy(&low, terms, sizeof low);
+            memcpy(&high, terms + FLOATS_AT_ONCE / 2, sizeof high);
+            sums += low + high;
         }
-        float halves[STRANDS];
-        WEIR_EACH_LANE(k, STRANDS)
-            halves[k] = sums[k] + sums[k + STRANDS];
-        heights += JOIN(halves);
+        heights += SUM_OF_FOUR(sums, 0) + SUM_OF_FOUR(sums, 4);
     }
     return ROOT_TWO_PI * width * (weights ? 1 : total) / heights;
 }
