@@ -74,7 +74,11 @@ static const char *spell(arena *memory, const config_node *node, bool as_block)
     yaml_emitter_set_width(&emitter, -1);
     emit(&emitter, yaml_stream_start_event_initialize(&event, YAML_UTF8_ENCODING), &event);
     emit(&emitter, yaml_document_start_event_initialize(&event, NULL, NULL, NULL, 1), &event);
-    emit_node(&emitter, node, as_block);
+    /* An empty plain scalar alone would be no document at all. */
+    if (node->shape == CONFIG_SCALAR && !*node->text)
+        emit_scalar(&emitter, "", true);
+    else
+        emit_node(&emitter, node, as_block);
     emit(&emitter, yaml_document_end_event_initialize(&event, 1), &event);
     yaml_emitter_delete(&emitter);
 
