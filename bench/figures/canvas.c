@@ -166,7 +166,7 @@ const char *canvas_finish(canvas *self, double width, double height, const char 
     add_terminals(&script, self->style, round(width), ceil(height));
     text_printf(&script,
                 "x(points) = points / width\ny(points) = 1 - points / height\n\n%s\n"
-                "unset key\nunset colorbox\nset border 3 linewidth 0.6\n"
+                "unset key\nunset colorbox\nset border 3 back linewidth 0.6\n"
                 "set tics out nomirror scale 0.5, 0.25\n"
                 "set grid ytics back linetype 1 linewidth 0.4 linecolor rgb \"#e2e2e2\"\n"
                 "set errorbars 0.6 dashtype solid\n%s%s\n"

@@ -18,6 +18,7 @@ typedef struct {
     bool is_dense;
     size_t lead; /* the dimension that gives the colour */
     grouping series, variants;
+    size_t slot, slot_count; /* this series, among those of its panel */
     overlays beside;
     size_t unshown;
     bool has_intervals;
@@ -63,7 +64,7 @@ static pen series_pen(const planner *self, const view_point *first)
                  .marker_size = self->is_dense ? 0.45 : 0.55,
                  .is_series = true};
     if (self->is_dense && !figure->topic->style.greyscale && variant < 0) {
-        style.appearance.dash = "solid";
+        style.appearance.dash = wanted->type == SPEC_QUANTILES ? style.appearance.dash : "solid";
         style.appearance.marker = 0;
     }
     return style;
@@ -106,8 +107,8 @@ static void add_series(planner *self, panel *one, const view_point *unsorted, si
                              chart_add_pen(figure, series_pen(self, points)), count);
     double factor = chart_factor(figure), shift = 0;
     if (figure->wanted->type == SPEC_BARS) {
-        added->bar_width = 0.8 / (double)self->series.count;
-        shift = ((double)grouping_find(&self->series, points->at) + 0.5) * added->bar_width - 0.4;
+        added->bar_width = 0.8 / (double)self->slot_count;
+        shift = ((double)self->slot + 0.5) * added->bar_width - 0.4;
     }
     added->banded = count > 1 && !self->places && !figure->wanted->x_is_metric;
     for (; added->count < count; added->count++) {
@@ -141,7 +142,13 @@ static void fill_panel(planner *self, panel *one)
     one->x = self->x;
     one->y = scale_create(label_y(figure, one), figure->wanted->vertical.log);
     const size_t *series = self->series.group_of_point + (one->points - figure->points.points);
+    self->slot = 0;
+    self->slot_count = 1;
+    for (size_t i = 1; i < one->count; i++)
+        self->slot_count += series[i] == series[i - 1] ? 0 : 1;
     for (size_t first = 0, end = 0; first < one->count; first = end) {
+        if (first && series[first] != series[first - 1])
+            self->slot++;
         /* Bars that take their colour from x are each a series. */
         bool apart = self->lead == self->across && self->lead != SIZE_MAX;
         do
