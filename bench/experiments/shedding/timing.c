@@ -35,7 +35,7 @@ typedef struct {
     double rate;
     sampling timed, copied;
     cost_meter meter;
-    weir_method **methods;
+    weir_method *untimed, **methods;
     cost_meter *method_meters;
     size_t answered; /* windows */
 } timed_rate;
@@ -86,6 +86,7 @@ static void start_rate(timing *self, timed_rate *started, double rate)
     const shedding_plan *plan = self->plan;
     started->rate = rate;
     started->copied = sampling_make(self, NULL);
+    must_succeed(weir_method_create_raw(NULL, &started->untimed, NULL));
     started->methods = arena_new(&self->memory, plan->listed_methods, sizeof(weir_method *));
     started->method_meters = arena_new(&self->memory, plan->listed_methods, sizeof(cost_meter));
     cost_meter_init(&started->meter);
@@ -174,6 +175,8 @@ static void time_methods(const timing *self, timed_rate *at, weir_summary *const
 {
     if (count == 0)
         return;
+    /* Otherwise the first method alone would find the caches cold. */
+    answer_windows(self, at->untimed, false, summaries, count);
     /* The first window allocates, so its time stands only if there is no other. */
     bool restarts = at->answered == 1;
     for (size_t i = 0; i < self->plan->listed_methods; i++) {
@@ -289,6 +292,7 @@ bool emit_costs(const unit *work, failure *why)
         emit_rate(&self, at, work->points[rate].cell);
         for (size_t i = 0; i < self.plan->listed_methods; i++)
             weir_method_destroy(at->methods[i]);
+        weir_method_destroy(at->untimed);
         sampling_destroy(at->timed);
         sampling_destroy(at->copied);
     }
