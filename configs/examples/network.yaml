@@ -37,4 +37,4 @@ sweep:
       - {type: ar1, column: web, coefficient: 0.99, sigma: 0.01}
       - {type: jumps, column: bulk, probability: 1, sigma: 0.5}
       - {type: bursts, target: arrivals, factor: 3, up: 0.02, down: 0.1}
-quick: {trials: 2, sources.packets.generate.duration: 80s, capacity: [1, 2]}
+quick: {trials: 4, sources.packets.generate.duration: 80s, capacity: [1, 2]}

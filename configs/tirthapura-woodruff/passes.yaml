@@ -27,4 +27,4 @@ figures:
           title: Worst error at equal memory}
 tables:
   passes: {rows: [source.generate.values.max, passes, method], y: [bytes_peak, max_error, exceed]}
-quick: {trials: 2, source.generate.tuples: 1e5, source.generate.values.max: [255, 4095]}
+quick: {trials: 4, source.generate.tuples: 1e5, source.generate.values.max: [255, 4095]}
