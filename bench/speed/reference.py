@@ -68,15 +68,16 @@ def compare_sweeps(folder: Path) -> None:
 
 
 def compare_streaming(folder: Path) -> None:
-    heading("Streaming SUM at rate 0.1, windows of 10^5 tuples: time added to raw (%)")
+    heading("Streaming SUM at rate 0.1, windows of 10^5 tuples: median time added to raw (%)")
     methods = ["law_zaniolo", "adaptive"]
     result = folder / "streaming.h5"
     run([WEIR, "run", CONFIG, "source.generate.tuples=2e6", "window.tuples=1e5", "trials=1",
-         "sweep.rate=0.1", f"methods=[raw, {', '.join(methods)}]", "--no-plots", "-o", result])
-    raw = weir_column(result, "costs", "ns_per_tuple", "raw")[0]
+         "sweep={rate: 0.1, seed: [1, 2, 3, 4, 5, 6, 7]}", f"methods=[raw, {', '.join(methods)}]",
+         "-j", 1, "--no-plots", "-o", result])
+    raw = weir_column(result, "costs", "ns_per_tuple", "raw")
     for method in methods:
-        own = weir_column(result, "costs", "ns_per_tuple", method)[0]
-        report(method, 100 * (own / raw - 1), at_most=1)
+        own = weir_column(result, "costs", "ns_per_tuple", method)
+        report(method, 100 * (float(np.median(own / raw)) - 1), at_most=1)
 
 
 def main() -> None:
