@@ -17,8 +17,9 @@ void weir_minima_release(weir_minima *self, weir_heap *heap)
 
 static void rebuild_slots(weir_minima *self)
 {
-    if (self->slots)
-        memset(self->slots, 0, self->slot_count * sizeof *self->slots);
+    if (!self->slots)
+        return;
+    memset(self->slots, 0, self->slot_count * sizeof *self->slots);
     for (size_t i = 0; i < self->count; i++) {
         size_t slot = weir_minima_home(self, self->entries[i].hash);
         while (self->slots[slot])
