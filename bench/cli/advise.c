@@ -1,5 +1,5 @@
+#include "cli/advice.h"
 #include "cli/command.h"
-#include "run/advice.h"
 
 #include <math.h>
 #include <stdio.h>

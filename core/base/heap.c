@@ -1,4 +1,4 @@
-#include "base/heap.h"
+#include "internal/heap.h"
 
 #include <stdlib.h>
 #include <string.h>

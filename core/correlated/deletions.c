@@ -11,10 +11,10 @@
 #include <weir/deletions.h>
 
 #include "base/error.h"
-#include "base/heap.h"
 #include "base/records.h"
 #include "internal/correlated.h"
 #include "internal/hash.h"
+#include "internal/heap.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -3,8 +3,8 @@
 #ifndef WEIR_CORRELATED_PREFIX_SAMPLE_H
 #define WEIR_CORRELATED_PREFIX_SAMPLE_H
 
-#include "base/heap.h"
 #include "internal/bytes.h"
+#include "internal/heap.h"
 
 typedef struct {
     uint64_t value, priority, key;

@@ -2,7 +2,7 @@
 #include "internal/detector.h"
 
 #include "base/error.h"
-#include "base/heap.h"
+#include "internal/heap.h"
 
 #include <math.h>
 

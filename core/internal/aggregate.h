@@ -7,8 +7,8 @@
 #ifndef WEIR_INTERNAL_AGGREGATE_H
 #define WEIR_INTERNAL_AGGREGATE_H
 
-#include "base/heap.h"
 #include "internal/descriptor.h"
+#include "internal/heap.h"
 #include "internal/kernel.h"
 
 #include <string.h>

@@ -6,9 +6,9 @@
 #ifndef WEIR_INTERNAL_CORRELATED_H
 #define WEIR_INTERNAL_CORRELATED_H
 
-#include "base/heap.h"
 #include "internal/bytes.h"
 #include "internal/descriptor.h"
+#include "internal/heap.h"
 #include "internal/kernel.h"
 
 #include <weir/correlated.h>

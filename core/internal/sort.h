@@ -1,7 +1,7 @@
 #ifndef WEIR_INTERNAL_SORT_H
 #define WEIR_INTERNAL_SORT_H
 
-#include "base/heap.h"
+#include "internal/heap.h"
 
 /* Sets order[rank] to the index of the value with that rank, from the least. Equal values keep
  * their order. Takes linear time. Returns false if `scratch` runs out. */

@@ -7,9 +7,9 @@
 #include <weir/histogram.h>
 
 #include "base/error.h"
-#include "base/heap.h"
 #include "internal/bytes.h"
 #include "internal/descriptor.h"
+#include "internal/heap.h"
 #include "internal/order.h"
 
 #include <math.h>

@@ -3,8 +3,8 @@
 #ifndef WEIR_SKETCHES_SKETCH_H
 #define WEIR_SKETCHES_SKETCH_H
 
-#include "base/heap.h"
 #include "internal/bytes.h"
+#include "internal/heap.h"
 
 #include <math.h>
 #include <weir/correlated.h>

@@ -1,6 +1,6 @@
-#include "base/heap.h"
 #include "internal/descriptor.h"
 #include "internal/hash.h"
+#include "internal/heap.h"
 #include "internal/normal.h"
 #include "tests/support.h"
 

@@ -3,7 +3,7 @@
 #ifndef WEIR_AGGREGATES_CLUSTERING_H
 #define WEIR_AGGREGATES_CLUSTERING_H
 
-#include "base/heap.h"
+#include "internal/heap.h"
 
 #define WEIR_CLUSTERS_MAX 256
 

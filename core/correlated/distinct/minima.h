@@ -3,9 +3,9 @@
 #ifndef WEIR_CORRELATED_DISTINCT_MINIMA_H
 #define WEIR_CORRELATED_DISTINCT_MINIMA_H
 
-#include "base/heap.h"
 #include "internal/bytes.h"
 #include "internal/hash.h"
+#include "internal/heap.h"
 
 typedef struct {
     uint64_t value;

@@ -5,8 +5,8 @@
  *     thing *self = weir_heap_new(&heap, 1, sizeof *self);
  *     self->heap = heap;
  * and ends with weir_heap_free(&self->heap, self, 1, sizeof *self). */
-#ifndef WEIR_BASE_HEAP_H
-#define WEIR_BASE_HEAP_H
+#ifndef WEIR_INTERNAL_HEAP_H
+#define WEIR_INTERNAL_HEAP_H
 
 #include <weir/base.h>
 
