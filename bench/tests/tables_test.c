@@ -84,6 +84,9 @@ static const struct {
     {"value: v", "a,1\nn,v\nz,2\n", "the header has rows of data above it"},
     {"value: v", "n,v\na,\"1,234\"\nb,40\n", "a.csv:2: '1,234' in column v is ambiguous"},
     {"value: v", "n;v\na;1.234\n", "set decimal (--decimal)"},
+    {"value: v", "p v\n1 1.234\n0,5 2.345\n", "a.csv:2: '1.234' in column v is ambiguous"},
+    {"value: v", "day\tv\n15.03.2020\t1.234\n", "a.csv:2: '1.234' in column v is ambiguous"},
+    {"value: v", "n\tv\na\t987\nb\t1.234\n", "a.csv:3: '1.234' in column v is ambiguous"},
     {"value: v", "n;v\na;1.5\nb;1,5\n", "a.csv:3: '1,5' in column v has another decimal mark"},
     {"value: v, decimal: point", "n;v\nb;1,5\n", "with the decimal mark that is set"},
     {"time: t", "t,v\n03/04/2020,1\n",
@@ -189,6 +192,21 @@ START_TEST(a_far_row_settles_what_is_ambiguous)
 }
 END_TEST
 
+static const char *const tables_with_a_decimal_point[] = {
+    "n\tv\na\t1.234\nb\t0\nc\t987.000\n",
+    "n\tv\na\t1.234\nb\t987\nc\t2.5\n",
+    "n,v\na,1.234\nb,987\n",
+    "host\tv\n192.168.100.200\t1.234\n",
+    "list\tv\n1,2\t1.234\n3,4\t0.125\n",
+};
+
+START_TEST(a_point_is_decimal_unless_the_table_casts_doubt)
+{
+    write_file("a.csv", tables_with_a_decimal_point[_i]);
+    ck_assert(read_source("file: a.csv, value: v").value[0] == 1.234);
+}
+END_TEST
+
 START_TEST(keys_are_whole_numbers_or_hashed_text)
 {
     write_file(
@@ -271,6 +289,8 @@ void add_tests(void)
     ADD_LOOP_TEST(a_bad_table_is_refused_with_its_cause, LENGTH(bad_tables));
     ADD_LOOP_TEST(a_bad_file_is_refused_with_its_cause, LENGTH(bad_files));
     ADD_LOOP_TEST(every_spelling_gives_the_same_time, LENGTH(same_times));
+    ADD_LOOP_TEST(a_point_is_decimal_unless_the_table_casts_doubt,
+                  LENGTH(tables_with_a_decimal_point));
     ADD_TESTS(a_far_row_settles_what_is_ambiguous, keys_are_whole_numbers_or_hashed_text,
               several_files_are_one_stream_and_each_is_counted,
               a_time_that_nobody_asked_for_may_be_unreadable,

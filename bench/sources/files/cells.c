@@ -70,6 +70,13 @@ bool cell_is_numeric(span cell)
     return marks_of(cell) || date_scan(cell, &date);
 }
 
+bool cell_hints_at_decimal_comma(span cell)
+{
+    written_date date;
+    return (marks_of(cell) == READ_COMMA && memchr(cell.start, ',', span_length(cell))) ||
+           (date_scan(cell, &date) && date.dotted);
+}
+
 bool cell_is_address(span cell, uint64_t *identity)
 {
     char spelling[INET6_ADDRSTRLEN];
@@ -159,6 +166,23 @@ static char mark_in_force(const text_column *column)
     return column->ruled_out & READ_POINT ? ',' : '.';
 }
 
+/* A column with three fixed places would spell 987 as 987.000. */
+static bool block_has_bare_number(const cursor *at)
+{
+    decimal number;
+    for (size_t row = 0; row < at->scan->rows; row++)
+        if (decimal_scan(at->cells[row], '.', &number) && !number.marked && number.digits)
+            return true;
+    return false;
+}
+
+static bool point_is_customary(const cursor *at)
+{
+    span cell = at->cells[at->row];
+    return memchr(cell.start, '.', span_length(cell)) && !at->column->comma_likely &&
+           !(at->column->may_group && block_has_bare_number(at));
+}
+
 static bool read_unusual_decimal(const cursor *at, decimal *number)
 {
     text_column *column = at->column;
@@ -176,16 +200,14 @@ static bool read_unusual_decimal(const cursor *at, decimal *number)
         return false;
     }
     column->ruled_out |= READ_MARKS & ~marks;
-    span cell = at->cells[at->row];
-    bool customary = !column->comma_likely && memchr(cell.start, '.', span_length(cell));
-    if (!settle(at, READ_MARKS, customary ? READ_POINT : 0)) {
+    if (!settle(at, READ_MARKS, point_is_customary(at) ? READ_POINT : 0)) {
         scan_stop(at->scan, at->row,
                   CELL_IS "is ambiguous: the mark may be decimal or group digits; set decimal "
                           "(--decimal) to point or comma",
                   CELL_AT(at));
         return false;
     }
-    return decimal_scan(cell, mark_in_force(column), number);
+    return decimal_scan(at->cells[at->row], mark_in_force(column), number);
 }
 
 /* These read_ functions return false once they have dealt with a row that has no value. */

@@ -8,6 +8,8 @@
 
 bool cell_is_missing(span cell); /* in a column of numbers or times */
 bool cell_is_numeric(span cell); /* a number or a date, in some reading */
+/* Such as 0,5 or 15.03.2020: written where a point groups digits. */
+bool cell_hints_at_decimal_comma(span cell);
 
 /* Saved sketches depend on these. An IP address is the same key as in a capture. */
 uint64_t cell_identity(span cell);
@@ -15,13 +17,14 @@ bool cell_is_address(span cell, uint64_t *identity);
 
 typedef struct text_column text_column;
 
-/* What is known of how one field's column is written. Starts as {0}, but for the last three. */
+/* What is known of how one field's column is written. Starts as {0}, but for the last four. */
 struct text_column {
     unsigned ruled_out; /* decimal marks and date orders */
     bool has_dates, has_numbers;
     unsigned question; /* those that a search is to choose among */
 
     bool comma_likely; /* so that 1.234 is in doubt as well */
+    bool may_group;    /* so that it is in doubt beside a bare 987 */
     /* Shows text_column_learn the file's other blocks until it returns true. May be NULL. */
     void (*search)(text_column *self, void *context, const field *wanted);
     void *context;

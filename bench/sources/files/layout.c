@@ -11,6 +11,7 @@
 enum {
     MAX_TITLE_LINES = 1000,
     SAMPLE_ROWS = 9,
+    HINT_ROWS = 100,
     PATIENCE_ROWS = 20 /* how many a pipe may send before what is at hand must do */
 };
 
@@ -336,6 +337,20 @@ static const char *start_of_rows(const survey *self, const outline *top)
     return first.start == top->start ? self->unread.start : top->start;
 }
 
+static bool rows_hint_at_decimal_comma(const survey *self, const table_layout *layout)
+{
+    record row;
+    span rest = from(self, layout->body);
+    for (size_t rows = 0; rows < HINT_ROWS; rows++) {
+        outline line = cut_row(self, rest, layout->delimiter, &row);
+        for (size_t i = 0; i < line.count; i++)
+            if (cell_hints_at_decimal_comma(row.cells[i]))
+                return true;
+        rest = line.rest;
+    }
+    return false;
+}
+
 static void describe(const survey *self, const outline *top, bool is_header, table_layout *layout)
 {
     record row = {0};
@@ -356,6 +371,7 @@ static void describe(const survey *self, const outline *top, bool is_header, tab
     if (first.count == top->count + 1 && first.reach <= top->count)
         layout->max_cells++; /* rows end with a delimiter that the header lacks */
     layout->row_above_header = is_header && has_row_above(self, top, layout);
+    layout->comma_likely = top->delimiter == ';' || rows_hint_at_decimal_comma(self, layout);
 }
 
 static bool wants_names(const file_scan *scan)

@@ -13,6 +13,7 @@ typedef struct {
     const char *body;            /* where the rows start */
     span *first_row;             /* `columns` cells, which are empty if there is no row */
     bool row_above_header;
+    bool comma_likely; /* as the decimal mark */
 } table_layout;
 
 /* `unread` is whole lines. False if more of them are needed, which is never so if `final`. */

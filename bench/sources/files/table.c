@@ -83,7 +83,8 @@ static void prepare_columns(text_table *self, file_scan *scan)
     self->columns = arena_new(&self->memory, scan->field_count + 1, sizeof *self->columns);
     for (size_t i = 0; i < scan->field_count; i++) {
         field *wanted = &scan->fields[i];
-        self->columns[i] = (text_column){.comma_likely = self->layout.delimiter == ';',
+        self->columns[i] = (text_column){.comma_likely = self->layout.comma_likely,
+                                         .may_group = self->layout.delimiter == '\t',
                                          .search = input_is_file(scan->input) ? search_file : NULL,
                                          .context = self};
         /* Nobody asked for it, so a column that is called time and holds none is no fault. */
