@@ -41,6 +41,12 @@ bool cell_is_missing(span cell)
     return false;
 }
 
+bool cell_is_infinite(span cell)
+{
+    (void)(span_take(&cell, "-") || span_take(&cell, "+"));
+    return span_is_any_case(cell, "inf") || span_is_any_case(cell, "infinity");
+}
+
 /* Fewer spellings count here: Nan, None and null are names and words too. */
 static bool identity_is_missing(span cell)
 {
@@ -151,11 +157,9 @@ static bool settle(const cursor *at, unsigned question, unsigned custom)
 static void skip_unreadable(const cursor *at, const char *expected)
 {
     span cell = at->cells[at->row];
-    span bare = cell;
-    (void)(span_take(&bare, "-") || span_take(&bare, "+"));
     if (cell_is_missing(cell))
         at->scan->fates[at->row] = ROW_MISSING;
-    else if (span_is_any_case(bare, "inf") || span_is_any_case(bare, "infinity"))
+    else if (cell_is_infinite(cell))
         scan_reject(at->scan, at->row, CELL_IS "is infinite", CELL_AT(at));
     else
         scan_reject(at->scan, at->row, CELL_IS "is not %s", CELL_AT(at), expected);

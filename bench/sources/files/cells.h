@@ -8,6 +8,7 @@
 
 bool cell_is_missing(span cell); /* in a column of numbers or times */
 bool cell_is_numeric(span cell); /* a number or a date, in some reading */
+bool cell_is_infinite(span cell);
 /* Such as 0,5 or 15.03.2020: written where a point groups digits. */
 bool cell_hints_at_decimal_comma(span cell);
 

@@ -258,7 +258,8 @@ static bool has_word_above_numbers(const survey *self, const outline *top)
     uint8_t *below = memory_new(columns + 1, 1);
     outline line = cut(self, from(self, top->start), top->delimiter, &row);
     for (size_t i = 0; i < columns; i++)
-        if (cell_is_missing(row.cells[i]) || cell_is_numeric(row.cells[i]))
+        if (cell_is_missing(row.cells[i]) || cell_is_numeric(row.cells[i]) ||
+            cell_is_infinite(row.cells[i]))
             below[i] = OTHER;
     for (size_t rows = 0; rows < SAMPLE_ROWS && line.start; rows++) {
         line = cut_row(self, line.rest, top->delimiter, &row);
