@@ -132,6 +132,11 @@ static const struct {
     {"printf '\\050\\265\\057\\375' > a", "zstd -dc"},
     {"(echo v; seq 999; head -c 99 /dev/zero) > a", "a:1001: the line holds a NUL byte"},
     {"(echo v; echo 1; head -c 3000000 /dev/zero | tr '\\0' 1) > a", "longer than the limit"},
+    {"(echo v; printf '0.%0399d\\n' 1) > a", "in column v is longer than the limit of 400"},
+    {"(yes title | head -n 1001; echo v; seq 9) > a",
+     "line 1002 may be the header, but the limit is 1000 lines"},
+    {"(yes '# note' | head -n 300000; echo v; seq 9) > a",
+     "more blank lines and comments than the limit"},
     {"seq -s, 20000 > a", "a: it reaches the limit of 16384 columns"},
     {"(echo v; seq 70000) > a", "a:65538: column v has more than the limit of 65536 categories"},
 };
@@ -140,6 +145,19 @@ START_TEST(a_bad_file_is_refused_with_its_cause)
 {
     shell_ok("%s", bad_files[_i].making);
     assert_unreadable(bad_files[_i].cause, "file: a, value: v, label: v");
+}
+END_TEST
+
+static const char *const long_openings[] = {
+    "yes title | head -n 1000",
+    "yes '# note' | head -n 5000",
+    "yes '' | head -n 200000",
+};
+
+START_TEST(a_long_opening_is_passed_over)
+{
+    shell_ok("(%s; echo v; seq 9) > a", long_openings[_i]);
+    ck_assert(read_source("file: a, value: v").sum == 45);
 }
 END_TEST
 
@@ -291,6 +309,7 @@ void add_tests(void)
     ADD_LOOP_TEST(every_spelling_gives_the_same_tuples, LENGTH(same_tables));
     ADD_LOOP_TEST(a_bad_table_is_refused_with_its_cause, LENGTH(bad_tables));
     ADD_LOOP_TEST(a_bad_file_is_refused_with_its_cause, LENGTH(bad_files));
+    ADD_LOOP_TEST(a_long_opening_is_passed_over, LENGTH(long_openings));
     ADD_LOOP_TEST(every_spelling_gives_the_same_time, LENGTH(same_times));
     ADD_LOOP_TEST(a_point_is_decimal_unless_the_table_casts_doubt,
                   LENGTH(tables_with_a_decimal_point));

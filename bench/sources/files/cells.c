@@ -161,6 +161,9 @@ static void skip_unreadable(const cursor *at, const char *expected)
         at->scan->fates[at->row] = ROW_MISSING;
     else if (cell_is_infinite(cell))
         scan_reject(at->scan, at->row, CELL_IS "is infinite", CELL_AT(at));
+    else if (span_length(cell) > MAX_NUMBER_BYTES)
+        scan_reject(at->scan, at->row, CELL_IS "is longer than the limit of %d characters",
+                    CELL_AT(at), MAX_NUMBER_BYTES);
     else
         scan_reject(at->scan, at->row, CELL_IS "is not %s", CELL_AT(at), expected);
 }

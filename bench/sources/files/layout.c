@@ -9,7 +9,6 @@
 #include <stdlib.h>
 
 enum {
-    MAX_TITLE_LINES = 1000,
     SAMPLE_ROWS = 9,
     HINT_ROWS = 100,
     PATIENCE_ROWS = 20 /* how many a pipe may send before what is at hand must do */
@@ -95,7 +94,7 @@ static bool out_of_patience(const survey *self)
 {
     size_t rows = 0;
     for (span rest = self->unread; span_length(rest) && rows < PATIENCE_ROWS;)
-        rows += *take_line(&rest).start != '#';
+        rows += !strchr("#\r\n", *take_line(&rest).start);
     return self->final || rows == PATIENCE_ROWS;
 }
 
@@ -178,7 +177,7 @@ static outline find_named_header(const survey *self, bool *sure)
 {
     outline doubtful = {0};
     span rest = self->unread;
-    for (size_t lines = 0; lines < MAX_TITLE_LINES && span_length(rest);
+    for (size_t lines = 0; lines <= MAX_TITLE_LINES && span_length(rest);
          lines++, take_line(&rest)) {
         /* A column may be called #. */
         bool commented = *rest.start == '#' && !strchr(",;|\t", rest.start[1]);
@@ -191,6 +190,17 @@ static outline find_named_header(const survey *self, bool *sure)
             doubtful = header;
     }
     return doubtful;
+}
+
+static size_t find_distant_header(const survey *self)
+{
+    span rest = self->unread;
+    for (size_t above = 0; span_length(rest); above++) {
+        span line = take_line(&rest);
+        if (above > MAX_TITLE_LINES && cut_as_header(self, line).start)
+            return above + 1;
+    }
+    return 0;
 }
 
 typedef struct {
@@ -411,7 +421,7 @@ static bool detect(const survey *self, table_layout *layout)
 {
     bool sure = false, by_name = wants_names(self->scan);
     outline top = by_name ? find_named_header(self, &sure) : (outline){0};
-    bool is_header = top.start;
+    bool is_header = top.start, lacks_names = by_name && !is_header;
     if (!is_header) {
         /* If names are wanted and not there, this only serves to word the refusal. */
         ballot cutting = elect_delimiter(self);
@@ -423,6 +433,7 @@ static bool detect(const survey *self, table_layout *layout)
     if (!sure && !out_of_patience(self))
         return false;
     describe(self, &top, is_header, layout);
+    layout->distant_header = lacks_names ? find_distant_header(self) : 0;
     return true;
 }
 

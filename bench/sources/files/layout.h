@@ -5,6 +5,10 @@
 #include "sources/files/format.h"
 #include "sources/files/splitter.h"
 
+enum {
+    MAX_TITLE_LINES = 1000
+};
+
 typedef struct {
     char delimiter;
     const char **names; /* NULL if there is no header */
@@ -13,7 +17,8 @@ typedef struct {
     const char *body;            /* where the rows start */
     span *first_row;             /* `columns` cells, which are empty if there is no row */
     bool row_above_header;
-    bool comma_likely; /* as the decimal mark */
+    size_t distant_header; /* the line that has the wanted names, if it is past the limit */
+    bool comma_likely;     /* as the decimal mark */
 } table_layout;
 
 /* `unread` is whole lines. False if more of them are needed, which is never so if `final`. */

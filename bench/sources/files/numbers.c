@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 enum {
-    MAX_NUMBER_BYTES = 400,
     MAX_EXPONENT = 100000,
     MAX_POWER_OF_FIVE = 27 /* in 63 bits */
 };

@@ -5,6 +5,10 @@
 #include "sources/files/span.h"
 #include "sources/options.h"
 
+enum {
+    MAX_NUMBER_BYTES = 400
+};
+
 /* digits * 10^exponent, exactly unless `truncated`. */
 typedef struct {
     uint64_t digits;

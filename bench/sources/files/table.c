@@ -73,6 +73,10 @@ static bool find_layout(text_table *self, failure *why)
     for (; splitter_take(self->cutter, &lines->unread, true, &row); lines->taken += row.lines)
         if (row.fault)
             return fail(why, "%s:%zu: %s", self->scan->name, (size_t)lines->taken + 1, row.fault);
+    if (!lines->ended)
+        return fail(why,
+                    "%s: it opens with more blank lines and comments than the limit of %d bytes",
+                    self->scan->name, MAX_LINE_BYTES);
     return fail(why, "%s: it is empty but for blank lines and comments", self->scan->name);
 }
 
@@ -95,6 +99,19 @@ static void prepare_columns(text_table *self, file_scan *scan)
     }
 }
 
+static bool find_columns(const table_layout *layout, file_scan *scan, const char *const *names,
+                         size_t name_count, failure *why)
+{
+    if (scan_find_columns(scan, names ? names : layout->names,
+                          names && name_count < layout->columns ? name_count : layout->columns,
+                          why))
+        return true;
+    if (layout->distant_header)
+        failure_set(why, "%s; line %zu may be the header, but the limit is %d lines above it",
+                    why->message, layout->distant_header, MAX_TITLE_LINES);
+    return false;
+}
+
 text_table *text_table_open(file_scan *scan, const char *const *names, size_t name_count,
                             failure *why)
 {
@@ -102,11 +119,7 @@ text_table *text_table_open(file_scan *scan, const char *const *names, size_t na
     self->scan = scan;
     self->lines.input = scan->input;
     self->cutter = splitter_create();
-    const table_layout *layout = &self->layout;
-    if (!find_layout(self, why) ||
-        !scan_find_columns(scan, names ? names : layout->names,
-                           names && name_count < layout->columns ? name_count : layout->columns,
-                           why)) {
+    if (!find_layout(self, why) || !find_columns(&self->layout, scan, names, name_count, why)) {
         text_table_close(self);
         return NULL;
     }
