@@ -417,6 +417,15 @@ static bool is_unnamed_header(const survey *self, const outline *top, bool names
            has_word_above_numbers(self, top);
 }
 
+static bool may_be_row(const survey *self, const outline *header)
+{
+    record row;
+    if (self->scan->options.header || !header->has_numbers)
+        return false;
+    cut(self, from(self, header->start), header->delimiter, &row);
+    return !wants_number_as_name(self->scan, &row);
+}
+
 static bool detect(const survey *self, table_layout *layout)
 {
     bool sure = false, by_name = wants_names(self->scan);
@@ -433,6 +442,7 @@ static bool detect(const survey *self, table_layout *layout)
     if (!sure && !out_of_patience(self))
         return false;
     describe(self, &top, is_header, layout);
+    layout->header_in_doubt = is_header && !by_name && may_be_row(self, &top);
     layout->distant_header = lacks_names ? find_distant_header(self) : 0;
     return true;
 }

@@ -17,6 +17,7 @@ typedef struct {
     const char *body;            /* where the rows start */
     span *first_row;             /* `columns` cells, which are empty if there is no row */
     bool row_above_header;
+    bool header_in_doubt;  /* it may as well be a row with a word for a number */
     size_t distant_header; /* the line that has the wanted names, if it is past the limit */
     bool comma_likely;     /* as the decimal mark */
 } table_layout;

@@ -63,6 +63,11 @@ static bool find_layout(text_table *self, failure *why)
     if (self->layout.row_above_header)
         return fail(why, "%s:%zu: the header has rows of data above it; move it to the top",
                     self->scan->name, (size_t)lines->taken);
+    if (self->layout.header_in_doubt)
+        return fail(why,
+                    "%s:%zu: '%.60s' may be a column's name or a value that is not a number; set "
+                    "header (--header) to true or false",
+                    self->scan->name, (size_t)lines->taken, self->layout.names[0]);
     splitter_set_delimiter(self->cutter, self->layout.delimiter);
     if (self->layout.columns >= MAX_COLUMNS)
         return fail(why, "%s: it reaches the limit of %d columns", self->scan->name, MAX_COLUMNS);
