@@ -12,7 +12,7 @@ typedef enum {
 } outcome;
 
 typedef struct {
-    const void *options; /* bound by the command's descriptor */
+    const void *options;      /* bound by the command's descriptor */
     const config_node *given; /* the same as they were typed, as a map; NULL if there are none */
     char *const *operands;
     size_t operand_count;

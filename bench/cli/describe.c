@@ -123,7 +123,8 @@ void print_command_help(arena *memory, const command *chosen)
                     describe_param(memory, descriptor, param));
     printf("%sExample:\n  ", descriptor->params ? "\n" : "");
     for (const char *at = chosen->example; *at; at++)
-        printf(*at != '\n' ? "%c" : at[1] ? "%c  " : "", *at);
+        if (*at != '\n' || at[1])
+            printf("%c%s", *at, *at == '\n' ? "  " : "");
     putchar('\n');
 }
 

@@ -76,7 +76,7 @@ static void print_descriptor(const listing *self, const weir_descriptor *descrip
 /* A registry's is its plural. */
 static const char *topic_name(arena *memory, size_t index)
 {
-    if (topics[index].section)
+    if (!topics[index].registry)
         return topics[index].section->name;
     const char *name = topics[index].registry->name;
     char *plural =

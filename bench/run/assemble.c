@@ -3,6 +3,7 @@
 #include "run/rows.h"
 #include "run/summary.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 /* Which knobs cannot change a row: the same for a whole table, or by the row's metric. */
@@ -13,6 +14,7 @@ typedef struct {
 
 static void add_axis(const axis *each, table *rows, size_t position, ignored_knobs ignored)
 {
+    assert(each->count > 0);
     column *added =
         each->numeric ? table_insert_levels(rows, position, each->name, each->numbers, each->count)
                       : table_insert_column(rows, position, each->name, COLUMN_TEXT);

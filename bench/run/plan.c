@@ -155,13 +155,14 @@ static bool prepare_setups(plan *self, failure *why)
     const int64_t *others = cells_along(self, CHANGES_SETUP, &per_stream);
     self->setup_count = self->stream_count * per_stream;
     self->setups = arena_new(&self->memory, self->setup_count, sizeof *self->setups);
-    for (size_t i = 0; i < self->setup_count; i++) {
-        planned_setup *each = &self->setups[i];
-        each->stream = i / per_stream;
-        each->cell = streams[each->stream] + others[i % per_stream];
-        if (!prepare_setup(self, each, why))
-            return false;
-    }
+    planned_setup *each = self->setups;
+    for (size_t stream = 0; stream < self->stream_count; stream++)
+        for (size_t other = 0; other < per_stream; other++, each++) {
+            each->stream = stream;
+            each->cell = streams[stream] + others[other];
+            if (!prepare_setup(self, each, why))
+                return false;
+        }
     return true;
 }
 

@@ -95,7 +95,7 @@ START_TEST(the_library_gives_the_bits_and_bytes_that_the_harness_reports)
     static double values[COUNT];
     for (size_t i = 0; i < COUNT; i++) {
         keys[i] = i % 3001;
-        values[i] = i * 7919 % COUNT + 1;
+        values[i] = (double)(i * 7919 % COUNT + 1);
     }
     weir_correlated_options options = WEIR_CORRELATED_OPTIONS_INIT;
     options.aggregate = WEIR_CORRELATED_F0;

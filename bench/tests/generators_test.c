@@ -16,7 +16,8 @@ static void assert_follows(double *values, size_t count, double (*cdf)(double, d
     gsl_sort(values, 1, count);
     double distance = 0;
     for (size_t i = 0; i < count; i++)
-        distance = fmax(distance, fabs(cdf(values[i], first, second) - ((double)i + 0.5) / (double)count));
+        distance =
+            fmax(distance, fabs(cdf(values[i], first, second) - ((double)i + 0.5) / (double)count));
     ck_assert_double_lt(distance, sqrt(log(2e6) / 2 / count));
 }
 

@@ -18,7 +18,8 @@ static int64_t check_panes(source *stream, int64_t trial, const char *window)
     tuple_list all = read_tuples(stream, trial);
     failure why;
     pane_reader *reader = panes_read(stream, trial, &shape, &why);
-    int64_t first = (int64_t)floor((double)all.time[0] / (double)shape.slide) * shape.slide, closed = 0;
+    int64_t first = (int64_t)floor((double)all.time[0] / (double)shape.slide) * shape.slide,
+            closed = 0;
     size_t next = 0, wrong = 0;
     bool is_open = false;
     pane_piece piece = {0};

@@ -102,6 +102,7 @@ WEIR_KERNEL_CLONES(find_largest, (const double *sums, size_t count, double *larg
 
 WEIR_INLINE void narrow(void *counters, size_t width, const double *sums, size_t count)
 {
+    /* NOLINTNEXTLINE(bugprone-branch-clone): it does not look inside an omp loop */
     if (width == sizeof(int8_t)) {
         WEIR_EACH_LANE(i, count)
             ((int8_t *)counters)[i] = (int8_t)sums[i];

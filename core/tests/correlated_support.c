@@ -14,42 +14,48 @@ const char *const value_order_names[] = {"random",     "ascending", "descending"
                                          "converging", "diverging", "sawtooth",   "zooming"};
 const char *const moment_variant_names[] = {"lean tree", "strict tree", "multilevel"};
 
+/* Where a tuple falls in the range of the values, from 0 to 1. */
+static double place_in_range(value_order order, size_t index, double done, double unit)
+{
+    switch (order) {
+    case ORDER_ASCENDING:
+        return done;
+    case ORDER_DESCENDING:
+        return 1 - done;
+    case ORDER_CONVERGING:
+        return index % 2 ? done / 2 : 1 - done / 2;
+    case ORDER_DIVERGING:
+        return 0.5 + (index % 2 ? done : -done) / 2;
+    case ORDER_SAWTOOTH:
+        return fmod(37 * done, 1);
+    case ORDER_ZOOMING:
+        return 0.618 + (unit - 0.618) * ldexp(1, -(int)(17 * done));
+    default:
+        return unit;
+    }
+}
+
 static uint64_t draw_value(value_order order, size_t index, size_t count, uint64_t *random)
 {
-    double unit = weir_random_unit(random), done = (index + unit) / count;
-    switch (order) {
-    case ORDER_TIED:
-        return unit < 0.4    ? 40
-               : unit < 0.55 ? 576
-               : unit < 0.85 ? 1500
-                             : 40 + weir_random_next(random) % 1460;
-    case ORDER_ASCENDING:
-        return done * TEST_VALUE_LIMIT;
-    case ORDER_DESCENDING:
-        return (1 - done) * TEST_VALUE_LIMIT;
-    case ORDER_CONVERGING:
-        return (index % 2 ? done / 2 : 1 - done / 2) * TEST_VALUE_LIMIT;
-    case ORDER_DIVERGING:
-        return (0.5 + (index % 2 ? done : -done) / 2) * TEST_VALUE_LIMIT;
-    case ORDER_SAWTOOTH:
-        return fmod(37 * done, 1) * TEST_VALUE_LIMIT;
-    case ORDER_ZOOMING:
-        return (0.618 + (unit - 0.618) * ldexp(1, -(int)(17 * done))) * TEST_VALUE_LIMIT;
-    default:
-        return unit * TEST_VALUE_LIMIT;
-    }
+    double unit = weir_random_unit(random), done = ((double)index + unit) / (double)count;
+    if (order != ORDER_TIED)
+        return (uint64_t)(place_in_range(order, index, done, unit) * TEST_VALUE_LIMIT);
+    return unit < 0.4    ? 40
+           : unit < 0.55 ? 576
+           : unit < 0.85 ? 1500
+                         : 40 + weir_random_next(random) % 1460;
 }
 
 /* By rejection from the density x^-exponent, for an exponent of 1 or 2. */
 static uint64_t draw_zipf(int exponent, size_t universe, uint64_t *random)
 {
     for (;;) {
-        double unit = weir_random_unit(random), end = universe + 1.0;
+        double unit = weir_random_unit(random), end = (double)universe + 1;
         double rank = floor(exponent == 1 ? pow(end, unit) : 1 / (1 - unit * (1 - 1 / end)));
         double accepted =
             exponent == 1 ? log(2) / (rank * log1p(1 / rank)) : (rank + 1) / (2 * rank);
-        if (rank <= universe && weir_random_unit(random) < accepted)
-            return rank - 1;
+        if (rank < end && weir_random_unit(random) < accepted)
+            return (uint64_t)rank - 1;
     }
 }
 
@@ -57,7 +63,7 @@ static uint64_t draw_key(key_shape shape, const test_stream *stream, size_t inde
 {
     size_t universe = stream->universe;
     uint64_t value = stream->values[index], any = weir_random_next(random);
-    double mean = (double)stream->count / universe;
+    double mean = (double)stream->count / (double)universe;
     switch (shape) {
     case KEYS_ZIPF_1:
     case KEYS_ZIPF_2:
@@ -73,8 +79,8 @@ static uint64_t draw_key(key_shape shape, const test_stream *stream, size_t inde
     case KEYS_BURSTING:
         return value % 65536 / 256 == 5 ? 0 : index % universe;
     case KEYS_HIDDEN:
-        return weir_random_unit(random) * stream->count <
-                       cbrt(universe * mean * (1 + mean * (3 + mean)))
+        return weir_random_unit(random) * (double)stream->count <
+                       cbrt((double)universe * mean * (1 + mean * (3 + mean)))
                    ? 0
                    : any % universe;
     default:
@@ -99,7 +105,7 @@ void test_stream_weigh(test_stream *stream, int heaviest)
 {
     stream->weights = calloc(stream->count + 1, sizeof(double));
     for (size_t i = 0; i < stream->count; i++)
-        stream->weights[i] = 1 + weir_mix(i + 1) % heaviest;
+        stream->weights[i] = (double)(1 + weir_mix(i + 1) % heaviest);
 }
 
 void test_stream_free(test_stream *stream)
@@ -144,8 +150,8 @@ test_truth test_truth_for(const test_stream *stream, const weir_correlated_optio
         sorted[i].answer = answer += power_of(*frequency, options);
     }
     for (size_t i = 0; i < thresholds; i++) {
-        double share = (i + 1.0) / thresholds;
-        size_t rank = fmin(count, i % 2 ? ceil(share * count) : pow(count, share));
+        double share = (double)(i + 1) / (double)thresholds, last = (double)count;
+        size_t rank = (size_t)fmin(last, i % 2 ? ceil(share * last) : pow(last, share));
         uint64_t value = sorted[rank - 1].value;
         truth.thresholds[i] = value ^ mask;
         truth.answers[i] =
@@ -242,9 +248,10 @@ weir_correlated *test_sketch_of_shards(const test_recipe *recipe, const test_str
                                           &part, &error),
                    &error);
         for (size_t at = shard * run; at < stream->count; at += shards * run)
-            require_ok(weir_correlated_update_uint(part, stream->keys + at, stream->values + at,
-                                                   stream->weights ? stream->weights + at : NULL,
-                                                   fmin(run, stream->count - at), &error),
+            require_ok(weir_correlated_update_uint(
+                           part, stream->keys + at, stream->values + at,
+                           stream->weights ? stream->weights + at : NULL,
+                           run < stream->count - at ? run : stream->count - at, &error),
                        &error);
         if (whole) {
             require_ok(weir_correlated_merge(whole, part, &error), &error);
@@ -295,8 +302,8 @@ test_score test_score_of(test_recipe recipe, const test_stream *stream, const te
         }
         weir_correlated_destroy(sketch);
     }
-    score.failed /= (double)seeds * truth->count;
-    score.uncovered /= (double)seeds * truth->count;
+    score.failed /= seeds * (double)truth->count;
+    score.uncovered /= seeds * (double)truth->count;
     return score;
 }
 
@@ -309,8 +316,8 @@ test_score test_moment_score(moment_variant variant, weir_correlated_options opt
     tree.profile = variant == BY_STRICT_TREE ? WEIR_TREE_STRICT : WEIR_TREE_LEAN;
     tree.max_keys = multilevel.max_keys = truth.distinct_keys;
     for (size_t i = 0; i < stream->count; i++) {
-        multilevel.min = fmin(multilevel.min, stream->values[i]);
-        multilevel.max = fmax(multilevel.max, stream->values[i]);
+        multilevel.min = fmin(multilevel.min, (double)stream->values[i]);
+        multilevel.max = fmax(multilevel.max, (double)stream->values[i]);
     }
     test_recipe recipe = {&weir_tree_correlated, options, &tree};
     if (variant == BY_MULTILEVEL)

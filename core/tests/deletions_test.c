@@ -45,7 +45,7 @@ static double exact_f2(weir_predicate predicate, int64_t threshold)
     for (size_t i = 0; i < stream.count; i++)
         if (predicate == WEIR_AT_MOST ? stream.values[i] <= threshold
                                       : stream.values[i] >= threshold)
-            frequencies[stream.keys[i]] += stream.weights[i];
+            frequencies[stream.keys[i]] += (double)stream.weights[i];
     for (size_t key = 0; key < KEYS; key++)
         f2 += frequencies[key] * frequencies[key];
     return f2;
@@ -138,7 +138,7 @@ END_TEST
 START_TEST(more_passes_take_less_memory)
 {
     make_stream(KEYS_ZIPF_1, LEAST);
-    double last = INFINITY;
+    size_t last = SIZE_MAX;
     for (int64_t passes = 1; passes <= 9; passes *= 3) {
         weir_counting_allocator memory;
         weir_counting_allocator_init(&memory);
@@ -148,7 +148,7 @@ START_TEST(more_passes_take_less_memory)
         assert_ok(build(&options, &sketch));
         ck_assert_uint_eq(weir_deletions_bytes(sketch), memory.live);
         ck_assert_uint_lt(memory.live, 17 * VALUES);
-        ck_assert_double_lt(memory.peak, last / 2);
+        ck_assert_uint_lt(memory.peak, last / 2);
         last = memory.peak;
         weir_deletions_destroy(sketch);
     }

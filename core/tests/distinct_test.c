@@ -180,7 +180,7 @@ START_TEST(small_counts_are_exact_even_before_a_great_tie)
         stream.values[i] = i < MANY - exact_up_to ? 1000 : MANY - i;
     weir_correlated *sketch = sketch_of(_i, &stream);
     for (size_t count = 0; count <= exact_up_to; count++)
-        assert_exact(sketch, count, count);
+        assert_exact(sketch, count, (double)count);
     assert_close(sketch, 1000, MANY);
     finish(sketch, &stream);
 }

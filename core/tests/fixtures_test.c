@@ -137,10 +137,11 @@ START_TEST(a_histogram_opens)
     const unsigned char *saved = fixture("histogram", fresh_saved, fresh_length, &length);
     assert_ok(weir_histogram_load(saved, length, NULL, &old, NULL));
     assert_ok(weir_histogram_merge(old, fresh, NULL));
-    ck_assert_uint_eq(weir_histogram_count(old), 2 * LENGTH(values));
-    for (size_t i = 0; i < LENGTH(values); i++) {
+    int count = LENGTH(values);
+    ck_assert_uint_eq(weir_histogram_count(old), 2 * count);
+    for (int i = 0; i < count; i++) {
         weir_histogram_answer answer = WEIR_HISTOGRAM_ANSWER_INIT;
-        assert_ok(weir_histogram_quantile(old, (i + 0.3) / LENGTH(values), &answer, NULL));
+        assert_ok(weir_histogram_quantile(old, (i + 0.3) / count, &answer, NULL));
         assert_near(answer.estimate, values[i], 0.01);
     }
     weir_histogram_destroy(fresh);

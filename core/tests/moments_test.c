@@ -13,7 +13,7 @@ static weir_correlated *sketch_by(moment_variant variant, weir_correlated_option
     weir_tree_options tree = WEIR_TREE_OPTIONS_INIT;
     weir_multilevel_options multilevel = WEIR_MULTILEVEL_OPTIONS_INIT;
     tree.profile = variant == BY_STRICT_TREE ? WEIR_TREE_STRICT : WEIR_TREE_LEAN;
-    tree.max_keys = multilevel.max_keys = stream->universe;
+    tree.max_keys = multilevel.max_keys = (int64_t)stream->universe;
     multilevel.min = 0;
     multilevel.max = TEST_VALUE_LIMIT;
     weir_correlated *sketch;
@@ -153,7 +153,7 @@ START_TEST(counters_widen_and_lose_nothing)
         weir_correlated_options options = test_options(WEIR_CORRELATED_FK, k);
         options.seed = seed;
         weir_correlated *sketch = sketch_by(variant, options, &stream);
-        double total = stream.count;
+        double total = (double)stream.count;
         for (int leap = 0; leap < 3; leap++) {
             assert_near(test_answer(sketch, 0).estimate, pow(total, k), 1e-9);
             double weight = leap ? 0x1p40 : 0x1p31 - total - 100;
@@ -199,7 +199,7 @@ START_TEST(real_values_are_as_accurate)
     test_stream stream = test_stream_make(KEYS_DISTINCT, ORDER_RANDOM, 30000, 1, 1);
     double *reals = calloc(stream.count, sizeof *reals);
     for (size_t i = 0; i < stream.count; i++)
-        reals[i] = stream.values[i] * 1e-3 - 300;
+        reals[i] = (double)stream.values[i] * 1e-3 - 300;
     weir_correlated_options options = test_options(WEIR_CORRELATED_F2, 2);
     options.value_type = WEIR_VALUE_REAL;
     options.predicate = WEIR_AT_LEAST;
