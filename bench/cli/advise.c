@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 typedef struct {
     double epsilon, delta;
@@ -39,6 +40,12 @@ static outcome advise(const invocation *call, failure *why)
     const advise_options *options = call->options;
     sweep_config config;
     advice found;
+    for (size_t i = 1; i < call->operand_count; i++) {
+        const char *key = call->operands[i];
+        key += string_starts_with(key, "sweep.") ? strlen("sweep.") : 0;
+        if (string_starts_with(key, "epsilon=") || string_starts_with(key, "delta="))
+            return outcome_of(fail(why, "%s: advise takes it as --%s", call->operands[i], key));
+    }
     if (!sweep_config_load(call->memory, call->operands[0], call->operands + 1,
                            call->operand_count - 1, options->quick, &config, why) ||
         !advice_compute(call->memory, &config, options->epsilon, options->delta,
@@ -48,6 +55,7 @@ static outcome advise(const invocation *call, failure *why)
     print_rates(found.bounds, found.bound_count);
     print_rates(found.methods, found.method_count);
     fflush(stdout);
+    say_note("these rates are for epsilon %g and delta %g", options->epsilon, options->delta);
     say_evidence(found.bounds, found.bound_count);
     say_evidence(found.methods, found.method_count);
     for (size_t i = 0; i < found.method_count; i++)

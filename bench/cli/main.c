@@ -106,8 +106,9 @@ int main(int count, char **arguments)
     arena memory = {0};
     failure why = {""};
     outcome status = dispatch(&memory, arguments + 1, (size_t)count - 1, &why);
+    errno = 0;
     if ((fflush(stdout) != 0 || ferror(stdout)) && status != OUTCOME_ERROR) {
-        failure_set(&why, "standard output: %s", strerror(errno));
+        failure_set(&why, "standard output: %s", errno ? strerror(errno) : "a write failed");
         status = OUTCOME_ERROR;
     }
     if (status == OUTCOME_ERROR)

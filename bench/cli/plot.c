@@ -14,7 +14,7 @@ typedef struct {
 
 static const weir_param params[] = {
     {"output", WEIR_PARAM_TEXT, offsetof(plot_options, output),
-     .help = "the folder for figures and tables; by default plots/NAME"},
+     .help = "the folder for figures and tables; by default plots/FILE"},
     {"figures", WEIR_PARAM_TEXT, offsetof(plot_options, figures),
      .help = "a YAML file with figures, tables, style and the like, to replace the result's"},
     {"style", WEIR_PARAM_TEXT, offsetof(plot_options, style),

@@ -20,7 +20,7 @@ static const weir_param params[] = {
      .help = "the result file; by default results/NAME.h5"},
     JOBS_OPTION(run_options),
     {"plots", WEIR_PARAM_TEXT, offsetof(run_options, plots),
-     .help = "the folder for figures and tables; by default plots/NAME"},
+     .help = "the folder for figures and tables; by default plots/NAME, after the config"},
     {"no_plots", WEIR_PARAM_BOOL, offsetof(run_options, no_plots), .help = "draw nothing"},
     QUICK_OPTION(run_options),
     {"force", WEIR_PARAM_BOOL, offsetof(run_options, force), .help = "reuse nothing"},
@@ -52,6 +52,8 @@ static bool read_request(run *self, failure *why)
                     call->operands[self->own_operands]);
     if (options->plots && options->no_plots)
         return fail(why, "give --plots or --no-plots, not both");
+    if (options->output && string_equal(options->output, "-"))
+        return fail(why, "-o needs a file; `weir table` prints a result");
     if (options->shard && options->slurm)
         return fail(why, "give --shard or --slurm, not both");
     if (options->shard && !shard_parse(options->shard, &self->share))

@@ -4,10 +4,16 @@
 #include "run/provenance.h"
 
 typedef struct {
+    const char *folder;
     int64_t jobs;
 } verify_options;
 
-static const weir_param params[] = {JOBS_OPTION(verify_options), {0}};
+static const weir_param params[] = {
+    {"folder", WEIR_PARAM_TEXT, offsetof(verify_options, folder),
+     .help = "where the config's paths start, if its folder has moved"},
+    JOBS_OPTION(verify_options),
+    {0},
+};
 
 static outcome run_again(const invocation *call, result *stored, const plan *work, failure *why)
 {
@@ -34,6 +40,17 @@ static outcome run_again(const invocation *call, result *stored, const plan *wor
     return identical ? OUTCOME_DONE : OUTCOME_NO;
 }
 
+static bool recall(const invocation *call, const result *stored, sweep_config *config, failure *why)
+{
+    const char *folder = ((const verify_options *)call->options)->folder;
+    if (!sweep_config_recall(call->memory, stored, call->operands[0], config, why))
+        return false;
+    if (folder)
+        config->folder = folder;
+    return sweep_config_override(call->memory, config, call->operands + 1, call->operand_count - 1,
+                                 why);
+}
+
 static outcome verify(const invocation *call, failure *why)
 {
     const char *path = call->operands[0];
@@ -41,10 +58,7 @@ static outcome verify(const invocation *call, failure *why)
     sweep_config config;
     shard share;
     plan *work = NULL;
-    if (result_load(path, &stored, why) &&
-        sweep_config_recall(call->memory, &stored, path, &config, why) &&
-        sweep_config_override(call->memory, &config, call->operands + 1, call->operand_count - 1,
-                              why) &&
+    if (result_load(path, &stored, why) && recall(call, &stored, &config, why) &&
         (shard_parse(result_get(&stored, "shard"), &share) ||
          fail(why, "%s: its attribute shard is damaged", path)))
         work = plan_create(&config, share, why);
@@ -57,7 +71,7 @@ static outcome verify(const invocation *call, failure *why)
 const command verify_command = {
     .descriptor = {"verify", "run a result's config again and compare", params,
                    sizeof(verify_options), NULL},
-    .usage = "FILE.h5 [KEY=VALUE]... [-j N]",
+    .usage = "FILE.h5 [KEY=VALUE]... [OPTION]...",
     .details =
         "Exits 1 if an input's hash or any number differs. An override says where an input is now.",
     .example =

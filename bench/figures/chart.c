@@ -53,14 +53,14 @@ scale chart_categories(const chart *self, const char *name, const char *label, d
 static double axis_value(const chart *self, const config_node *axis, const view_point *point)
 {
     size_t index = view_dimension(&self->points, axis->key);
-    if (index != SIZE_MAX && point->at[index])
-        return self->points.dimensions[index].levels[point->at[index]].number;
+    if (index != SIZE_MAX && point->at[index]) {
+        level value = self->points.dimensions[index].levels[point->at[index]];
+        return value.word ? subject_axis_number(self->topic, axis->key, value.word) : value.number;
+    }
     const config_node *kept = config_find(self->points.where, axis->key);
-    double value;
     for (size_t i = 0; i < config_length(axis); i++)
-        if ((!kept || filter_allows(kept, config_item(axis, i)->text)) &&
-            parse_real(config_item(axis, i)->text, &value))
-            return value;
+        if (!kept || filter_allows(kept, config_item(axis, i)->text))
+            return subject_axis_number(self->topic, axis->key, config_item(axis, i)->text);
     return NAN;
 }
 

@@ -21,6 +21,7 @@ typedef struct {
 } verdict;
 
 typedef struct {
+    const subject *topic;
     const table *summary;
     filter metric;
     const column *delta, *keys[LENGTH(keys)];
@@ -28,6 +29,13 @@ typedef struct {
     const int64_t *trials;
     tuple_set bounds;
 } audit;
+
+static double promised_at(const audit *self, size_t row)
+{
+    return 1 - (self->delta->type == COLUMN_TEXT
+                    ? subject_axis_number(self->topic, "delta", column_text(self->delta, row))
+                    : column_number(self->delta, row));
+}
 
 /* SIZE_MAX unless the row is a bound's coverage, with an interval. */
 static size_t bound_of(audit *self, size_t row)
@@ -44,7 +52,7 @@ static size_t bound_of(audit *self, size_t row)
  * is not blamed because the grid is large. */
 static void test_cell(const audit *self, size_t row, verdict *found)
 {
-    double promised = 1 - column_number(self->delta, row), risk = 0.025 / (double)found->cells;
+    double promised = promised_at(self, row), risk = 0.025 / (double)found->cells;
     double mean = self->mean[row], high = self->high[row], trials = (double)self->trials[row];
     /* Trials that all agree, as a few may by chance, leave only a sign test. */
     if (!(high < promised - 1e-9) || (high == mean && exp2(-trials) > risk))
@@ -111,15 +119,16 @@ static const char *word_warning(arena *memory, const subject *topic, const audit
         view_name_point(&cell, cell.points, (name_list){own.items, 1}),
         view_name_point(&cell, cell.points, (name_list){own.items + 1, own.count - 1}),
         found->failed, found->cells, *place ? " at " : "", place,
-        trust_percent(1 - column_number(all->delta, found->worst)).text,
-        names_join(memory, figures, ", "));
+        trust_percent(promised_at(all, found->worst)).text, names_join(memory, figures, ", "));
 }
 
-static bool open_audit(arena *memory, const table *summary, audit *self)
+static bool open_audit(arena *memory, const subject *topic, audit *self)
 {
+    const table *summary = result_table(topic->data, SUMMARY);
     if (!summary || !summary->rows)
         return false;
-    *self = (audit){.summary = summary,
+    *self = (audit){.topic = topic,
+                    .summary = summary,
                     .metric = filter_create(memory, table_find(summary, METRIC),
                                             config_scalar(memory, "", "coverage")),
                     .delta = table_find(summary, "delta"),
@@ -131,7 +140,7 @@ static bool open_audit(arena *memory, const table *summary, audit *self)
         const column *cells = table_find(summary, keys[k]);
         self->keys[k] = cells && cells->type == COLUMN_TEXT ? cells : NULL;
     }
-    return self->keys[0] && self->delta && self->delta->type != COLUMN_TEXT;
+    return self->keys[0] && self->delta;
 }
 
 name_list trust_warnings(arena *memory, const subject *topic, size_t *tested)
@@ -139,7 +148,7 @@ name_list trust_warnings(arena *memory, const subject *topic, size_t *tested)
     name_list warnings = {0};
     audit all;
     *tested = 0;
-    if (!open_audit(memory, result_table(topic->data, SUMMARY), &all))
+    if (!open_audit(memory, topic, &all))
         return warnings;
     for (size_t row = 0; row < all.summary->rows; row++)
         bound_of(&all, row);

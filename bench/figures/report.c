@@ -17,12 +17,14 @@ enum {
     MAX_TABLE_ROWS = 200
 };
 
+#define TITLE "<title>weir report</title>"
+
 static const char head[] =
     "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
     "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
     "<meta http-equiv=\"Content-Security-Policy\" "
-    "content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'\">\n"
-    "<title>weir report</title>\n<style>\n"
+    "content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'\">\n" TITLE
+    "\n<style>\n"
     "body { font: 15px/1.5 system-ui, sans-serif; color: #1c1c1c; background: white;\n"
     "       max-width: 70em; margin: 2em auto; padding: 0 1em; }\n"
     "h1, h2 { font-weight: 600; border-bottom: 1px solid #ccc; }\n"
@@ -197,10 +199,23 @@ static bool add_result(report *self, const char *path, size_t number, failure *w
     return opened;
 }
 
+static bool check_replaceable(const char *path, failure *why)
+{
+    char start[sizeof head] = "";
+    FILE *earlier = fopen(path, "rbe");
+    if (!earlier)
+        return true;
+    bool is_empty = fread(start, 1, sizeof start - 1, earlier) == 0;
+    fclose(earlier);
+    return is_empty || strstr(start, TITLE) ||
+           fail(why, "%s: it is not a weir report; remove it, or name another folder with -o",
+                path);
+}
+
 bool report_write(name_list result_files, const char *path, size_t threads, failure *why)
 {
     draft page;
-    if (!draft_open(&page, path, why))
+    if (!check_replaceable(path, why) || !draft_open(&page, path, why))
         return false;
     char *details = NULL;
     size_t length = 0;

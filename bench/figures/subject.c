@@ -4,6 +4,7 @@
 #include "config/yaml.h"
 #include "figures/observed.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <string.h>
 
@@ -142,6 +143,9 @@ bool subject_open(subject *self, const result *data, const config_node *config, 
 
     self->notes = names_union(memory, names_split(memory, note, "\n"),
                               names_split(memory, result_get(data, "notes"), "\n"));
+    if (*result_get(data, "shard"))
+        names_add(memory, &self->notes,
+                  arena_printf(memory, "Partial: shard %s alone", result_get(data, "shard")));
     return read_style(self, config_find(self->config, "style"), why) &&
            published_read(memory, config_find(self->config, "published"), &self->meaning,
                           result_table(data, SUMMARY), &self->published, why);
@@ -154,6 +158,14 @@ void subject_close(subject *self)
         pthread_mutex_destroy(&self->observed->lock);
     }
     arena_free(&self->memory);
+}
+
+double subject_axis_number(const subject *self, const char *axis, const char *value)
+{
+    const config_node *named =
+        config_find(config_find(config_find(self->config, "sweep"), axis), value);
+    double number;
+    return parse_real(named ? named->text : value, &number) ? number : NAN;
 }
 
 const table *subject_table(const subject *self, const char *name, name_list values)

@@ -34,6 +34,9 @@ const config_node *subject_stored_config(arena *memory, const result *data, fail
 bool subject_open(subject *self, const result *data, const config_node *config, failure *why);
 void subject_close(subject *self);
 
+/* The number that a value of an axis stands for, as it may be a name; NaN if there is none. */
+double subject_axis_number(const subject *self, const char *axis, const char *value);
+
 /* A table of the result, to read these values from. */
 const table *subject_table(const subject *self, const char *name, name_list values);
 

@@ -68,6 +68,13 @@ static bool is_case(const axis *self)
     return string_equal(self->name, "case");
 }
 
+static const char *label_of(arena *memory, const config_node *value)
+{
+    if (config_find(value, "type") && config_find(value, "label"))
+        return config_find(value, "label")->text;
+    return value->shape == CONFIG_SCALAR ? value->text : config_spell(memory, value);
+}
+
 static bool read_values(arena *memory, const config_node *node, axis *self, failure *why)
 {
     bool named = node->shape == CONFIG_MAP;
@@ -90,9 +97,7 @@ static bool read_values(arena *memory, const config_node *node, axis *self, fail
     make_room(memory, self, named ? node->count : config_length(node));
     for (size_t i = 0; i < self->count; i++) {
         const config_node *value = self->values[i] = named ? node->items[i] : config_item(node, i);
-        self->labels[i] = named                           ? value->key
-                          : value->shape == CONFIG_SCALAR ? value->text
-                                                          : config_spell(memory, value);
+        self->labels[i] = named ? value->key : label_of(memory, value);
         if (!*self->labels[i])
             return config_fail(why, value, "the axis %s has an empty value or name", self->name);
         if (is_case(self) && value->shape != CONFIG_MAP)
@@ -283,7 +288,8 @@ static const config_node *apply_case(const grid *self, arena *memory, const conf
         const config_node *change = changes->items[i];
         for (size_t a = 0; a < self->axis_count; a++) {
             if (is_under(change->key, self->axes[a].name)) {
-                config_failure_set(why, change, "a case cannot set %s, which the axis %s sets",
+                config_failure_set(why, change,
+                                   "a case cannot set %s, as %s is an axis; put it under sweep",
                                    change->key, self->axes[a].name);
                 return NULL;
             }

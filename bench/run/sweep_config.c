@@ -56,8 +56,10 @@ static bool apply(arena *memory, sweep_config *config, const char *key, const co
 static bool apply_quick(arena *memory, sweep_config *config, failure *why)
 {
     const config_node *changes = config_find(config->root, "quick");
-    if (!changes)
+    if (!changes) {
+        say_note("the config has no key quick, so it runs at full size");
         return true;
+    }
     if (changes->shape != CONFIG_MAP)
         return config_fail(why, changes, "quick must be a map of overrides, as in {trials: 5}");
     config->quick = changes->count > 0;
@@ -70,14 +72,22 @@ static bool apply_quick(arena *memory, sweep_config *config, failure *why)
 bool sweep_config_override(arena *memory, sweep_config *config, char *const *overrides,
                            size_t count, failure *why)
 {
+    bool is_elsewhere = !file_is_same(".", config->folder);
     for (size_t i = 0; i < count; i++) {
         const char *equals = strchr(overrides[i], '=');
         if (!equals)
             return fail(why, "%s: an override is KEY=VALUE, as in trials=5", overrides[i]);
         const char *key = arena_printf(memory, "%.*s", (int)(equals - overrides[i]), overrides[i]);
         const config_node *value = config_parse_argument(memory, overrides[i], equals + 1, why);
-        if (!value || !apply(memory, config, key, anchor_paths(memory, value, key, false), why))
+        if (value && is_elsewhere)
+            value = anchor_paths(memory, value, key, false);
+        if (!value || !apply(memory, config, key, value, why))
             return false;
+        /* Figures state what --quick set, so that must stay true. */
+        const config_node *quick = config_find(config->root, "quick");
+        if (config->quick && config_find(quick, key))
+            config->root =
+                config_with(memory, config->root, "quick", config_with(memory, quick, key, value));
     }
     return true;
 }

@@ -44,6 +44,7 @@ void catalog_destroy(catalog *self)
     shelf_free(&self->sources);
     shelf_free(&self->recordings);
     dictionary_free(&self->input_lines);
+    dictionary_free(&self->warnings);
     free(self->inputs);
     arena_free(&self->memory);
     free(self);
@@ -62,6 +63,13 @@ const input_record *catalog_input(const catalog *self, size_t index)
 const char *catalog_note(const catalog *self)
 {
     return self->used_stand_in ? "Synthetic stand-in, not the real data" : NULL;
+}
+
+void catalog_warn(catalog *self, const char *warning)
+{
+    size_t known = self->warnings.count;
+    if (dictionary_code(&self->warnings, warning) == known)
+        say_warning("%s", warning);
 }
 
 static void **shelf_place(shelf *self, const config_node *config, const config_node *drift,
@@ -259,7 +267,7 @@ bool catalog_record(catalog *self, const config_node *config, const source_reque
     bool must_sort = request->time == ROLE_REQUIRED && file->out_of_order;
     if (must_sort && !file->by_time && !(file->by_time = spool_sort(file->as_read, why)))
         return false;
-    *found = (recording){must_sort ? file->by_time : file->as_read, file->facts};
+    *found = (recording){must_sort ? file->by_time : file->as_read, file->facts, must_sort};
     found->facts.tuples = file->as_read->rows;
     return true;
 }

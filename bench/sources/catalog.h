@@ -17,7 +17,7 @@ struct catalog {
     const char *folder;
     arena memory;
     shelf recordings, sources;
-    dictionary input_lines;
+    dictionary input_lines, warnings;
     input_record *inputs;
     size_t input_capacity;
     bool read_standard_input, used_stand_in;
@@ -27,11 +27,15 @@ struct catalog {
 typedef struct {
     const spool *tuples;
     source_facts facts;
+    bool was_sorted;
 } recording;
 
 /* Parses what `config` names, unless it has done so for a like request. */
 bool catalog_record(catalog *self, const config_node *config, const source_request *request,
                     recording *found, failure *why);
+
+/* Says it, unless it has: a grid opens many like sources. */
+void catalog_warn(catalog *self, const char *warning);
 
 /* Where the source of this config, drift and request is kept. It holds NULL at first. */
 void **catalog_source_place(catalog *self, const config_node *config, const config_node *drift,

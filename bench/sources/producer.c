@@ -265,12 +265,13 @@ static bool check_values(const producer *self, const frame *rows, failure *why)
         const double *values = rows->numbers[i];
         for (size_t row = 0; row < rows->count; row++)
             if (!(values[row] >= min && values[row] <= max))
-                return config_fail(why, plan->config,
-                                   "row %" PRIu64 " of the stream: %s is %s, outside the %s range, "
-                                   "%g to %g",
-                                   self->given + row + 1, plan->slots[i].name,
-                                   spell_number(values[row]).text,
-                                   declared ? "declared" : "supported", min, max);
+                return config_fail(
+                    why, plan->config,
+                    "row %" PRIu64 " of the stream: %s is %s, outside the %s range, "
+                    "%g to %g",
+                    self->given + row + 1, plan->slots[i].name, spell_number(values[row]).text,
+                    declared ? "declared" : "supported", declared ? plan->request.min : min,
+                    declared ? plan->request.max : max);
     }
     return true;
 }

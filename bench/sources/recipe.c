@@ -165,6 +165,30 @@ static void describe_columns(recipe *self)
     facts->integer = range.integer;
 }
 
+static void warn_of_idle_changes(catalog *files, const recipe *self)
+{
+    for (const change *each = self->drift.changes; each < self->drift.changes + self->drift.count;
+         each++) {
+        if ((double)each->basics->at / 1e9 > self->facts.seconds)
+            catalog_warn(files, "a change of the drift starts after the stream's end");
+        if (each->basics->target == TARGET_KEYS && !self->shape.key)
+            catalog_warn(files, "the drift changes keys, and this experiment reads none");
+    }
+}
+
+/* A request cannot tell, as a role that one query of a sweep leaves unused may serve another. */
+bool source_check_plain_values(catalog *files, const config_node *config, failure *why)
+{
+    if (config_find(config, "key") || config_find(config, "features") ||
+        config_find(config, "label"))
+        catalog_warn(files, "this kind of experiment ignores the source's key, features and label");
+    const config_node *weight = config_find(config, "weight");
+    weight = weight ? weight : config_find_path(config, "generate.weights");
+    return !weight ||
+           config_fail(why, weight,
+                       "this kind of experiment reads no weights; its queries take the value");
+}
+
 bool recipe_read(catalog *files, const config_node *config, const config_node *drift,
                  const source_request *request, recipe *self, failure *why)
 {
@@ -179,5 +203,6 @@ bool recipe_read(catalog *files, const config_node *config, const config_node *d
         !(is_read ? describe_file(self, why) : describe_generated(self, why)))
         return false;
     describe_columns(self);
+    warn_of_idle_changes(files, self);
     return drift_check_length(&self->drift, self->facts.seconds, why);
 }

@@ -128,6 +128,11 @@ static bool read_file(resolver *self, catalog *files, const config_node *drift, 
     recording file;
     if (!catalog_record(files, plan->config, &asked, &file, why))
         return false;
+    if (file.was_sorted && self->request->time != ROLE_REQUIRED)
+        catalog_warn(files,
+                     "the rows are out of time order. Drift and generate.duration sort them, "
+                     "but cells with neither keep the file's order, and so have other count "
+                     "windows and samples; sort the file to compare them");
     plan->file = file.tuples;
     plan->facts = file.facts;
     plan->shape = file.tuples->shape;

@@ -102,6 +102,9 @@ typedef struct source_reader source_reader;
 source *source_open(catalog *files, const config_node *config, const config_node *drift,
                     const source_request *request, failure *why);
 
+/* For a kind that reads only times and values: refuses weights, and warns of other roles. */
+bool source_check_plain_values(catalog *files, const config_node *config, failure *why);
+
 /* The first staging changes them. A thread that may run beside it must take a copy. */
 const source_facts *source_describe(const source *self);
 source_facts source_copy_facts(const source *self);

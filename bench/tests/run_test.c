@@ -209,6 +209,71 @@ START_TEST(diff_and_verify_tell_what_changed)
 }
 END_TEST
 
+START_TEST(a_moved_folder_still_verifies)
+{
+    run_with("");
+    shell_ok("mkdir old && mv test.yaml data.csv old && cd old && cp data.csv more.csv && " RUN
+             "'sweep.source.file=[data.csv, more.csv]' && cd .. && mv old new");
+    ck_assert_uint_gt(
+        select_numbers(load_result("new/results/test.h5"), "errors", "mre", "source.file=more.csv")
+            .count,
+        0);
+    assert_refused("data.csv", "weir verify new/results/test.h5");
+    shell_ok("weir verify new/results/test.h5 --folder new");
+}
+END_TEST
+
+START_TEST(labels_name_outputs_and_the_values_of_an_axis)
+{
+    const result *made = run_with("'sweep.query=[{type: sum, label: total}, "
+                                  "{type: quantile, q: [0.2, 0.8], label: ends}]'");
+    ck_assert_uint_eq(select_numbers(made, "errors", "mre", "query=total,output=total").count, 48);
+    ck_assert_uint_eq(select_numbers(made, "errors", "mre", "query=ends,output=ends q0.8").count,
+                      48);
+}
+END_TEST
+
+START_TEST(a_named_delta_is_still_held_to_its_promise)
+{
+    run_with("");
+    assert_contains(shell(RUN "trials=200 'rate=[0.01, 0.02]' 'delta={usual: 0.05}'").err,
+                    "promised 95%");
+    shell_ok("weir plot results/test.h5 coverage && grep -q '1 − δ' plots/test/coverage.gp");
+}
+END_TEST
+
+START_TEST(what_would_be_ignored_is_named)
+{
+    run_with("");
+    assert_refused("reads no weights", RUN "source.weight=size");
+    assert_contains(shell(RUN "source.key=size").err, "ignores the source's key");
+    assert_refused("kept for a method's own", RUN "'bounds=[{type: clt, label: posterior}]'");
+    assert_refused("as --epsilon=0.4", "weir advise test.yaml epsilon=0.4");
+    shell_ok("(echo time,size; seq 1000 -1 1 | sed 's/.*/&,&/') > data.csv");
+    const char *said = shell(RUN "'drift={none: [], late: [{type: step, at: 1h, factor: 2}]}'").err;
+    assert_contains(said, "out of time order. Drift");
+    assert_contains(said, "after the stream's end");
+}
+END_TEST
+
+START_TEST(tables_state_a_reduced_or_partial_result)
+{
+    ck_assert_str_eq(result_get(run_with("--quick trials=3"), "notes"),
+                     "Reduced size (--quick): trials: 3");
+    assert_contains(shell_ok(RUN "--shard 0/2 -o 0.h5 && weir table 0.h5 headline"), "shard 0/2");
+}
+END_TEST
+
+START_TEST(a_report_replaces_only_a_report)
+{
+    run_with("");
+    write_file("index.html", "mine\n");
+    assert_refused("not a weir report", "weir report results/test.h5 -o .");
+    ck_assert_str_eq(read_file("index.html"), "mine\n");
+    shell_ok("weir report results/test.h5 -o out && weir report results/test.h5 -o out");
+}
+END_TEST
+
 START_TEST(a_version_1_result_opens_whole)
 {
     const char *path = project_path("bench/tests/fixtures/result-v1.h5");
@@ -232,5 +297,8 @@ void add_tests(void)
               results_are_kept_when_only_drawing_fails, a_failed_write_leaves_the_earlier_result,
               two_runs_at_one_output_leave_one_of_their_results,
               merge_names_what_is_wrong_with_the_shards, diff_and_verify_tell_what_changed,
+              a_moved_folder_still_verifies, labels_name_outputs_and_the_values_of_an_axis,
+              a_named_delta_is_still_held_to_its_promise, what_would_be_ignored_is_named,
+              tables_state_a_reduced_or_partial_result, a_report_replaces_only_a_report,
               a_version_1_result_opens_whole);
 }

@@ -52,7 +52,7 @@ typedef struct {
     int64_t trial;
     const truth *exact;
     weir_deletions_options options;
-    int64_t bin_width;
+    int64_t bin_count;
     cost_meter meter;
     int64_t *bins, *weights; /* of one batch */
 } binned_run;
@@ -66,6 +66,17 @@ static int64_t offset_of(const binned_run *self, double value)
 static int64_t span_of(const truth *exact)
 {
     return (int64_t)exact->max - (int64_t)exact->min;
+}
+
+static int64_t bin_of(const binned_run *self, int64_t offset)
+{
+    return (int64_t)((__int128)offset * self->bin_count / (span_of(self->exact) + 1));
+}
+
+static int64_t first_offset_in(const binned_run *self, int64_t bin)
+{
+    return (int64_t)(((__int128)bin * (span_of(self->exact) + 1) + self->bin_count - 1) /
+                     self->bin_count);
 }
 
 static bool accepts(const binned_run *self, weir_status status, const weir_error *error,
@@ -82,7 +93,7 @@ static bool make_pass(binned_run *self, weir_deletions *sketch, failure *why)
     bool ok = reader;
     while (ok && next.count && (ok = source_next(reader, &next, why))) {
         for (size_t i = 0; i < next.count; i++) {
-            self->bins[i] = offset_of(self, next.values[0][i]) / self->bin_width;
+            self->bins[i] = bin_of(self, offset_of(self, next.values[0][i]));
             self->weights[i] = next.weight ? (int64_t)next.weight[i] : 1;
         }
         cost_meter_resume(&self->meter);
@@ -106,8 +117,8 @@ static weir_status ask(const binned_run *self, const weir_deletions *sketch, dou
     if (offset < 0)
         return WEIR_OK;
     offset = offset < span ? offset : span;
-    int64_t bin = offset / self->bin_width, first = bin * self->bin_width;
-    int64_t width = span - first < self->bin_width ? span - first + 1 : self->bin_width;
+    int64_t bin = bin_of(self, offset), first = first_offset_in(self, bin);
+    int64_t width = first_offset_in(self, bin + 1) - first;
     weir_status status = weir_deletions_query(sketch, bin, answer, error);
     if (status || offset - first + 1 == width)
         return status;
@@ -124,7 +135,7 @@ static bool run_binned(binned_run *self, const threshold_list *thresholds, outco
 {
     cost_meter_init(&self->meter);
     self->options.allocator = &self->meter.memory.allocator;
-    self->options.max = span_of(self->exact) / self->bin_width;
+    self->options.max = self->bin_count - 1;
     weir_deletions *sketch;
     weir_error error;
     cost_meter_resume(&self->meter);
@@ -152,16 +163,16 @@ static bool run_methods(binned_run *self, const scoring *where, failure *why)
     multipass.promise = WEIR_PROMISE_PROBABLE;
     int64_t values = span_of(self->exact) + 1;
     bool single = self->options.passes == 1;
-    self->bin_width = 1;
+    self->bin_count = values;
     bool ok = run_binned(self, where->thresholds, &multipass, why);
 
     self->options.passes = 1;
     self->options.max_bytes += self->options.max_bytes / 8; /* room for the rounding below */
-    self->bin_width = values;
+    self->bin_count = 1;
     ok = ok && run_binned(self, where->thresholds, &one_threshold, why);
     if (ok) {
         double bins = ceil(multipass.cost.bytes_peak / one_threshold.cost.bytes_peak);
-        self->bin_width = single ? 1 : (int64_t)ceil((double)values / bins);
+        self->bin_count = single || bins > (double)values ? values : (int64_t)bins;
         ok = run_binned(self, where->thresholds, &one_pass, why);
     }
     if (ok) {

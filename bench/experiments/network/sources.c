@@ -82,6 +82,8 @@ static bool find_range(const setup *from, const network_source *opened, source_r
 static bool open_source(const setup *from, network *self, size_t index, failure *why)
 {
     network_source *opened = &self->sources[index];
+    if (!source_check_plain_values(from->files, opened->config, why))
+        return false;
     source_request request = request_for(from, self, index);
     opened->tuples = source_open(from->files, opened->config, from->drift, &request, why);
     if (!opened->tuples)

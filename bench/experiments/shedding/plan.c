@@ -48,6 +48,9 @@ static bool read_bounds(const shedding_plan *plan, arena *memory, component_list
         if (!weir_bound_applies(rule) || (is_normal_only(plan) && !rule->factor))
             return config_fail(why, bound->node, "the bound '%s' does not apply to the query '%s'",
                                bound->descriptor->name, plan->query.descriptor->name);
+        if (string_equal(bound->label, "posterior"))
+            return config_fail(why, bound->node,
+                               "the label 'posterior' is kept for a method's own interval");
         const weir_bound_options *declared = bound->options;
         if (declared->min > declared->max)
             return config_fail(why, bound->node, "min is %g; it must be at most max, %g",
@@ -94,7 +97,8 @@ static bool open_source(shedding_plan *plan, const setup *self, failure *why)
                               .max = INFINITY,
                               .seed = self->seed};
     component_list bounds;
-    if (!read_bounds(plan, self->memory, &bounds, &request, why))
+    if (!source_check_plain_values(self->files, plan->options.source, why) ||
+        !read_bounds(plan, self->memory, &bounds, &request, why))
         return false;
     plan->stream = source_open(self->files, plan->options.source, self->drift, &request, why);
     if (!plan->stream)
@@ -127,8 +131,13 @@ static bool name_outputs(shedding_plan *plan, arena *memory, failure *why)
         return config_fail(why, plan->query.node, "%s", error.message);
     plan->outputs = weir_query_outputs(query);
     plan->output_names = arena_new(memory, plan->outputs, sizeof *plan->output_names);
-    for (size_t i = 0; i < plan->outputs; i++)
-        plan->output_names[i] = arena_printf(memory, "%s", weir_query_output_name(query, i).text);
+    const char *label = config_find(plan->query.node, "label") ? plan->query.label : NULL;
+    for (size_t i = 0; i < plan->outputs; i++) {
+        const char *name = arena_printf(memory, "%s", weir_query_output_name(query, i).text);
+        plan->output_names[i] = !label               ? name
+                                : plan->outputs == 1 ? label
+                                                     : arena_printf(memory, "%s %s", label, name);
+    }
     weir_query_destroy(query);
     return true;
 }

@@ -12,7 +12,7 @@ for table in summary errors bounds costs answers; do
         example python | sed "s/\"summary\"/\"$table\"/"
         echo 'printed = pd.read_csv("printed.csv", float_precision="round_trip")'
         echo 'assert len(table) == len(printed) > 0 and list(table.method) == list(printed.method)'
-        echo 'assert list(table.rate) == list(printed.rate)'
+        echo 'assert table.rate.equals(printed.rate.astype(float))'
     } >load.py
     "${PYTHON:-/usr/bin/python3}" load.py >log
     {
