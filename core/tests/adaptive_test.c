@@ -45,8 +45,8 @@ START_TEST(the_tracker_gives_the_reference_values)
         weir_belief belief;
         weir_trackers_update(&tracker, 1, weir_kernel_best(), vectors[_i].noise,
                              &vectors[_i].seen[t], &belief);
-        assert_near(belief.mean, vectors[_i].mean[t], 1e-6);
-        assert_near(belief.variance, vectors[_i].variance[t], 1e-6);
+        assert_near(belief.mean, vectors[_i].mean[t], 2e-8);
+        assert_near(belief.variance, vectors[_i].variance[t], 2e-8);
     }
 }
 END_TEST

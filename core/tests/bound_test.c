@@ -151,6 +151,19 @@ START_TEST(the_range_bound_sits_on_the_chernoff_limit)
 }
 END_TEST
 
+START_TEST(signed_values_split_delta_between_a_shifted_sum_and_a_count)
+{
+    weir_bound_values sample = {sizeof sample, 50, 30, 200, -2, 3};
+    weir_bound_values shifted = {sizeof sample, 50, 130, 520, 0, 5};
+    weir_bound_values ones = {sizeof sample, 50, 50, 50, 0, 1};
+    weir_bound_interval whole = sum_interval(WEIR_BOUND_RANGE, &sample, NULL, 0.1, 0.05);
+    weir_bound_interval sum = sum_interval(WEIR_BOUND_RANGE, &shifted, NULL, 0.1, 0.025);
+    weir_bound_interval count = sum_interval(WEIR_BOUND_RANGE, &ones, NULL, 0.1, 0.025);
+    assert_near(whole.low, sum.low - 2 * count.high, 1e-9);
+    assert_near(whole.high, sum.high - 2 * count.low, 1e-9);
+}
+END_TEST
+
 static int compare_values(const void *a, const void *b)
 {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
@@ -355,9 +368,10 @@ void add_tests(void)
     while (weir_bound_registry.entries[bounds])
         bounds++;
     ADD_TESTS(the_enum_follows_the_table, widths_stand_to_the_clt_as_theory_says,
-              the_range_bound_sits_on_the_chernoff_limit, a_mean_has_the_textbook_intervals,
-              a_quantile_is_bounded_by_ranks, what_is_unknown_gives_an_infinite_interval,
-              bad_arguments_are_named);
+              the_range_bound_sits_on_the_chernoff_limit,
+              signed_values_split_delta_between_a_shifted_sum_and_a_count,
+              a_mean_has_the_textbook_intervals, a_quantile_is_bounded_by_ranks,
+              what_is_unknown_gives_an_infinite_interval, bad_arguments_are_named);
     ADD_LOOP_TEST(inverses_match_the_worked_example, BOUND_COUNT);
     ADD_LOOP_TEST(a_bound_narrows_with_the_rate_and_meets_its_inverse, bounds);
     ADD_LOOP_TEST(guarantees_hold_by_enumeration, 6);

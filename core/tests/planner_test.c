@@ -240,6 +240,33 @@ START_TEST(a_learned_model_gives_back_the_observed_error)
 }
 END_TEST
 
+/* With a history of 2, a count of 200 weighs half as much as the next, of 800: the mean is 600. */
+START_TEST(a_learned_model_forgets_at_the_pace_of_its_history)
+{
+    weir_planner *planner;
+    weir_query *count;
+    weir_summary *summary;
+    size_t node;
+    weir_planner_options options = WEIR_PLANNER_OPTIONS_INIT;
+    options.history = 2;
+    assert_ok(weir_planner_create_clt(&options, &planner, NULL));
+    assert_ok(weir_planner_add_query(planner, WEIR_PLANNER_STREAM, 1e-3, &node, NULL));
+    assert_ok(weir_planner_set_load(planner, node, 2, NULL));
+    assert_ok(weir_query_create_count(NULL, &count, NULL));
+    assert_ok(weir_summary_create(count, &summary, NULL));
+    for (size_t sampled = 100; sampled <= 400; sampled *= 4) {
+        weir_summary_reset(summary);
+        assert_ok(weir_summary_add(summary, 0.5, NULL, sampled, NULL));
+        assert_ok(weir_planner_observe(planner, node, summary, NULL, NULL));
+    }
+    assert_ok(weir_planner_plan(planner, 1, NULL));
+    assert_near(weir_planner_error(planner, node, 0.05), 1.959964 / sqrt(600), 1e-6);
+    weir_summary_destroy(summary);
+    weir_query_destroy(count);
+    weir_planner_destroy(planner);
+}
+END_TEST
+
 START_TEST(the_capacity_goes_where_history_helps_least)
 {
     weir_planner *planner;
@@ -313,7 +340,8 @@ END_TEST
 
 void add_tests(void)
 {
-    ADD_TESTS(mistakes_are_refused_and_the_plan_stands);
+    ADD_TESTS(mistakes_are_refused_and_the_plan_stands,
+              a_learned_model_forgets_at_the_pace_of_its_history);
     ADD_LOOP_TEST(plans_match_the_worked_example, LENGTH(constructors));
     ADD_LOOP_TEST(no_plan_by_brute_force_is_better, 2 * LENGTH(constructors));
     ADD_LOOP_TEST(nothing_is_shed_without_need, LENGTH(constructors));
