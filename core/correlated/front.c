@@ -93,10 +93,10 @@ static weir_status make_copies(weir_correlated *self, weir_error *error)
     double bytes = (double)count * self->engine->footprint(&setup);
     if (!(bytes <= WEIR_CORRELATED_MAX_BYTES))
         return WEIR_FAIL(error, WEIR_ERROR_LIMIT,
-                         "%s: with epsilon %g and delta %g its options imply %.3g GB, and the "
-                         "limit is %g GB; ask for less accuracy",
+                         "%s: with epsilon %g and delta %g its options imply more memory than the "
+                         "limit of %g GB; ask for less accuracy",
                          self->method->descriptor.name, self->options.epsilon, self->options.delta,
-                         bytes / 1e9, WEIR_CORRELATED_MAX_BYTES / 1e9);
+                         WEIR_CORRELATED_MAX_BYTES / 1e9);
 
     if (!(self->copies = weir_heap_new(&self->heap, count, sizeof *self->copies)))
         return WEIR_FAIL_MEMORY(error);

@@ -198,20 +198,23 @@ bool weir_moment_serves(const weir_correlated_options *options)
     return options->aggregate == WEIR_CORRELATED_FK ? k == 3 || k == 4 : k == 1 || k == 2;
 }
 
-/* The squared relative error at level 1 - delta is the larger of flat / w^(k-1) and heavy / w.
- * For F2 that is Chebyshev's inequality. Above, the first term is the noise of equal keys and the
- * second that of one heavy key among them, with constants fitted at delta 0.1. */
+/* The squared relative error at level 1 - delta is the larger of flat / w^(k-1) and heavy / w, by
+ * Chebyshev's inequality. Above F2 the variance depends on the frequencies, and these are its three
+ * extremes: many equal keys; a few, of which two collide; and one key that holds (k - 1) / k of the
+ * moment among many. One collision can spoil the last two, so a normal tail would not do. */
 typedef struct {
     double flat, heavy;
 } noise_law;
 
 static noise_law noise_law_for(const weir_correlated_options *options, double keys)
 {
-    double k = options->k, scale = 0.1 / fmin(options->delta, 0.1);
-    if (k == 2)
-        return (noise_law){.heavy = 2 / options->delta};
-    return (noise_law){scale * 8 * (k == 3 ? 6 : 24) * pow(keys, k - 2),
-                       scale * k * k * pow(keys, 1 - 2 / k) / 2};
+    static const struct {
+        double many, few, one;
+    } variances[] = {[2] = {0, 2, 0}, [3] = {4.8, 9, 1.26}, [4] = {19.2, 34, 2.6}};
+    int k = (int)options->k;
+    double heavy = fmax(variances[k].few, variances[k].one * pow(keys, 1 - 2.0 / k));
+    return (noise_law){variances[k].many * pow(keys, k - 2) / options->delta,
+                       heavy / options->delta};
 }
 
 double weir_moment_counters(const weir_correlated_options *options, int64_t max_keys, int64_t width)

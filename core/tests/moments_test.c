@@ -69,6 +69,42 @@ START_TEST(moments_keep_the_promise)
 END_TEST
 
 /* With one key there is no noise, so all the error is the structure's. */
+/* The streams on which one collision is enough: a few equal keys, or one key that holds most of the
+ * moment among many. The rate may pass delta by three standard errors. */
+START_TEST(high_moments_are_sized_for_their_worst_streams)
+{
+    enum {
+        SEEDS = 400,
+        MOST_KEYS = 3000
+    };
+    static const struct {
+        int k;
+        size_t keys;
+        double heavy;
+    } cases[] = {{3, 9, 1}, {3, 14, 1}, {3, 29, 1},   {3, 450, 10},
+                 {4, 9, 1}, {4, 29, 1}, {4, 3000, 10}};
+    static uint64_t keys[MOST_KEYS], values[MOST_KEYS];
+    static double weights[MOST_KEYS];
+    size_t count = cases[_i].keys;
+    for (size_t i = 0; i < count; i++) {
+        keys[i] = i;
+        weights[i] = i ? 1 : cases[_i].heavy;
+    }
+    double exact = pow(cases[_i].heavy, cases[_i].k) + (double)count - 1, failed = 0;
+    weir_correlated_options options = test_options(WEIR_CORRELATED_FK, cases[_i].k);
+    weir_tree_options tree = WEIR_TREE_OPTIONS_INIT;
+    tree.max_keys = (int64_t)count;
+    for (options.seed = 1; options.seed <= SEEDS; options.seed++) {
+        weir_correlated *sketch;
+        assert_ok(weir_correlated_create_tree(&options, &tree, &sketch, NULL));
+        assert_ok(weir_correlated_update_uint(sketch, keys, values, weights, count, NULL));
+        failed += fabs(test_answer(sketch, 0).estimate / exact - 1) > options.epsilon;
+        weir_correlated_destroy(sketch);
+    }
+    ck_assert_double_le(failed / SEEDS, 0.1 + 3 * sqrt(0.1 * 0.9 / SEEDS));
+}
+END_TEST
+
 START_TEST(one_key_stays_within_half_of_epsilon)
 {
     test_stream stream = test_stream_make(KEYS_DISTINCT, _i, 50000, 1, 1);
@@ -283,6 +319,7 @@ END_TEST
 
 void add_tests(void)
 {
+    ADD_LOOP_TEST(high_moments_are_sized_for_their_worst_streams, 7);
     ADD_LOOP_TEST(sums_by_the_tree_never_exceed_epsilon, VALUE_ORDERS);
     ADD_LOOP_TEST(moments_keep_the_promise, 4 * MOMENT_VARIANTS);
     ADD_LOOP_TEST(one_key_stays_within_half_of_epsilon, VALUE_ORDERS);

@@ -13,7 +13,7 @@ typedef struct {
     int k;
     moment_variant variant;
     size_t tuples, universe, thresholds;
-    value_order orders;
+    value_order orders; /* those before this one */
     size_t shards;
 } trial;
 
@@ -63,13 +63,15 @@ START_TEST(moments_fail_at_most_delta)
 }
 END_TEST
 
-/* Sums use no hash and no keys, so it is the stream that changes with the seed. */
-START_TEST(sums_never_exceed_epsilon)
+/* Sums use no hash and no keys, so it is the stream that changes with the seed. Only `multilevel`,
+ * once merged, may use its delta. */
+START_TEST(sums_keep_their_promise)
 {
     moment_variant variant = _i % 2 ? BY_MULTILEVEL : BY_LEAN_TREE;
     size_t shards = _i / 2 ? SHARDS : 1;
-    double worst = 0;
-    for (value_order order = 0; order < VALUE_ORDERS; order++)
+    double worst_error = 0, worst_rate = 0;
+    for (value_order order = 0; order < VALUE_ORDERS; order++) {
+        double failed = 0;
         for (int seed = 1; seed <= SEEDS; seed++) {
             weir_correlated_options options =
                 test_options(seed % 2 ? WEIR_CORRELATED_SUM : WEIR_CORRELATED_COUNT, 1);
@@ -79,19 +81,22 @@ START_TEST(sums_never_exceed_epsilon)
             test_stream_weigh(&stream, 1000);
             test_score score = test_moment_score(variant, options, &stream, MAX_THRESHOLDS,
                                                  shards > 1 ? 2 : 1, shards);
-            worst = fmax(worst, score.worst / options.epsilon);
+            worst_error = fmax(worst_error, score.worst / options.epsilon);
+            failed += score.failed / SEEDS;
             ck_assert_double_eq(score.uncovered, 0);
             test_stream_free(&stream);
         }
-    printf("COUNT and SUM by %s, %zu shards: the worst error is %.3f epsilon\n",
-           moment_variant_names[variant], shards, worst);
+        worst_rate = fmax(worst_rate, failed);
+    }
+    printf("COUNT and SUM by %s, %zu shards: at worst %.4f fail, and the error is %.3f epsilon\n",
+           moment_variant_names[variant], shards, worst_rate, worst_error);
     fflush(stdout);
-    ck_assert_double_le(worst, 1);
+    ck_assert_double_le(worst_rate, variant == BY_MULTILEVEL && shards > 1 ? 0.1 : 0);
 }
 END_TEST
 
 void add_tests(void)
 {
-    ADD_LOOP_TEST(sums_never_exceed_epsilon, 4);
+    ADD_LOOP_TEST(sums_keep_their_promise, 4);
     ADD_LOOP_TEST(moments_fail_at_most_delta, LENGTH(trials));
 }
