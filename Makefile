@@ -6,7 +6,7 @@ CFLAGS ?= -O2 -g1
 SANITIZE ?=
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wformat=2 -Wno-format-truncation \
-            $(if $(WERROR),-Werror)
+            -Wno-unknown-warning-option $(if $(WERROR),-Werror)
 SOURCE_WARNINGS := $(WARNINGS) -Wconversion -Wmissing-prototypes
 # Without contraction every kernel rounds alike, and so gives the same bits.
 LANGUAGE := -std=c11 -ffp-contract=off -fno-math-errno -fno-trapping-math -fopenmp-simd
