@@ -99,8 +99,8 @@ C_FILES = $(shell find core bench -name '*.[ch]')
 lint: $(addprefix tidy/,$(filter %.c,$(C_FILES))) ## every linter; `make tidy/FILE` runs clang-tidy on one file
 	@clang-format --dry-run --Werror $(C_FILES)
 	@shellcheck .ci/install .ci/run $$(find bench datasets -name '*.sh')
-	@flake8 bench
-	@mypy --disallow-untyped-defs --ignore-missing-imports --cache-dir $(BUILD)/mypy bench/speed
+	@flake8 bench datasets
+	@mypy --disallow-untyped-defs --ignore-missing-imports --cache-dir $(BUILD)/mypy bench/speed datasets
 tidy/%:
 	@out=$$(clang-tidy --quiet $* -- $(BENCH_FLAGS) 2>&1) || { echo "$$out"; exit 1; }
 format: ## lay out every C file
