@@ -1,7 +1,7 @@
 #include "run/plan.h"
 
 #include "cli/command.h"
-#include "figures/presentation.h"
+#include "report/presentation.h"
 #include "run/provenance.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 #include "cli/command.h"
 #include "config/yaml.h"
-#include "figures/exhibits.h"
+#include "report/exhibits.h"
 #include "run/grid.h"
 #include "util/files.h"
 

@@ -1,4 +1,4 @@
-#include "figures/report.h"
+#include "report/report.h"
 #include "cli/command.h"
 
 typedef struct {

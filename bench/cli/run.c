@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "figures/presentation.h"
+#include "report/presentation.h"
 #include "run/produce.h"
 #include "run/provenance.h"
 #include "run/slurm.h"

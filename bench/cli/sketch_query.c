@@ -1,6 +1,6 @@
 #include "cli/reading.h"
-#include "figures/escape.h"
 #include "internal/correlated.h"
+#include "report/escape.h"
 #include "store/sketch_file.h"
 
 #include <inttypes.h>

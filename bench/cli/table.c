@@ -1,6 +1,6 @@
 #include "cli/command.h"
-#include "figures/exhibits.h"
-#include "figures/pivot.h"
+#include "report/exhibits.h"
+#include "report/tables/pivot.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "config/yaml.h"
-#include "figures/figure.h"
-#include "figures/presentation.h"
+#include "report/plot/figure.h"
+#include "report/presentation.h"
 #include "tests/made_result.h"
 #include "tests/program.h"
 #include "util/files.h"

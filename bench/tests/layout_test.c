@@ -14,13 +14,13 @@ static void assert_none(const char *arguments)
 static const struct {
     const char *folders, *may_not_include;
 } layers[] = {
-    {"core", "util|config|store|sources|measure|figures|experiments|run|cli"},
-    {"bench/util", "config|store|sources|measure|figures|experiments|run|cli"},
-    {"bench/config", "store|sources|measure|figures|experiments|run|cli"},
-    {"bench/store", "config|sources|measure|figures|experiments|run|cli"},
-    {"bench/sources", "measure|figures|experiments|run|cli"},
-    {"bench/measure", "sources|figures|experiments|run|cli"},
-    {"bench/figures", "sources|measure|experiments|run|cli"},
+    {"core", "util|config|store|sources|measure|report|experiments|run|cli"},
+    {"bench/util", "config|store|sources|measure|report|experiments|run|cli"},
+    {"bench/config", "store|sources|measure|report|experiments|run|cli"},
+    {"bench/store", "config|sources|measure|report|experiments|run|cli"},
+    {"bench/sources", "measure|report|experiments|run|cli"},
+    {"bench/measure", "sources|report|experiments|run|cli"},
+    {"bench/report", "sources|measure|experiments|run|cli"},
     {"bench/experiments", "run|cli"},
     {"bench/run", "cli"},
     {"bench", "base|sampling|aggregates|bounds|detectors|methods|planning|sketches|correlated"},

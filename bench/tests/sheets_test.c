@@ -1,7 +1,7 @@
 /* Tables, the headline, the report, and that text stays text in all of them. */
-#include "figures/digits.h"
-#include "figures/gnuplot.h"
-#include "figures/trust.h"
+#include "report/analysis/trust.h"
+#include "report/plot/gnuplot.h"
+#include "report/tables/digits.h"
 #include "tests/made_result.h"
 #include "tests/program.h"
 #include "util/files.h"

@@ -1,0 +1,111 @@
+#include "report/analysis/observed.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    FEWEST_RATES = 10
+};
+
+/* A row of `exceed`. Those that differ only in their rate make a curve. */
+typedef struct {
+    uint32_t curve;
+    double rate;
+    size_t row;
+} curve_point;
+
+static const char *const statistics[] = {"mean", "ci_low", "ci_high"};
+
+static uint32_t curve_of(const table *summary, size_t row, dictionary *curves)
+{
+    text key = {0};
+    for (size_t i = 0; !string_equal(summary->columns[i]->name, "metric"); i++) {
+        const column *cells = summary->columns[i];
+        if (!string_equal(cells->name, "rate"))
+            text_printf(&key, "%a ",
+                        cells->type == COLUMN_TEXT ? column_code(cells, row)
+                                                   : column_number(cells, row));
+    }
+    uint32_t curve = dictionary_code(curves, text_string(&key));
+    free(key.bytes);
+    return curve;
+}
+
+static int by_curve_and_rate(const void *left, const void *right)
+{
+    const curve_point *a = left, *b = right;
+    if (a->curve != b->curve)
+        return a->curve < b->curve ? -1 : 1;
+    return (a->rate > b->rate) - (a->rate < b->rate);
+}
+
+/* Where the curve falls to delta for good, between two rates of the grid; NaN if it is not there.
+ */
+static double crossing(const curve_point *curve, size_t count, const double *shares, double delta)
+{
+    size_t enough = count;
+    while (enough > 0 && shares[curve[enough - 1].row] <= delta)
+        enough--;
+    if (enough == 0 || enough == count)
+        return NAN;
+    const curve_point *low = &curve[enough - 1], *high = &curve[enough];
+    double way = (shares[low->row] - delta) / (shares[low->row] - shares[high->row]);
+    return low->rate * pow(high->rate / low->rate, way);
+}
+
+static void add_crossing(table *extended, const table *summary, const curve_point *curve,
+                         size_t count, double delta)
+{
+    size_t row = table_add_rows(extended, 1);
+    for (size_t i = 0; i < summary->column_count; i++)
+        column_copy_cell(extended->columns[i], row, summary->columns[i], curve->row);
+    column_set_text(table_find(extended, "metric"), row, "rate_needed");
+    column_set_text(table_find(extended, "bound"), row, "observed");
+    table_find(extended, "rate")->reals[row] = NAN;
+    table_find(extended, "delta")->reals[row] = delta;
+    for (size_t i = 0; i < LENGTH(statistics); i++)
+        table_find(extended, statistics[i])->reals[row] =
+            crossing(curve, count, table_find(summary, statistics[i])->reals, delta);
+}
+
+static bool has_column(const table *rows, const char *name, column_type type)
+{
+    return table_find(rows, name) && table_find(rows, name)->type == type;
+}
+
+table *summary_with_observed_rates(const table *summary, const schema *meaning)
+{
+    const config_node *deltas = config_find(meaning->axes, "delta");
+    if (!summary || config_length(config_find(meaning->axes, "rate")) < FEWEST_RATES ||
+        !schema_owner(meaning, SUMMARY, "exceed") ||
+        !schema_owner(meaning, SUMMARY, "rate_needed") ||
+        !has_column(summary, "rate", COLUMN_REAL) || !has_column(summary, "delta", COLUMN_REAL) ||
+        !has_column(summary, "bound", COLUMN_TEXT))
+        return NULL;
+
+    const column *metric = table_find(summary, "metric"), *rate = table_find(summary, "rate");
+    curve_point *points = memory_new(summary->rows, sizeof *points);
+    dictionary curves = {0};
+    size_t count = 0;
+    for (size_t row = 0; row < summary->rows; row++)
+        if (string_equal(column_text(metric, row), "exceed"))
+            points[count++] =
+                (curve_point){curve_of(summary, row, &curves), column_number(rate, row), row};
+    dictionary_free(&curves);
+    qsort(points, count, sizeof *points, by_curve_and_rate);
+
+    table *extended = table_create(summary->name);
+    for (size_t i = 0; i < summary->column_count; i++)
+        table_add_column(extended, summary->columns[i]->name, summary->columns[i]->type);
+    table_append(extended, summary);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && points[end].curve == points[first].curve)
+            end++;
+        double delta;
+        for (size_t i = 0; i < config_length(deltas); i++)
+            if (parse_real(config_item(deltas, i)->text, &delta))
+                add_crossing(extended, summary, points + first, end - first, delta);
+    }
+    free(points);
+    return extended;
+}

@@ -1,0 +1,35 @@
+/* What must stand beside a bound: its width, its coverage, its misses on each side, and whether it
+ * is guaranteed. A table of bounds is one with the keys `bound` and `guarantee`. */
+#ifndef BENCH_REPORT_ANALYSIS_TRUST_H
+#define BENCH_REPORT_ANALYSIS_TRUST_H
+
+#include "report/select/view.h"
+#include "report/tables/sheet.h"
+
+#define GUARANTEE "guarantee"
+
+typedef struct {
+    const char *metric, *heading;
+} trust_metric;
+
+enum {
+    TRUST_METRICS = 4
+};
+
+extern const trust_metric trust_metrics[TRUST_METRICS];
+
+/* With enough digits to tell 99.7% from 100%. */
+number_text trust_percent(double share);
+
+/* Those metrics, if any of `values` describes a bound. */
+name_list trust_companions(arena *memory, const schema *meaning, const char *table_name,
+                           name_list values);
+
+/* A row for each bound among the points, with the range of each metric; no rows if none is. */
+sheet trust_table(const view *shown);
+
+/* A sentence for each bound whose coverage is significantly below 1 - delta somewhere. `tested`
+ * gets the number of bounds that could be tested. */
+name_list trust_warnings(arena *memory, const subject *topic, size_t *tested);
+
+#endif

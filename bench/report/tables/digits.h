@@ -1,0 +1,16 @@
+/* Numbers for people to read. */
+#ifndef BENCH_REPORT_TABLES_DIGITS_H
+#define BENCH_REPORT_TABLES_DIGITS_H
+
+#include "util/text.h"
+
+/* Rounded to so many significant digits, though never to less than a whole number. */
+number_text digits_rounded(double value, int significant);
+
+/* A value of an axis: whole if it is short, as typed values are, else to four digits. */
+number_text digits_of_setting(double value);
+
+/* "0.124 ± 0.013": both to the second digit of the half-width. */
+const char *digits_with_error(arena *memory, double mean, double low, double high);
+
+#endif

@@ -1,0 +1,300 @@
+#include "report/tables/pivot.h"
+
+#include "report/analysis/trust.h"
+#include "report/select/view.h"
+#include "report/tables/digits.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    MAX_COLUMNS = 200,
+    EASY_COLUMNS = 8,
+    LENIENT_CELLS = 500
+};
+
+/* The groups that get a row, or a column. */
+typedef struct {
+    name_list names;
+    const view_point **heads;
+    size_t count;
+} margin;
+
+typedef struct {
+    view points;
+    margin rows, columns;
+    grouping cells;
+    bool exact;
+    sheet *made;
+    size_t filled; /* columns of the sheet */
+    bool has_published, has_intervals;
+} pivot;
+
+/* A metric that ignores a dimension gets no line of its own, but repeats in the others'. */
+static margin make_margin(const view *points, name_list names)
+{
+    grouping groups = view_group(points, names);
+    const bool *covered = grouping_covered(&groups);
+    margin made = {names, groups.first, 0};
+    for (size_t g = 0; g < groups.count; g++)
+        if (!covered[g])
+            made.heads[made.count++] = groups.first[g];
+    return made;
+}
+
+static const view_point *find_cell(const pivot *self, size_t row, size_t index)
+{
+    uint32_t at[self->points.dimension_count];
+    memcpy(at, self->rows.heads[row]->at, sizeof at);
+    for (size_t i = 0; i < self->columns.names.count; i++) {
+        size_t d = view_dimension(&self->points, self->columns.names.items[i]);
+        at[d] = self->columns.heads[index]->at[d];
+    }
+    size_t found = grouping_find(&self->cells, at);
+    return found == SIZE_MAX ? NULL : self->cells.first[found];
+}
+
+static const char *published_text(const pivot *self, const view_point *cell)
+{
+    const published_value *found = cell && string_equal(self->points.wanted->from, SUMMARY)
+                                       ? published_find(&self->points.topic->published, cell->row)
+                                       : NULL;
+    return found ? found->written : NULL;
+}
+
+static size_t add_column(pivot *self, const char *group, const char *name, bool numeric)
+{
+    self->made->columns[self->filled] = (sheet_column){group, name, numeric, NULL};
+    return self->filled++;
+}
+
+static const char *exact_text(arena *memory, double value)
+{
+    return isnan(value) ? "" : arena_printf(memory, "%s", spell_number(value).text);
+}
+
+static void add_labels(pivot *self)
+{
+    const view *points = &self->points;
+    for (size_t i = 0; i < self->rows.names.count; i++) {
+        const char *name = self->rows.names.items[i];
+        size_t d = view_dimension(points, name);
+        size_t index = add_column(
+            self, "", self->exact ? name : schema_short_name(&points->topic->meaning, name), false);
+        for (size_t row = 0; row < self->rows.count; row++) {
+            uint32_t number = self->rows.heads[row]->at[d];
+            *sheet_cell(self->made, row, index) =
+                self->exact && points->dimensions[d].numeric
+                    ? exact_text(points->memory, points->dimensions[d].levels[number].number)
+                    : view_level_text(points, d, number);
+        }
+    }
+}
+
+/* As view_name_point, but a metric goes by its name, which is short. */
+static const char *name_column(const pivot *self, size_t index, size_t first, size_t end)
+{
+    const view *points = &self->points;
+    const view_point *head = self->columns.heads[index];
+    name_list parts = {0};
+    for (size_t i = first; i < end; i++) {
+        const char *name = self->columns.names.items[i];
+        const char *part = string_equal(name, METRIC)
+                               ? view_level_text(points, 0, head->at[0])
+                               : view_name_point(points, head, names_of(points->memory, name));
+        if (*part)
+            names_add(points->memory, &parts, part);
+    }
+    return names_join(points->memory, parts, ", ");
+}
+
+static void fill_cell(pivot *self, const view_point *cell, size_t row, size_t index)
+{
+    arena *memory = self->points.memory;
+    const char **texts = sheet_cell(self->made, row, index);
+    double scale = self->points.wanted->percent ? 100 : 1;
+    self->has_intervals |= cell->high > cell->low;
+    if (!self->exact) {
+        *texts =
+            digits_with_error(memory, scale * cell->value, scale * cell->low, scale * cell->high);
+        return;
+    }
+    texts[0] = exact_text(memory, scale * cell->value);
+    texts[1] = exact_text(memory, scale * cell->low);
+    texts[2] = exact_text(memory, scale * cell->high);
+}
+
+static bool column_is_published(const pivot *self, size_t index)
+{
+    for (size_t row = 0; self->points.topic->published.count && row < self->rows.count; row++)
+        if (published_text(self, find_cell(self, row, index)))
+            return true;
+    return false;
+}
+
+static void add_values(pivot *self, size_t index)
+{
+    size_t depth = self->columns.names.count, upper = depth ? depth - 1 : 0;
+    const char *whole = name_column(self, index, 0, depth);
+    bool published = column_is_published(self, index);
+    size_t first = self->exact           ? add_column(self, whole, "mean", true)
+                   : self->has_published ? add_column(self, whole, "ours", true)
+                                         : add_column(self, name_column(self, index, 0, upper),
+                                                      name_column(self, index, upper, depth), true);
+    if (self->exact) {
+        add_column(self, whole, "ci_low", true);
+        add_column(self, whole, "ci_high", true);
+    }
+    size_t beside = published ? add_column(self, whole, "published", true) : 0;
+
+    for (size_t row = 0; row < self->rows.count; row++) {
+        const view_point *cell = find_cell(self, row, index);
+        if (cell)
+            fill_cell(self, cell, row, first);
+        if (published)
+            *sheet_cell(self->made, row, beside) = published_text(self, cell);
+    }
+}
+
+static void add_notes(pivot *self, name_list shown)
+{
+    const view *points = &self->points;
+    const spec *wanted = points->wanted;
+    arena *memory = points->memory;
+    name_list *notes = &self->made->notes, glossary = {0};
+    level_list metrics = view_levels(points, 0);
+    for (size_t i = 0; i < metrics.count; i++) {
+        const char *name = view_level_text(points, 0, metrics.items[i]);
+        const char *label = schema_label(&points->topic->meaning, wanted->from, name);
+        if (!string_equal(name, label))
+            names_add(memory, &glossary, arena_printf(memory, "%s: %s", name, label));
+    }
+    if (wanted->percent)
+        names_add(memory, &glossary, "all in per cent");
+    if (self->has_intervals && !self->exact)
+        names_add(memory, &glossary, "±: 95% confidence over trials");
+    const char *lines[] = {
+        view_conditions(points, shown), names_join(memory, glossary, "; "),
+        self->has_published ? arena_printf(memory, "Published: %s", points->topic->published.source)
+                            : "",
+        wanted->note ? wanted->note : ""};
+    for (size_t i = 0; i < LENGTH(lines); i++)
+        if (*lines[i])
+            names_add(memory, notes, lines[i]);
+    *notes = names_union(memory, *notes, points->topic->notes);
+    if (!self->exact)
+        return;
+    size_t index = add_column(self, "", "note", false);
+    const char *joined = names_join(memory, *notes, "; ");
+    for (size_t row = 0; row < self->rows.count; row++)
+        *sheet_cell(self->made, row, index) = joined;
+}
+
+/* The sheet was made as wide as it could need to be. */
+static void trim_sheet(sheet *made, size_t columns)
+{
+    for (size_t row = 0; row < made->rows; row++)
+        memmove(made->cells + row * columns, sheet_cell(made, row, 0), columns * sizeof(char *));
+    made->column_count = columns;
+}
+
+/* Free axes lead the rows, and free keys follow them. The metrics go where there is room. */
+static void choose_margins(pivot *self, name_list *rows, name_list *columns)
+{
+    const view *points = &self->points;
+    const spec *wanted = points->wanted;
+    arena *memory = points->memory;
+    name_list unplaced = view_having(points, view_unplaced(points), 2), leading = {0};
+    for (size_t i = 0; i < unplaced.count; i++)
+        if (points->dimensions[view_dimension(points, unplaced.items[i])].is_axis ||
+            string_equal(unplaced.items[i], "output"))
+            names_add(memory, &leading, unplaced.items[i]);
+    *rows = view_having(points, wanted->rows, 1);
+    *columns = view_having(points, wanted->columns, 1);
+
+    *rows = names_union(memory, names_union(memory, leading, *rows), unplaced);
+    if (names_have(*rows, "bound") && !names_have(*columns, GUARANTEE))
+        *rows = names_union(memory, *rows, view_having(points, names_of(memory, GUARANTEE), 1));
+
+    if (names_have(*columns, "bound") && names_have(unplaced, GUARANTEE)) {
+        *rows = names_without(memory, *rows, names_of(memory, GUARANTEE));
+        names_add(memory, columns, GUARANTEE);
+    }
+    size_t metrics = view_levels(points, 0).count;
+    if (names_have(*rows, METRIC) || names_have(*columns, METRIC) ||
+        (columns->count && metrics == 1))
+        return;
+    bool fits = !columns->count || metrics * view_group(points, *columns).count <= EASY_COLUMNS;
+    names_add(memory, fits ? columns : rows, METRIC);
+}
+
+bool pivot_make(arena *memory, const subject *topic, spec wanted, sheet_format format,
+                size_t max_rows, sheet *made, failure *why)
+{
+    pivot self = {.exact = format == SHEET_CSV, .made = made};
+    wanted.max_cells = wanted.lenient && max_rows < SIZE_MAX / 2 ? LENIENT_CELLS : 0;
+    if (!spec_resolve(memory, &topic->meaning, &wanted, why) ||
+        !view_select(memory, topic, &wanted, &self.points, why))
+        return false;
+    name_list rows, columns;
+    choose_margins(&self, &rows, &columns);
+    if (wanted.lenient)
+        view_thin(&self.points, columns, EASY_COLUMNS);
+    name_list shown = names_union(memory, rows, columns);
+    if (!view_separate(&self.points, names_union(memory, shown, names_of(memory, METRIC)), why))
+        return false;
+    view_thin(&self.points, rows, max_rows);
+    /* What was thinned to one value is said in a note. */
+    name_list spent =
+        names_without(memory, self.points.thinned, view_having(&self.points, rows, 2));
+    rows = names_without(memory, rows, spent);
+    self.rows = make_margin(&self.points, rows);
+    shown = names_union(memory, rows, columns);
+    self.columns = make_margin(&self.points, columns);
+    if (self.columns.count > MAX_COLUMNS)
+        return spec_fail(why, &wanted, "it has %zu columns, and the limit is %d; use rows or where",
+                         self.columns.count, MAX_COLUMNS);
+    self.cells = view_group(&self.points, shown);
+
+    *made = sheet_create(memory, self.rows.count, rows.count + 4 * self.columns.count + 1);
+    made->title = wanted.title;
+    add_labels(&self);
+    for (size_t i = 0; i < self.columns.count; i++)
+        self.has_published |= column_is_published(&self, i);
+    for (size_t i = 0; i < self.columns.count; i++)
+        add_values(&self, i);
+    add_notes(&self, shown);
+    trim_sheet(made, self.filled);
+    return true;
+}
+
+bool pivot_stored(arena *memory, const subject *topic, const table *stored,
+                  const config_node *where, sheet *made, failure *why)
+{
+    *made = sheet_create(memory, 0, stored->column_count);
+    made->notes = topic->notes;
+    size_t filter_count = where ? where->count : 0;
+    filter *filters = arena_new(memory, filter_count + 1, sizeof *filters);
+    for (size_t i = 0; i < filter_count; i++) {
+        const char *name = where->items[i]->key;
+        const column *cells = table_find(stored, name);
+        suggestion mend = {.wrong = name};
+        for (size_t j = 0; j < stored->column_count; j++)
+            suggestion_offer(&mend, stored->columns[j]->name);
+        if (!cells)
+            return fail(why, "%s has no column '%s'; %s", stored->name, name,
+                        suggestion_text(&mend));
+        filters[i] = filter_create(memory, cells, where->items[i]);
+        filters[i].keeps_blanks = config_find(topic->meaning.axes, name);
+    }
+    size_t *rows = arena_new(memory, stored->rows + 1, sizeof *rows);
+    for (size_t row = 0; row < stored->rows; row++)
+        if (filters_keep(filters, filter_count, row))
+            rows[made->rows++] = row;
+    made->stored_rows = rows;
+    for (size_t i = 0; i < stored->column_count; i++) {
+        const column *cells = stored->columns[i];
+        made->columns[i] = (sheet_column){"", cells->name, cells->type != COLUMN_TEXT, cells};
+    }
+    return true;
+}

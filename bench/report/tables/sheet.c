@@ -1,0 +1,290 @@
+#include "report/tables/sheet.h"
+
+#include "report/escape.h"
+#include "report/tables/digits.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+sheet sheet_create(arena *memory, size_t rows, size_t columns)
+{
+    return (sheet){.columns = arena_new(memory, columns, sizeof(sheet_column)),
+                   .column_count = columns,
+                   .rows = rows,
+                   .cells = arena_new(memory, rows * columns + 1, sizeof(char *))};
+}
+
+typedef struct {
+    const sheet *source;
+    FILE *out;
+    bool exact; /* stored numbers keep every digit */
+    number_text number;
+    text heading;
+} writer;
+
+/* What these two return lasts until the next call. */
+static const char *cell_text(writer *self, size_t row, size_t index)
+{
+    const column *stored = self->source->columns[index].stored;
+    if (!stored) {
+        const char *cell = *sheet_cell(self->source, row, index);
+        return cell ? cell : "";
+    }
+    row = self->source->stored_rows[row];
+    if (stored->type == COLUMN_TEXT)
+        return column_text(stored, row);
+    if (stored->type == COLUMN_INTEGER)
+        snprintf(self->number.text, sizeof self->number.text, "%lld",
+                 (long long)stored->integers[row]);
+    else if (isnan(column_number(stored, row)))
+        return "";
+    else
+        self->number = self->exact ? spell_number(column_number(stored, row))
+                                   : digits_rounded(column_number(stored, row), 6);
+    return self->number.text;
+}
+
+static const char *whole_heading(writer *self, size_t index)
+{
+    const sheet_column *heading = &self->source->columns[index];
+    self->heading.length = 0;
+    text_printf(&self->heading, "%s%s%s", heading->group, *heading->group ? ", " : "",
+                heading->name);
+    return text_string(&self->heading);
+}
+
+static bool has_groups(const sheet *self)
+{
+    for (size_t i = 0; i < self->column_count; i++)
+        if (*self->columns[i].group)
+            return true;
+    return false;
+}
+
+static size_t group_span(const sheet *self, size_t first)
+{
+    size_t end = first + 1;
+    while (end < self->column_count &&
+           string_equal(self->columns[end].group, self->columns[first].group))
+        end++;
+    return end - first;
+}
+
+/* Spaces are owed until text follows them, so that no line ends in one. */
+static void write_padded(FILE *out, const char *string, size_t width, bool right, size_t *owed)
+{
+    size_t padding = width - escape_plain(string, NULL);
+    if (*string) {
+        fprintf(out, "%*s", (int)(*owed + (right ? padding : 0)), "");
+        escape_plain(string, out);
+        *owed = 0;
+    }
+    *owed += (right && *string ? 0 : padding) + 2;
+}
+
+static size_t span_width(const size_t *widths, size_t first, size_t span)
+{
+    size_t width = 2 * (span - 1);
+    for (size_t i = first; i < first + span; i++)
+        width += widths[i];
+    return width;
+}
+
+static size_t *measure_columns(writer *self)
+{
+    const sheet *source = self->source;
+    size_t *widths = memory_new(source->column_count, sizeof *widths);
+    for (size_t i = 0; i < source->column_count; i++) {
+        widths[i] = escape_plain(source->columns[i].name, NULL);
+        for (size_t row = 0; row < source->rows; row++) {
+            size_t width = escape_plain(cell_text(self, row, i), NULL);
+            widths[i] = width > widths[i] ? width : widths[i];
+        }
+    }
+    for (size_t i = 0, span; i < source->column_count; i += span) {
+        span = group_span(source, i);
+        size_t needed = escape_plain(source->columns[i].group, NULL);
+        if (needed > span_width(widths, i, span))
+            widths[i] += needed - span_width(widths, i, span);
+    }
+    return widths;
+}
+
+static void write_wrapped(const char *string, FILE *out)
+{
+    enum {
+        LINE_WIDTH = 100
+    };
+    arena memory = {0};
+    name_list words = names_split(&memory, string, " \n");
+    for (size_t i = 0, used = 0; i < words.count; i++) {
+        if (i && used + escape_plain(words.items[i], NULL) > LINE_WIDTH)
+            used = 0;
+        fputs(!i ? "" : used ? " " : "\n", out);
+        used += escape_plain(words.items[i], out) + 1;
+    }
+    fputc('\n', out);
+    arena_free(&memory);
+}
+
+static void write_text(writer *self)
+{
+    const sheet *source = self->source;
+    size_t *widths = measure_columns(self), owed = 0;
+    if (source->title) {
+        escape_plain(source->title, self->out);
+        fputc('\n', self->out);
+    }
+    if (has_groups(source)) {
+        for (size_t i = 0, span; i < source->column_count; i += span) {
+            span = group_span(source, i);
+            write_padded(self->out, source->columns[i].group, span_width(widths, i, span), true,
+                         &owed);
+        }
+        fputc('\n', self->out);
+    }
+    for (size_t line = 0; line <= source->rows; line++) {
+        owed = 0;
+        for (size_t i = 0; i < source->column_count; i++)
+            write_padded(self->out, line ? cell_text(self, line - 1, i) : source->columns[i].name,
+                         widths[i], source->columns[i].numeric, &owed);
+        fputc('\n', self->out);
+    }
+    for (size_t i = 0; i < source->notes.count; i++)
+        write_wrapped(source->notes.items[i], self->out);
+    free(widths);
+}
+
+static void write_csv(writer *self)
+{
+    const sheet *source = self->source;
+    for (size_t line = 0; line <= source->rows; line++)
+        for (size_t i = 0; i < source->column_count; i++) {
+            if (line && source->columns[i].stored && source->columns[i].numeric)
+                fputs(cell_text(self, line - 1, i), self->out);
+            else
+                escape_csv(line ? cell_text(self, line - 1, i) : whole_heading(self, i), self->out);
+            fputc(i + 1 < source->column_count ? ',' : '\n', self->out);
+        }
+}
+
+static void write_between(FILE *out, const char *before, void (*escape)(const char *, FILE *),
+                          const char *string, const char *after)
+{
+    fputs(before, out);
+    escape(string, out);
+    fputs(after, out);
+}
+
+static void write_markdown(writer *self)
+{
+    const sheet *source = self->source;
+    if (source->title)
+        write_between(self->out, "**", escape_markdown, source->title, "**\n\n");
+    for (size_t i = 0; i < source->column_count; i++)
+        write_between(self->out, "| ", escape_markdown, whole_heading(self, i), " ");
+    fputs("|\n", self->out);
+    for (size_t i = 0; i < source->column_count; i++)
+        fputs(source->columns[i].numeric ? "|---:" : "|:---", self->out);
+    fputs("|\n", self->out);
+    for (size_t row = 0; row < source->rows; row++) {
+        for (size_t i = 0; i < source->column_count; i++)
+            write_between(self->out, "| ", escape_markdown, cell_text(self, row, i), " ");
+        fputs("|\n", self->out);
+    }
+    for (size_t i = 0; i < source->notes.count; i++)
+        write_between(self->out, "\n", escape_markdown, source->notes.items[i], "\n");
+}
+
+static void latex_cell(const char *string, FILE *out)
+{
+    bool stacked = strchr(string, '\n');
+    write_between(out, stacked ? "\\shortstack[l]{" : "", escape_latex, string, stacked ? "}" : "");
+}
+
+static void write_latex_groups(const sheet *source, FILE *out)
+{
+    for (size_t i = 0, span; i < source->column_count; i += span) {
+        span = group_span(source, i);
+        fprintf(out, "%s\\multicolumn{%zu}{c}", i ? " & " : "", span);
+        write_between(out, "{", latex_cell, source->columns[i].group, "}");
+    }
+    fputs(" \\\\\n", out);
+    for (size_t i = 0, span; i < source->column_count; i += span) {
+        span = group_span(source, i);
+        if (*source->columns[i].group)
+            fprintf(out, "\\cmidrule(lr){%zu-%zu}\n", i + 1, i + span);
+    }
+}
+
+static void write_latex(writer *self)
+{
+    const sheet *source = self->source;
+    FILE *out = self->out;
+    fputs("% Needs \\usepackage{booktabs}.\n", out);
+    if (source->title)
+        write_between(out, "\\noindent{}", escape_latex, source->title, "\\par\\smallskip\n");
+    fputs("\\noindent\\begin{tabular}{", out);
+    for (size_t i = 0; i < source->column_count; i++)
+        fputc(source->columns[i].numeric ? 'r' : 'l', out);
+    fputs("}\n\\toprule\n", out);
+    if (has_groups(source))
+        write_latex_groups(source, out);
+    for (size_t line = 0; line <= source->rows; line++) {
+        for (size_t i = 0; i < source->column_count; i++) {
+            const char *cell = line ? cell_text(self, line - 1, i) : source->columns[i].name;
+            bool negative = line && source->columns[i].numeric && *cell == '-';
+            fputs(i ? " & " : *cell == '(' ? "{}" : "", out);
+            write_between(out, negative ? "$-$" : "", latex_cell, cell + negative, "");
+        }
+        fputs(line ? " \\\\\n" : " \\\\\n\\midrule\n", out);
+    }
+    fputs("\\bottomrule\n\\end{tabular}\n", out);
+    for (size_t i = 0; i < source->notes.count; i++)
+        write_between(out, "\\par\\noindent{\\footnotesize{}", escape_latex, source->notes.items[i],
+                      "\\par}\n");
+}
+
+static void write_html(writer *self)
+{
+    const sheet *source = self->source;
+    FILE *out = self->out;
+    fputs("<figure class=\"sheet\">\n", out);
+    if (source->title)
+        write_between(out, "<figcaption>", escape_html, source->title, "</figcaption>\n");
+    fputs("<table>\n<thead>\n<tr>", out);
+    for (size_t i = 0, span; has_groups(source) && i < source->column_count; i += span) {
+        span = group_span(source, i);
+        fprintf(out, "<th class=\"group\" colspan=\"%zu\">", span);
+        write_between(out, "", escape_html, source->columns[i].group,
+                      i + span < source->column_count ? "</th>" : "</th></tr>\n<tr>");
+    }
+    for (size_t i = 0; i < source->column_count; i++)
+        write_between(out, source->columns[i].numeric ? "<th class=\"number\">" : "<th>",
+                      escape_html, source->columns[i].name, "</th>");
+    fputs("</tr>\n</thead>\n", out);
+    for (size_t row = 0; row < source->rows; row++) {
+        fputs("<tr>", out);
+        for (size_t i = 0; i < source->column_count; i++)
+            write_between(out, source->columns[i].numeric ? "<td class=\"number\">" : "<td>",
+                          escape_html, cell_text(self, row, i), "</td>");
+        fputs("</tr>\n", out);
+    }
+    fputs("</table>\n", out);
+    for (size_t i = 0; i < source->notes.count; i++)
+        write_between(out, "<p class=\"note\">", escape_html, source->notes.items[i], "</p>\n");
+    fputs("</figure>\n", out);
+}
+
+void sheet_write(const sheet *self, sheet_format format, FILE *out)
+{
+    static void (*const formats[])(writer *) = {[SHEET_TEXT] = write_text,
+                                                [SHEET_CSV] = write_csv,
+                                                [SHEET_MARKDOWN] = write_markdown,
+                                                [SHEET_LATEX] = write_latex,
+                                                [SHEET_HTML] = write_html};
+    writer work = {.source = self, .out = out, .exact = format == SHEET_CSV};
+    formats[format](&work);
+    free(work.heading.bytes);
+}
