@@ -1,4 +1,4 @@
-#include "sources/producer.h"
+#include "sources/pipeline/run.h"
 
 #include <pthread.h>
 #include <stdlib.h>

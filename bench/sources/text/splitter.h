@@ -1,6 +1,6 @@
 /* Cuts text into records and cells. */
-#ifndef BENCH_SOURCES_FILES_SPLITTER_H
-#define BENCH_SOURCES_FILES_SPLITTER_H
+#ifndef BENCH_SOURCES_TEXT_SPLITTER_H
+#define BENCH_SOURCES_TEXT_SPLITTER_H
 
 #include "sources/files/span.h"
 

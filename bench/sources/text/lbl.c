@@ -1,6 +1,6 @@
 /* The Internet Traffic Archive's sanitised traces (Paxson and Floyd, 1995). In a .tcp file the
  * first time is absolute, and the others are offsets from its whole seconds. */
-#include "sources/files/table.h"
+#include "sources/text/table.h"
 
 #include <stdlib.h>
 

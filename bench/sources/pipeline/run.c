@@ -1,7 +1,7 @@
-#include "sources/producer.h"
+#include "sources/pipeline/run.h"
 
-#include "sources/drifter.h"
 #include "sources/generate/arrange.h"
+#include "sources/pipeline/drifter.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
  * as the rows below it; what stands above it is a title. If they are wanted by number, the
  * delimiter is the first that cuts most rows alike, and a header is a row of words above numbers.
  */
-#include "sources/files/layout.h"
+#include "sources/text/layout.h"
 
 #include "sources/files/cells.h"
 

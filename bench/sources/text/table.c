@@ -1,8 +1,8 @@
-#include "sources/files/table.h"
+#include "sources/text/table.h"
 
 #include "sources/files/cells.h"
-#include "sources/files/layout.h"
-#include "sources/files/lines.h"
+#include "sources/text/layout.h"
+#include "sources/text/lines.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
 /* Works out a table's delimiter and header from its first lines and the columns that are wanted. */
-#ifndef BENCH_SOURCES_FILES_LAYOUT_H
-#define BENCH_SOURCES_FILES_LAYOUT_H
+#ifndef BENCH_SOURCES_TEXT_LAYOUT_H
+#define BENCH_SOURCES_TEXT_LAYOUT_H
 
 #include "sources/files/format.h"
-#include "sources/files/splitter.h"
+#include "sources/text/splitter.h"
 
 enum {
     MAX_TITLE_LINES = 1000

@@ -1,4 +1,4 @@
-#include "sources/slots.h"
+#include "sources/pipeline/columns.h"
 
 #define MAX_TUPLES 1e11
 

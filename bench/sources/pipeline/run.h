@@ -1,10 +1,10 @@
 /* Follows a recipe, a frame at a time:
  *
  *     arrivals or the file -> drawn columns -> order -> drift -> where -> deletions -> checks */
-#ifndef BENCH_SOURCES_PRODUCER_H
-#define BENCH_SOURCES_PRODUCER_H
+#ifndef BENCH_SOURCES_PIPELINE_RUN_H
+#define BENCH_SOURCES_PIPELINE_RUN_H
 
-#include "sources/recipe.h"
+#include "sources/pipeline/plan.h"
 
 /* Each use of randomness in a stream has a seed of its own. New ones go last. */
 typedef enum {

@@ -1,9 +1,9 @@
 /* The first half of reading a recipe: which columns it needs, and where each comes from. */
-#ifndef BENCH_SOURCES_SLOTS_H
-#define BENCH_SOURCES_SLOTS_H
+#ifndef BENCH_SOURCES_PIPELINE_COLUMNS_H
+#define BENCH_SOURCES_PIPELINE_COLUMNS_H
 
 #include "sources/options.h"
-#include "sources/recipe.h"
+#include "sources/pipeline/plan.h"
 
 /* Sets the recipe's file, shape, slots, outputs, keys, tests and drift, and the file's facts. */
 bool slots_resolve(catalog *files, const source_options *options, const config_node *drift,

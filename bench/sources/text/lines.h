@@ -1,9 +1,9 @@
 /* A window of whole lines over an input. */
-#ifndef BENCH_SOURCES_FILES_LINES_H
-#define BENCH_SOURCES_FILES_LINES_H
+#ifndef BENCH_SOURCES_TEXT_LINES_H
+#define BENCH_SOURCES_TEXT_LINES_H
 
 #include "sources/files/input.h"
-#include "sources/files/splitter.h"
+#include "sources/text/splitter.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 

@@ -1,8 +1,8 @@
 /* Applies a recipe's drift of values and keys to its tuples. */
-#ifndef BENCH_SOURCES_DRIFTER_H
-#define BENCH_SOURCES_DRIFTER_H
+#ifndef BENCH_SOURCES_PIPELINE_DRIFTER_H
+#define BENCH_SOURCES_PIPELINE_DRIFTER_H
 
-#include "sources/recipe.h"
+#include "sources/pipeline/plan.h"
 
 typedef struct drifter drifter;
 

@@ -1,4 +1,4 @@
-#include "sources/files/lines.h"
+#include "sources/text/lines.h"
 
 #include <inttypes.h>
 

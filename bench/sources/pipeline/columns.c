@@ -1,6 +1,6 @@
 /* A generated column is drawn only if something uses it. Its seed comes from its name, so that
  * changes no other column. */
-#include "sources/slots.h"
+#include "sources/pipeline/columns.h"
 
 typedef struct {
     recipe *plan;

@@ -1,6 +1,6 @@
 /* The `table` format's parts, for formats that are tables with known columns. */
-#ifndef BENCH_SOURCES_FILES_TABLE_H
-#define BENCH_SOURCES_FILES_TABLE_H
+#ifndef BENCH_SOURCES_TEXT_TABLE_H
+#define BENCH_SOURCES_TEXT_TABLE_H
 
 #include "sources/files/format.h"
 #include "sources/files/span.h"

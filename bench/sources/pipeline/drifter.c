@@ -1,6 +1,6 @@
-#include "sources/drifter.h"
+#include "sources/pipeline/drifter.h"
 
-#include "sources/producer.h"
+#include "sources/pipeline/run.h"
 
 #include <stdlib.h>
 

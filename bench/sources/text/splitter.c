@@ -1,6 +1,6 @@
 /* libcsv reads every record that has a quoted cell. The others need no copy, and are cut in place
  * at several times its speed. */
-#include "sources/files/splitter.h"
+#include "sources/text/splitter.h"
 
 #include "sources/files/format.h"
 

@@ -1,6 +1,6 @@
 /* A source's config, drift and request, checked and resolved into how to make its tuples. */
-#ifndef BENCH_SOURCES_RECIPE_H
-#define BENCH_SOURCES_RECIPE_H
+#ifndef BENCH_SOURCES_PIPELINE_PLAN_H
+#define BENCH_SOURCES_PIPELINE_PLAN_H
 
 #include "sources/catalog.h"
 #include "sources/generate/arrivals.h"
