@@ -1,5 +1,5 @@
 /* The reduction's stack of levels. reduction.h has the idea. */
-#include "correlated/reduction.h"
+#include "correlated/reduction/reduction.h"
 
 #include "base/error.h"
 #include "correlated/front.h"

@@ -1,5 +1,5 @@
 /* The reduction's lowest level: a sketch for each of the smallest distinct values. */
-#include "correlated/reduction.h"
+#include "correlated/reduction/reduction.h"
 
 #include "base/records.h"
 

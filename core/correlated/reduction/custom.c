@@ -1,7 +1,7 @@
 /* The reduction over a user's own sketch. No config can name it, so it is not in the table. */
 #include "base/error.h"
 #include "correlated/front.h"
-#include "correlated/reduction.h"
+#include "correlated/reduction/reduction.h"
 #include "internal/hash.h"
 
 #include <string.h>

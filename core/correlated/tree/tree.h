@@ -14,8 +14,8 @@
  *
  * Space is O(log Fk / theta^k) nodes times a polynomial in the 64 bits; in practice a few hundred
  * nodes. Most updates are one look-up and one counter. */
-#ifndef WEIR_CORRELATED_TREE_H
-#define WEIR_CORRELATED_TREE_H
+#ifndef WEIR_CORRELATED_TREE_TREE_H
+#define WEIR_CORRELATED_TREE_TREE_H
 
 #include "sketches/moment.h"
 

@@ -1,6 +1,6 @@
 /* One tree of the reduction. */
 #include "correlated/front.h"
-#include "correlated/reduction.h"
+#include "correlated/reduction/reduction.h"
 #include "internal/order.h"
 #include "sketches/moment.h"
 

@@ -1,5 +1,5 @@
 /* The reduction's saved state: the singletons, then each tree from the root, left half first. */
-#include "correlated/reduction.h"
+#include "correlated/reduction/reduction.h"
 
 enum {
     HAS_LEFT = 1,

@@ -1,5 +1,5 @@
 /* The sweep: it sorts the buffer in, then rebuilds the nodes from left to right. */
-#include "correlated/tree.h"
+#include "correlated/tree/tree.h"
 
 #include "base/records.h"
 

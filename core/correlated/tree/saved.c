@@ -1,6 +1,6 @@
 /* The tree's saved state. It includes the buffer and the limits, so a loaded tree goes on exactly
  * as the saved one would. */
-#include "correlated/tree.h"
+#include "correlated/tree/tree.h"
 
 enum {
     LEAST_NODE_BYTES = 20,

@@ -1,5 +1,5 @@
 /* The tree's updates, queries and merges. tree.h has the idea. */
-#include "correlated/tree.h"
+#include "correlated/tree/tree.h"
 
 #include "base/error.h"
 

@@ -1,7 +1,7 @@
 /* The method of Tirthapura and Woodruff: their reduction over the sketches of F1 to F4, and their
  * sampling by levels for F0. */
 #include "correlated/distinct/common.h"
-#include "correlated/reduction.h"
+#include "correlated/reduction/reduction.h"
 #include "sketches/moment.h"
 
 typedef struct {

@@ -13,8 +13,8 @@
  * Three things are ours. A bucket knows the least and largest value in it, so fewer straddle. A
  * heavy tuple is spread down its path as its repeats would be. Intervals are halved within the
  * stated range of the values, so that no depth is spent on values that never come. */
-#ifndef WEIR_CORRELATED_REDUCTION_H
-#define WEIR_CORRELATED_REDUCTION_H
+#ifndef WEIR_CORRELATED_REDUCTION_REDUCTION_H
+#define WEIR_CORRELATED_REDUCTION_REDUCTION_H
 
 #include "internal/correlated.h"
 #include "sketches/sketch.h"
