@@ -1,6 +1,6 @@
 #include "experiments/shedding/pass.h"
 
-#include "experiments/shedding/sampler.h"
+#include "experiments/shedding/engine.h"
 #include "internal/normal.h"
 
 #include <stdlib.h>
@@ -92,13 +92,13 @@ static void answer_window(pass *self, track *answering, size_t window)
                         (double *[]){evidence->estimate, evidence->variance, evidence->sampled}, 3);
 }
 
-static void close_pane(pass *self, const sampler_type *sampler, void *sampling, int64_t pane)
+static void close_pane(pass *self, const engine_type *engine, void *sampling, int64_t pane)
 {
     const shedding_plan *plan = self->plan;
     size_t rates = self->work->point_count;
     if (pane + 1 < plan->shape.panes_per_window) {
         for (size_t i = 0; i < rates; i++)
-            sampler->close(sampling, i, NULL, NULL);
+            engine->close(sampling, i, NULL, NULL);
         return;
     }
     size_t window = (size_t)(pane + 1 - plan->shape.panes_per_window);
@@ -107,7 +107,7 @@ static void close_pane(pass *self, const sampler_type *sampler, void *sampling, 
     for (size_t i = 0; scored && i < rates; i++)
         score_prepare_bounds(self, &self->tracks[i], window);
     for (size_t i = 0; i < rates; i++) {
-        sampler->close(sampling, i, &self->evidence, scored && plan->needs_ranks ? &visitor : NULL);
+        engine->close(sampling, i, &self->evidence, scored && plan->needs_ranks ? &visitor : NULL);
         answer_window(self, &self->tracks[i], window);
         if (scored)
             score_window(self, &self->tracks[i], window);
@@ -125,17 +125,17 @@ static bool read_stream(pass *self, source *stream, truth *growing, failure *why
     pane_reader *reader = panes_read(stream, self->first_trial, &self->plan->shape, why);
     if (!reader)
         return false;
-    sampler_job job = {.query = self->query,
-                       .panes = (size_t)self->plan->shape.panes_per_window,
-                       .rate_count = work->point_count,
-                       .rates_drift = self->plan->facts.has_rate_drift,
-                       .seed = work->setup->seed,
-                       .first_trial = (uint64_t)self->first_trial,
-                       .lanes = self->lanes,
-                       .kernel = self->kernel,
-                       .memory = &self->memory};
-    const sampler_type *sampler = sampler_choose(&job);
-    void *sampling = sampler->create(&job);
+    engine_job job = {.query = self->query,
+                      .panes = (size_t)self->plan->shape.panes_per_window,
+                      .rate_count = work->point_count,
+                      .rates_drift = self->plan->facts.has_rate_drift,
+                      .seed = work->setup->seed,
+                      .first_trial = (uint64_t)self->first_trial,
+                      .lanes = self->lanes,
+                      .kernel = self->kernel,
+                      .memory = &self->memory};
+    const engine_type *engine = engine_choose(&job);
+    void *sampling = engine->create(&job);
     double *rates = arena_new(&self->memory, work->point_count, sizeof *rates);
 
     pane_piece piece;
@@ -144,11 +144,11 @@ static bool read_stream(pass *self, source *stream, truth *growing, failure *why
            (ok = !growing || truth_add(growing, &piece, why))) {
         for (size_t i = 0; i < work->point_count; i++)
             rates[i] = drifted_rate(work->points[i].knobs[KNOB_RATE], piece.rate_factor);
-        sampler->add(sampling, &piece.tuples, rates);
+        engine->add(sampling, &piece.tuples, rates);
         if (piece.closes)
-            close_pane(self, sampler, sampling, piece.pane);
+            close_pane(self, engine, sampling, piece.pane);
     }
-    sampler->destroy(sampling);
+    engine->destroy(sampling);
     panes_close(reader);
     return ok;
 }

@@ -4,8 +4,8 @@
  * The shedder and the window are timed once per rate, and each method on copies of their summaries.
  * Timing the whole for each method would bury their small differences in the noise of what they
  * share. Reading the clock is a system call, so the stream is gathered into stretches first. */
+#include "experiments/shedding/engine.h"
 #include "experiments/shedding/pass.h"
-#include "experiments/shedding/sampler.h"
 #include "measure/cost.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The exact answers come from the same window and aggregate as the estimates, at rate 1. */
 #include "experiments/shedding/truth.h"
 
-#include "experiments/shedding/sampler.h"
+#include "experiments/shedding/engine.h"
 #include "measure/lanes.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
-/* A sampler yields each window's evidence at several rates, in several trials, with the bits that a
- * shedder and a window of libweir give. The first one in samplers.def that serves a job does it. */
-#ifndef BENCH_EXPERIMENTS_SHEDDING_SAMPLER_H
-#define BENCH_EXPERIMENTS_SHEDDING_SAMPLER_H
+/* An engine yields each window's evidence at several rates, in several trials, with the bits that a
+ * shedder and a window of libweir give. The first one in engines.def that serves a job does it. */
+#ifndef BENCH_EXPERIMENTS_SHEDDING_ENGINE_H
+#define BENCH_EXPERIMENTS_SHEDDING_ENGINE_H
 
 #include "internal/sampling.h"
 #include "sources/source.h"
@@ -18,19 +18,19 @@ typedef struct {
     uint64_t seed, first_trial;
     size_t lanes; /* consecutive trials */
     weir_kernel kernel;
-    arena *memory; /* outlasts the sampler, as the job does */
-} sampler_job;
+    arena *memory; /* outlasts the engine, as the job does */
+} engine_job;
 
-static inline size_t sampler_groups(const sampler_job *job)
+static inline size_t engine_groups(const engine_job *job)
 {
     return (job->lanes + WEIR_TRIAL_GROUP - 1) / WEIR_TRIAL_GROUP;
 }
 
 /* The draws of the job's trials, in that many groups. */
-weir_trials *sampler_trials(const sampler_job *job);
+weir_trials *engine_trials(const engine_job *job);
 
 /* Is shown each lane's sample in ascending order, for the bounds that are order statistics. A
- * sampler may show a rate's samples during the `close` of an earlier rate. */
+ * engine may show a rate's samples during the `close` of an earlier rate. */
 typedef struct {
     void (*visit)(void *context, size_t rate_index, size_t lane, const double *sorted,
                   size_t count);
@@ -38,8 +38,8 @@ typedef struct {
 } sample_visitor;
 
 typedef struct {
-    bool (*serves)(const sampler_job *job);
-    void *(*create)(const sampler_job *job);
+    bool (*serves)(const engine_job *job);
+    void *(*create)(const engine_job *job);
     void (*destroy)(void *self);
 
     /* The next tuples of the stream, all in the open pane, with that pane's rates. Every pane gets
@@ -50,9 +50,9 @@ typedef struct {
      * window is whole. `visitor` is NULL unless the query is a quantile and a bound needs it. */
     void (*close)(void *self, size_t rate_index, const weir_evidence *evidence,
                   const sample_visitor *visitor);
-} sampler_type;
+} engine_type;
 
-const sampler_type *sampler_choose(const sampler_job *job);
+const engine_type *engine_choose(const engine_job *job);
 
 /* For calls of libweir whose arguments are known to be valid, which leaves only memory to fail. */
 static inline void must_succeed(weir_status status)

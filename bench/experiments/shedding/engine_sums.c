@@ -1,5 +1,5 @@
-/* The sampler of the aggregates that need only sums: libweir's many-trials kernels. */
-#include "experiments/shedding/sampler.h"
+/* The engine of the aggregates that need only sums: libweir's many-trials kernels. */
+#include "experiments/shedding/engine.h"
 #include "measure/lanes.h"
 
 #include <stdlib.h>
@@ -9,7 +9,7 @@ enum {
 };
 
 typedef struct {
-    const sampler_job *job;
+    const engine_job *job;
     weir_heap heap;
     weir_trials *trials;
     weir_trial_sums *open; /* by group, then rate */
@@ -20,20 +20,20 @@ typedef struct {
     double *ones; /* the values of a query that has no column */
 } sums_state;
 
-static bool serves(const sampler_job *job)
+static bool serves(const engine_job *job)
 {
     return !job->query->aggregate->keeps_tuples && !job->query->aggregate->tally;
 }
 
-static void *create(const sampler_job *job)
+static void *create(const engine_job *job)
 {
     arena *memory = job->memory;
     size_t open_doubles = job->rate_count * sizeof(weir_trial_sums) / sizeof(double);
     sums_state *self = arena_new(memory, 1, sizeof *self);
     *self = (sums_state){
         .job = job,
-        .trials = sampler_trials(job),
-        .open = (weir_trial_sums *)lane_arrays(memory, sampler_groups(job), open_doubles),
+        .trials = engine_trials(job),
+        .open = (weir_trial_sums *)lane_arrays(memory, engine_groups(job), open_doubles),
         .rates = arena_new(memory, job->rate_count, sizeof(double)),
         .limits = arena_new(memory, job->rate_count, sizeof(uint32_t)),
         .rings = arena_new(memory, job->rate_count, sizeof(weir_ring)),
@@ -69,7 +69,7 @@ static void add(void *state, const batch *tuples, const double *rates)
         size_t count =
             tuples->count - done < TUPLES_AT_ONCE ? tuples->count - done : TUPLES_AT_ONCE;
         const double *values = self->ones ? self->ones : tuples->values[0] + done;
-        for (size_t group = 0; group < sampler_groups(self->job); group++)
+        for (size_t group = 0; group < engine_groups(self->job); group++)
             weir_trials_add(&self->trials[group], values, count, self->limits, rate_count,
                             &self->open[group * rate_count]);
     }
@@ -90,7 +90,7 @@ static void close_pane(void *state, size_t rate_index, const weir_evidence *evid
 {
     (void)visitor;
     sums_state *self = state;
-    const sampler_job *job = self->job;
+    const engine_job *job = self->job;
     weir_trial_sums *open = &self->open[rate_index];
     size_t lane = 0;
     for (; lane + WEIR_TRIAL_GROUP <= job->lanes; lane += WEIR_TRIAL_GROUP, open += job->rate_count)
@@ -106,4 +106,4 @@ static void close_pane(void *state, size_t rate_index, const weir_evidence *evid
                                                     evidence, NULL));
 }
 
-const sampler_type sums_sampler = {serves, create, destroy, add, close_pane};
+const engine_type sums_engine = {serves, create, destroy, add, close_pane};

@@ -1,6 +1,6 @@
-/* The sampler of quantiles. A window is sorted once. Each trial then thins it from the highest rate
+/* The engine of quantiles. A window is sorted once. Each trial then thins it from the highest rate
  * down, and finds every sample already in order. */
-#include "experiments/shedding/sampler.h"
+#include "experiments/shedding/engine.h"
 #include "internal/parzen.h"
 #include "internal/sort.h"
 #include "measure/lanes.h"
@@ -15,7 +15,7 @@ enum {
 #define DRAW_BYTES (WEIR_TRIAL_GROUP * sizeof(uint32_t)) /* for one tuple in one group */
 
 typedef struct {
-    const sampler_job *job;
+    const engine_job *job;
     weir_heap heap;
     weir_trials *trials;
     double *rates, *levels;
@@ -34,7 +34,7 @@ typedef struct {
 } ranks_state;
 
 /* Where rates differ within a window its tuples have weights, which this does not keep. */
-static bool serves(const sampler_job *job)
+static bool serves(const engine_job *job)
 {
     return job->query->aggregate->form == WEIR_FORM_QUANTILE &&
            (job->panes == 1 || !job->rates_drift);
@@ -45,7 +45,7 @@ static void reserve(ranks_state *self, size_t needed)
     if (needed <= self->capacity)
         return;
     self->values = memory_reserve(self->values, &self->capacity, needed, sizeof(double));
-    size_t room = self->capacity, groups = sampler_groups(self->job);
+    size_t room = self->capacity, groups = engine_groups(self->job);
     for (size_t group = 0; group < groups; group++)
         self->draws[group] = memory_resize(self->draws[group], room, DRAW_BYTES);
     self->order = memory_resize(self->order, room, sizeof(size_t));
@@ -55,19 +55,19 @@ static void reserve(ranks_state *self, size_t needed)
     self->sample = memory_new(room + WEIR_PARZEN_SLACK, sizeof(double));
 }
 
-static void *create(const sampler_job *job)
+static void *create(const engine_job *job)
 {
     const weir_query *query = job->query;
     ranks_state *self = arena_new(job->memory, 1, sizeof *self);
     *self = (ranks_state){
         .job = job,
-        .trials = sampler_trials(job),
+        .trials = engine_trials(job),
         .rates = arena_new(job->memory, job->rate_count, sizeof(double)),
         .levels = arena_new(job->memory, query->shape.outputs, sizeof(double)),
         .rate_order = arena_new(job->memory, job->rate_count, sizeof(size_t)),
         .evidence = arena_new(job->memory, job->rate_count, sizeof(weir_evidence)),
         .pane_sizes = arena_new(job->memory, job->panes, sizeof(size_t)),
-        .draws = arena_new(job->memory, sampler_groups(job), sizeof(uint32_t *)),
+        .draws = arena_new(job->memory, engine_groups(job), sizeof(uint32_t *)),
     };
     for (size_t output = 0; output < query->shape.outputs; output++)
         self->levels[output] = query->aggregate->quantile_level(query->options, output);
@@ -82,7 +82,7 @@ static void *create(const sampler_job *job)
 static void destroy(void *state)
 {
     ranks_state *self = state;
-    for (size_t group = 0; group < sampler_groups(self->job); group++)
+    for (size_t group = 0; group < engine_groups(self->job); group++)
         free(self->draws[group]);
     free(self->values);
     free(self->order);
@@ -99,7 +99,7 @@ static void add(void *state, const batch *tuples, const double *rates)
         return;
     reserve(self, self->count + tuples->count);
     memcpy(self->values + self->count, tuples->values[0], tuples->count * sizeof(double));
-    for (size_t group = 0; group < sampler_groups(self->job); group++)
+    for (size_t group = 0; group < engine_groups(self->job); group++)
         weir_trials_draw(&self->trials[group], tuples->count,
                          self->draws[group] + self->count * WEIR_TRIAL_GROUP);
     self->count += tuples->count;
@@ -129,7 +129,7 @@ WEIR_KERNEL_CLONES(arrange,
 
 static void observe_lane(ranks_state *self, size_t lane, const sample_visitor *visitor)
 {
-    const sampler_job *job = self->job;
+    const engine_job *job = self->job;
     uint32_t *draws = self->sorted_draws + lane % WEIR_TRIAL_GROUP * self->count;
     weir_drawn wider = {self->sorted, draws, self->count}, kept = {self->sample, draws, 0};
     for (size_t place = job->rate_count; place-- > 0; wider = kept) {
@@ -165,7 +165,7 @@ static void slide(ranks_state *self)
     size_t *dropped = &self->pane_sizes[++self->closed % self->job->panes];
     self->count -= *dropped;
     memmove(self->values, self->values + *dropped, self->count * sizeof(double));
-    for (size_t group = 0; group < sampler_groups(self->job); group++)
+    for (size_t group = 0; group < engine_groups(self->job); group++)
         memmove(self->draws[group], self->draws[group] + *dropped * WEIR_TRIAL_GROUP,
                 self->count * DRAW_BYTES);
     *dropped = 0;
@@ -184,4 +184,4 @@ static void close_pane(void *state, size_t rate_index, const weir_evidence *evid
         slide(self);
 }
 
-const sampler_type ranks_sampler = {serves, create, destroy, add, close_pane};
+const engine_type ranks_engine = {serves, create, destroy, add, close_pane};

@@ -1,5 +1,5 @@
-/* The sampler of any aggregate: a window of libweir for each rate and trial. */
-#include "experiments/shedding/sampler.h"
+/* The engine of any aggregate: a window of libweir for each rate and trial. */
+#include "experiments/shedding/engine.h"
 
 #include <stdlib.h>
 #include <weir/window.h>
@@ -9,7 +9,7 @@ enum {
 };
 
 typedef struct {
-    const sampler_job *job;
+    const engine_job *job;
     weir_heap heap;
     weir_trials *trials;
     weir_window **windows; /* by rate, then lane */
@@ -18,19 +18,19 @@ typedef struct {
     uint32_t draws[TUPLES_AT_ONCE * WEIR_TRIAL_GROUP];
 } windows_state;
 
-static bool serves(const sampler_job *job)
+static bool serves(const engine_job *job)
 {
     (void)job;
     return true;
 }
 
-static void *create(const sampler_job *job)
+static void *create(const engine_job *job)
 {
     arena *memory = job->memory;
     weir_shape shape = job->query->shape;
     windows_state *self = arena_new(memory, 1, sizeof *self);
     self->job = job;
-    self->trials = sampler_trials(job);
+    self->trials = engine_trials(job);
     self->windows = arena_new(memory, job->rate_count * job->lanes, sizeof(weir_window *));
     self->one_lane =
         weir_evidence_on(arena_new(memory, WEIR_EVIDENCE_ARRAYS * shape.outputs, sizeof(double)),
@@ -54,7 +54,7 @@ static void destroy(void *state)
 static void add_to_lane(windows_state *self, size_t lane, const double *rows, size_t count,
                         const double *rates)
 {
-    const sampler_job *job = self->job;
+    const engine_job *job = self->job;
     const uint32_t *draws = self->draws + lane % WEIR_TRIAL_GROUP;
     size_t columns = job->query->shape.columns;
     for (size_t i = 0; i < job->rate_count; i++) {
@@ -125,4 +125,4 @@ static void close_pane(void *state, size_t rate_index, const weir_evidence *evid
     }
 }
 
-const sampler_type windows_sampler = {serves, create, destroy, add, close_pane};
+const engine_type windows_engine = {serves, create, destroy, add, close_pane};
