@@ -51,7 +51,7 @@ static void print_kind_details(const listing *self, const kind *owner)
                                 describe_param(self->memory, NULL, &each->param), each->fallback));
     for (const table_layout *layout = owner->tables; layout->name; layout++) {
         const char *columns = "";
-        for (const field *each = layout->fields; each->name; each++)
+        for (const column_layout *each = layout->columns; each->name; each++)
             columns = arena_printf(self->memory, "%s %s", columns, each->name);
         print_item(self, arena_printf(self->memory, "/%s", layout->name),
                    arena_printf(self->memory, "a table with a row for %s: `%s`", layout->help,

@@ -135,13 +135,13 @@ static const weir_param params[] = {
     {0},
 };
 
-static const field fields[] = {
-    FIELD(formula_row, bound, FIELD_KEY, "bound", 0),
-    FIELD(formula_row, moments, FIELD_KEY, "moments", 0),
-    FIELD(formula_row, guarantee, FIELD_KEY, "guarantee", 0),
-    FIELD(formula_row, factor, FIELD_METRIC, "factor of the error bound", 1 << EPSILON),
-    FIELD(formula_row, half_width, FIELD_METRIC, "relative half-width", 1 << EPSILON),
-    FIELD(formula_row, rate_needed, FIELD_METRIC, "rate that the bound demands", 1 << RATE),
+static const column_layout columns[] = {
+    SHARED_COLUMN(formula_row, bound, 0),
+    SHARED_COLUMN(formula_row, moments, 0),
+    SHARED_COLUMN(formula_row, guarantee, 0),
+    METRIC_COLUMN(formula_row, factor, "factor of the error bound", LOWER_IS_BETTER, 1 << EPSILON),
+    SHARED_COLUMN(formula_row, half_width, 1 << EPSILON),
+    SHARED_COLUMN(formula_row, rate_needed, 1 << RATE),
     {0},
 };
 
@@ -153,7 +153,8 @@ const kind formula_kind = {
                             DELTA_KNOB(true),
                             {{0}, NULL, false}},
     .stream_keys = (const char *const[]){NULL},
-    .tables = (const table_layout[]){{"bounds", "cell and bound", fields, false}, {0}},
+    .tables = (const table_layout[]){{"bounds", "cell and bound", columns, false}, {0}},
+    .ranked_by = "[half_width]",
     .headline = "{rows: [rate, bound], y: [factor, half_width, rate_needed]}",
     .figures = "{factor: {x: rate, y: factor, series: bound, facet: delta, logy: true,"
                "          note: By formula; no coverage is observed},"

@@ -11,8 +11,8 @@
 #define BENCH_EXPERIMENTS_KIND_H
 
 #include "config/bind.h"
+#include "experiments/columns.h"
 #include "sources/source.h"
-#include "util/table.h"
 
 enum {
     MAX_KNOBS = 6,
@@ -56,37 +56,15 @@ typedef struct {
             "0.05", scoring                                                                        \
     }
 
-typedef enum {
-    FIELD_KEY,    /* tells apart the rows of a cell and trial: output, method, bound, ... */
-    FIELD_TRIAL,  /* the int64_t column `trial` */
-    FIELD_METRIC, /* a double or int64_t that `summary` averages over trials, leaving out NaN */
-    FIELD_DATA    /* stored only */
-} field_role;
-
-/* A column, as a member of the kind's row struct: double, int64_t or const char * (NULL is ""). */
-typedef struct {
-    const char *name;
-    column_type type;
-    size_t offset;
-    field_role role;
-    const char *label; /* for an axis of a figure, with its unit */
-    unsigned ignores;  /* bit k: knob k cannot change it. For metrics and data. */
-} field;
-
-#define FIELD(row, member, role, label, ignores)                                                                                                            \
-    {                                                                                                                                                       \
-#member, _Generic(((row *)0)->member, double: COLUMN_REAL, int64_t: COLUMN_INTEGER, const char *: COLUMN_TEXT), offsetof(row, member), role, label, ignores \
-    }
-
 /* The runner adds the axes, and `output` if it is missing. A table ignores the knobs that all its
  * metrics and data ignore, and keeps only the rows emitted at their first values. Rows are sorted
  * by cell, method and trial, and otherwise stay in the order emitted. Methods are ordered as a
  * cell's first trial emits them. A table without `trial` is emitted by the unit with trial 0. */
 typedef struct {
     const char *name;
-    const char *help;    /* what it has a row for */
-    const field *fields; /* ends with {0} */
-    bool measured;       /* times and bytes, which need not repeat */
+    const char *help;             /* what it has a row for */
+    const column_layout *columns; /* ends with {0} */
+    bool measured;                /* times and bytes, which need not repeat */
 } table_layout;
 
 typedef enum {
@@ -155,8 +133,10 @@ typedef struct {
     const char *const *stream_keys;
     bool takes_drift;
     const table_layout *tables; /* ends with {0} */
-    const char *headline;       /* YAML: the table to print after a run */
-    const char *figures;        /* YAML: the default figures */
+    /* YAML: the metrics that methods are ranked on. The first is the kind's headline metric. */
+    const char *ranked_by;
+    const char *headline; /* YAML: the table to print after a run */
+    const char *figures;  /* YAML: the default figures */
 
     /* Checks all that can be checked, for each setup, before any work. One thread at a time. */
     bool (*prepare)(const setup *self, workload *work, failure *why);

@@ -50,8 +50,8 @@ static void add_axes(const grid *cells, table *rows, ignored_knobs ignored, bool
 static unsigned metric_ignores(const kind *owner, const char *metric)
 {
     for (const table_layout *layout = owner->tables; layout->name; layout++)
-        for (const field *each = layout->fields; each->name; each++)
-            if (each->role == FIELD_METRIC && string_equal(each->name, metric))
+        for (const column_layout *each = layout->columns; each->name; each++)
+            if (each->role == COLUMN_METRIC && string_equal(each->name, metric))
                 return each->ignores;
     return 0;
 }

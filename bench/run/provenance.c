@@ -32,7 +32,8 @@ static const config_node *text_list(arena *memory, const char *const *words, siz
     return list;
 }
 
-static const config_node *describe_field(arena *memory, const grid *cells, const field *each)
+static const config_node *describe_column(arena *memory, const grid *cells,
+                                          const column_layout *each)
 {
     static const char *const roles[] = {"key", "trial", "metric", "data"};
     const char *ignored[MAX_KNOBS];
@@ -42,6 +43,9 @@ static const config_node *describe_field(arena *memory, const grid *cells, const
             ignored[count++] = cells->kind->knobs[k].param.name;
     const config_node *meaning = with_text(memory, NULL, "role", roles[each->role]);
     meaning = with_text(memory, meaning, "label", each->label);
+    if (each->merit != NEITHER_IS_BETTER)
+        meaning = with_text(memory, meaning, "better",
+                            each->merit == LOWER_IS_BETTER ? "lower" : "higher");
     return config_with(memory, meaning, "ignores", text_list(memory, ignored, count));
 }
 
@@ -64,16 +68,18 @@ static const char *spell_schema(arena *memory, const grid *cells)
     for (const axis *each = cells->axes; each < cells->axes + cells->axis_count; each++)
         axes = config_with(memory, axes, each->name, text_list(memory, each->labels, each->count));
     for (const table_layout *layout = cells->kind->tables; layout->name; layout++) {
-        const config_node *fields = NULL;
-        for (const field *each = layout->fields; each->name; each++)
-            fields = config_with(memory, fields, each->name, describe_field(memory, cells, each));
-        tables = config_with(memory, tables, layout->name, fields);
+        const config_node *columns = NULL;
+        for (const column_layout *each = layout->columns; each->name; each++)
+            columns =
+                config_with(memory, columns, each->name, describe_column(memory, cells, each));
+        tables = config_with(memory, tables, layout->name, columns);
         if (layout->measured)
             measured = config_with_item(memory, measured, config_scalar(memory, "", layout->name));
     }
     const config_node *schema = config_with(memory, NULL, "axes", axes);
     schema = config_with(memory, schema, "tables", tables);
     schema = config_with(memory, schema, "measured", measured);
+    schema = config_with(memory, schema, "ranked_by", parse_own(memory, cells->kind->ranked_by));
     schema = config_with(memory, schema, "headline", parse_own(memory, cells->kind->headline));
     schema = config_with(memory, schema, "figures", parse_own(memory, cells->kind->figures));
     return config_spell_block(memory, schema);

@@ -6,7 +6,7 @@
 
 static bool layout_has(const table_layout *layout, const char *name)
 {
-    for (const field *each = layout->fields; each->name; each++)
+    for (const column_layout *each = layout->columns; each->name; each++)
         if (string_equal(each->name, name))
             return true;
     return false;
@@ -16,8 +16,8 @@ unsigned layout_ignores(const table_layout *layout)
 {
     unsigned ignores = ~0u;
     bool any = false;
-    for (const field *each = layout->fields; each->name; each++) {
-        if (each->role == FIELD_METRIC || each->role == FIELD_DATA) {
+    for (const column_layout *each = layout->columns; each->name; each++) {
+        if (each->role == COLUMN_METRIC || each->role == COLUMN_DATA) {
             ignores &= each->ignores;
             any = true;
         }
@@ -43,7 +43,7 @@ void rows_create(const kind *owner, result *rows)
     for (const table_layout *layout = owner->tables; layout->name; layout++) {
         table *added = table_create(layout->name);
         table_add_column(added, "cell", COLUMN_INTEGER);
-        for (const field *each = layout->fields; each->name; each++)
+        for (const column_layout *each = layout->columns; each->name; each++)
             table_add_column(added, each->name, each->type);
         result_add_table(rows, added);
     }
@@ -70,7 +70,7 @@ void unit_emit(const unit *work, size_t table_index, int64_t cell, const void *r
     size_t at = rows->rows++;
     column *const *cells = rows->columns;
     (*cells++)->integers[at] = cell;
-    for (const field *each = sink->grid->kind->tables[table_index].fields; each->name;
+    for (const column_layout *each = sink->grid->kind->tables[table_index].columns; each->name;
          each++, cells++) {
         const void *member = (const char *)row + each->offset;
         if (each->type == COLUMN_TEXT)

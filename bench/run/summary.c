@@ -111,7 +111,7 @@ static void add_row(summary *self, const key_columns *keys, size_t row, const ch
 
 /* One table of the kind, ready to be summarised. */
 typedef struct {
-    const field *fields;
+    const column_layout *columns;
     const table *rows;
     key_columns keys;
     row_groups groups;
@@ -123,20 +123,20 @@ static grouped_table group_table(const table *summary_rows, const table_layout *
     key_columns keys = {memory_new(rows->column_count, sizeof *keys.from),
                         memory_new(rows->column_count, sizeof *keys.to), 0};
     for (size_t i = 0; i < rows->column_count; i++) {
-        if (i == 0 || layout->fields[i - 1].role == FIELD_KEY) {
+        if (i == 0 || layout->columns[i - 1].role == COLUMN_KEY) {
             keys.from[keys.count] = rows->columns[i];
             keys.to[keys.count++] = table_find(summary_rows, rows->columns[i]->name);
         }
     }
-    return (grouped_table){layout->fields, rows, keys, group_rows(&keys, rows->rows)};
+    return (grouped_table){layout->columns, rows, keys, group_rows(&keys, rows->rows)};
 }
 
 static void summarise_group(summary *self, const grouped_table *from, size_t first)
 {
     column *const *columns = from->rows->columns;
     for (size_t i = 1; i < from->rows->column_count; i++) {
-        const field *each = &from->fields[i - 1];
-        if (each->role == FIELD_METRIC &&
+        const column_layout *each = &from->columns[i - 1];
+        if (each->role == COLUMN_METRIC &&
             grid_is_first(self->grid, columns[0]->integers[first], each->ignores))
             add_row(self, &from->keys, first, each->name,
                     average_over(columns[i], &from->groups, first));
@@ -168,8 +168,8 @@ static void summarise_in_order(summary *self, const grouped_table *tables, size_
 
 static bool has_metrics(const table_layout *layout)
 {
-    for (const field *each = layout->fields; each->name; each++)
-        if (each->role == FIELD_METRIC)
+    for (const column_layout *each = layout->columns; each->name; each++)
+        if (each->role == COLUMN_METRIC)
             return true;
     return false;
 }
@@ -183,8 +183,8 @@ table *summary_create(const grid *cells, const result *rows)
     for (size_t i = 0; i < LENGTH(usual_keys); i++)
         table_add_column(self.rows, usual_keys[i], COLUMN_TEXT);
     for (const table_layout *layout = layouts; layout->name; layout++)
-        for (const field *each = layout->fields; each->name; each++)
-            if (each->role == FIELD_KEY && has_metrics(layout) &&
+        for (const column_layout *each = layout->columns; each->name; each++)
+            if (each->role == COLUMN_KEY && has_metrics(layout) &&
                 !table_find(self.rows, each->name))
                 table_add_column(self.rows, each->name, each->type);
     self.metric = table_add_column(self.rows, "metric", COLUMN_TEXT);

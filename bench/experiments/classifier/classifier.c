@@ -287,28 +287,30 @@ static const weir_param classifier_params[] = {
     {0},
 };
 
-static const field error_fields[] = {
-    FIELD(error_row, method, FIELD_KEY, "method", 0),
-    FIELD(error_row, trial, FIELD_TRIAL, "trial", 0),
-    FIELD(error_row, accuracy, FIELD_METRIC, "accuracy", 0),
-    FIELD(error_row, accuracy_gain, FIELD_METRIC, "accuracy less that of raw", 0),
-    FIELD(error_row, accuracy_unshed, FIELD_METRIC, "accuracy without shedding", 1 << RATE),
-    FIELD(error_row, accuracy_majority, FIELD_METRIC, "accuracy of the commonest class", 1 << RATE),
+static const column_layout error_columns[] = {
+    SHARED_COLUMN(error_row, method, 0),
+    SHARED_COLUMN(error_row, trial, 0),
+    METRIC_COLUMN(error_row, accuracy, "accuracy", HIGHER_IS_BETTER, 0),
+    METRIC_COLUMN(error_row, accuracy_gain, "accuracy less that of raw", HIGHER_IS_BETTER, 0),
+    METRIC_COLUMN(error_row, accuracy_unshed, "accuracy without shedding", NEITHER_IS_BETTER,
+                  1 << RATE),
+    METRIC_COLUMN(error_row, accuracy_majority, "accuracy of the commonest class",
+                  NEITHER_IS_BETTER, 1 << RATE),
     {0},
 };
 
-static const field answer_fields[] = {
-    FIELD(answer_row, method, FIELD_KEY, "method", 0),
-    FIELD(answer_row, trial, FIELD_TRIAL, "trial", 0),
-    FIELD(answer_row, window_index, FIELD_DATA, "window", 0),
-    FIELD(answer_row, tuples, FIELD_DATA, "training rows", 0),
-    FIELD(answer_row, sampled, FIELD_DATA, "rows sampled", 0),
-    FIELD(answer_row, exact, FIELD_DATA, "accuracy without shedding", 0),
-    FIELD(answer_row, estimate, FIELD_DATA, "accuracy", 0),
+static const column_layout answer_columns[] = {
+    SHARED_COLUMN(answer_row, method, 0),
+    SHARED_COLUMN(answer_row, trial, 0),
+    SHARED_COLUMN(answer_row, window_index, 0),
+    DATA_COLUMN(answer_row, tuples, "training rows", 0),
+    DATA_COLUMN(answer_row, sampled, "rows sampled", 0),
+    DATA_COLUMN(answer_row, exact, "accuracy without shedding", 0),
+    DATA_COLUMN(answer_row, estimate, "accuracy", 0),
     {0},
 };
 
-static const field cost_fields[] = {COST_FIELDS(0), {0}};
+static const column_layout cost_columns[] = {COST_COLUMNS(0), {0}};
 
 const kind classifier_kind = {
     .descriptor = DESCRIPTOR(classifier, "classifier",
@@ -316,10 +318,11 @@ const kind classifier_kind = {
                              .holdout = 0.1, .windows = 50),
     .knobs = (const knob[]){RATE_KNOB("[0.02, 0.08, 0.15, 0.3, 0.5]"), {{0}, NULL, false}},
     .stream_keys = (const char *const[]){NULL},
-    .tables = (const table_layout[]){{"errors", "cell, method and trial", error_fields, false},
-                                     {"answers", "window", answer_fields, false},
-                                     {"costs", "cell and method", cost_fields, true},
+    .tables = (const table_layout[]){{"errors", "cell, method and trial", error_columns, false},
+                                     {"answers", "window", answer_columns, false},
+                                     {"costs", "cell and method", cost_columns, true},
                                      {0}},
+    .ranked_by = "[accuracy, bytes, ns_per_tuple]",
     .headline = "{rows: [rate, method], y: [accuracy, accuracy_gain], percent: true}",
     .figures = "{accuracy: {x: rate, y: accuracy, series: method, logx: true, percent: true},"
                " gain: {x: rate, y: accuracy_gain, series: method, logx: true, percent: true},"

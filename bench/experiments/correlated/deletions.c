@@ -238,6 +238,7 @@ const kind deletions_kind = {
     .stream_keys = threshold_stream_keys,
     .takes_drift = true,
     .tables = threshold_tables,
+    .ranked_by = "[mre, bytes, ns_per_tuple]",
     .headline = "{rows: [passes, method], y: [mre, max_error, exceed, bytes_peak, ns_per_tuple]}",
     .figures = "space: {x: passes, y: bytes_peak, series: method, logx: true, logy: true,\n"
                "        where: {method: [exact, multipass, one_threshold]},\n"

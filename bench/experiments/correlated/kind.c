@@ -169,6 +169,7 @@ const kind correlated_kind = {
     .stream_keys = threshold_stream_keys,
     .takes_drift = true,
     .tables = threshold_tables,
+    .ranked_by = "[mre, bytes, ns_per_tuple]",
     .headline = "{rows: [method], y: [mre, exceed, bytes, bytes_peak, ns_per_tuple, ns_per_query]}",
     .figures =
         "answers: {from: answers, x: threshold, y: estimate, series: method, reference: exact,\n"

@@ -32,46 +32,45 @@ typedef struct {
     double exact, estimate, low, high;
 } answer_row;
 
-static const field error_fields[] = {
-    FIELD(error_row, method, FIELD_KEY, "method", 0),
-    FIELD(error_row, trial, FIELD_TRIAL, "trial", 0),
-    FIELD(error_row, mre, FIELD_METRIC, "mean relative error", 0),
-    FIELD(error_row, max_error, FIELD_METRIC, "greatest relative error", 0),
-    FIELD(error_row, mae, FIELD_METRIC, "mean absolute error", 0),
-    FIELD(error_row, rmse, FIELD_METRIC, "root mean square error", 0),
-    FIELD(error_row, bias, FIELD_METRIC, "bias", 0),
-    FIELD(error_row, exceed, FIELD_METRIC, "share of errors above epsilon", 0),
-    FIELD(error_row, doubtful, FIELD_METRIC, "share of answers marked doubtful", 0),
-    FIELD(error_row, promise, FIELD_DATA, "promise", 0),
+static const column_layout error_columns[] = {
+    SHARED_COLUMN(error_row, method, 0),
+    SHARED_COLUMN(error_row, trial, 0),
+    SHARED_COLUMN(error_row, mre, 0),
+    METRIC_COLUMN(error_row, max_error, "greatest relative error", LOWER_IS_BETTER, 0),
+    SHARED_COLUMN(error_row, mae, 0),
+    SHARED_COLUMN(error_row, rmse, 0),
+    SHARED_COLUMN(error_row, bias, 0),
+    SHARED_COLUMN(error_row, exceed, 0),
+    METRIC_COLUMN(error_row, doubtful, "share of answers marked doubtful", LOWER_IS_BETTER, 0),
+    DATA_COLUMN(error_row, promise, "promise", 0),
     {0}};
 
-static const field bound_fields[] = {
-    FIELD(bound_row, method, FIELD_KEY, "method", 0),
-    FIELD(bound_row, bound, FIELD_KEY, "bound", 0),
-    FIELD(bound_row, guarantee, FIELD_KEY, "guarantee", 0),
-    FIELD(bound_row, moments, FIELD_KEY, "moments", 0),
-    FIELD(bound_row, trial, FIELD_TRIAL, "trial", 0),
-    FIELD(bound_row, coverage, FIELD_METRIC, "coverage", 0),
-    FIELD(bound_row, miss_low, FIELD_METRIC, "share of intervals too low", 0),
-    FIELD(bound_row, miss_high, FIELD_METRIC, "share of intervals too high", 0),
-    FIELD(bound_row, half_width, FIELD_METRIC, "relative half-width", 0),
-    FIELD(bound_row, rate_needed, FIELD_DATA, "rate needed", 0),
+static const column_layout bound_columns[] = {SHARED_COLUMN(bound_row, method, 0),
+                                              SHARED_COLUMN(bound_row, bound, 0),
+                                              SHARED_COLUMN(bound_row, guarantee, 0),
+                                              SHARED_COLUMN(bound_row, moments, 0),
+                                              SHARED_COLUMN(bound_row, trial, 0),
+                                              SHARED_COLUMN(bound_row, coverage, 0),
+                                              SHARED_COLUMN(bound_row, miss_low, 0),
+                                              SHARED_COLUMN(bound_row, miss_high, 0),
+                                              SHARED_COLUMN(bound_row, half_width, 0),
+                                              DATA_COLUMN(bound_row, rate_needed, "rate needed", 0),
+                                              {0}};
+
+static const column_layout cost_columns[] = {
+    COST_COLUMNS(0),
+    METRIC_COLUMN(query_cost_row, ns_per_query, "CPU time per query (ns)", LOWER_IS_BETTER, 0),
     {0}};
 
-static const field cost_fields[] = {
-    COST_FIELDS(0),
-    FIELD(query_cost_row, ns_per_query, FIELD_METRIC, "CPU time per query (ns)", 0),
-    {0}};
-
-static const field answer_fields[] = {
-    FIELD(answer_row, method, FIELD_KEY, "method", 0),
-    FIELD(answer_row, trial, FIELD_TRIAL, "trial", 0),
-    FIELD(answer_row, threshold, FIELD_DATA, "threshold", 0),
-    FIELD(answer_row, tuples, FIELD_DATA, "tuples selected", 0),
-    FIELD(answer_row, exact, FIELD_DATA, "exact answer", 0),
-    FIELD(answer_row, estimate, FIELD_DATA, "estimate", 0),
-    FIELD(answer_row, low, FIELD_DATA, "low end of the interval", 0),
-    FIELD(answer_row, high, FIELD_DATA, "high end of the interval", 0),
+static const column_layout answer_columns[] = {
+    SHARED_COLUMN(answer_row, method, 0),
+    SHARED_COLUMN(answer_row, trial, 0),
+    DATA_COLUMN(answer_row, threshold, "threshold", 0),
+    DATA_COLUMN(answer_row, tuples, "tuples selected", 0),
+    SHARED_COLUMN(answer_row, exact, 0),
+    SHARED_COLUMN(answer_row, estimate, 0),
+    DATA_COLUMN(answer_row, low, "low end of the interval", 0),
+    DATA_COLUMN(answer_row, high, "high end of the interval", 0),
     {0}};
 
 enum {
@@ -82,10 +81,10 @@ enum {
 };
 
 const table_layout threshold_tables[] = {
-    [ERRORS] = {"errors", "each cell, method and trial, over its thresholds", error_fields, false},
-    [BOUNDS] = {"bounds", "each cell, method and trial: its own intervals", bound_fields, false},
-    [COSTS] = {"costs", "each cell and method, in trial 0", cost_fields, true},
-    [ANSWERS] = {"answers", "each cell, method, kept trial and threshold", answer_fields, false},
+    [ERRORS] = {"errors", "each cell, method and trial, over its thresholds", error_columns, false},
+    [BOUNDS] = {"bounds", "each cell, method and trial: its own intervals", bound_columns, false},
+    [COSTS] = {"costs", "each cell and method, in trial 0", cost_columns, true},
+    [ANSWERS] = {"answers", "each cell, method, kept trial and threshold", answer_columns, false},
     {0}};
 
 static const char *const promise_names[] = {[WEIR_PROMISE_NONE] = "best_effort",

@@ -205,6 +205,7 @@ const kind network_kind = {
     .stream_keys = (const char *const[]){"sources", "operators", "queries", NULL},
     .takes_drift = true,
     .tables = network_tables,
+    .ranked_by = "[worst_nrmse]",
     .headline = headline,
     .figures = figures,
     .prepare = prepare,

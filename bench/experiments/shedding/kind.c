@@ -11,99 +11,102 @@ enum {
     ANY_KNOB = ANY_RATE | UNSCORED
 };
 
-#define SERIES_FIELDS(row)                                                                         \
-    FIELD(row, output, FIELD_KEY, "output", 0), FIELD(row, method, FIELD_KEY, "method", 0)
+#define SERIES_COLUMNS(row) SHARED_COLUMN(row, output, 0), SHARED_COLUMN(row, method, 0)
 
-static const field errors_fields[] = {
-    SERIES_FIELDS(errors_row),
-    FIELD(errors_row, trial, FIELD_TRIAL, "trial", 0),
-    FIELD(errors_row, mre, FIELD_METRIC, "mean relative error", UNSCORED),
-    FIELD(errors_row, mae, FIELD_METRIC, "mean absolute error", UNSCORED),
-    FIELD(errors_row, rmse, FIELD_METRIC, "root mean squared error", UNSCORED),
-    FIELD(errors_row, bias, FIELD_METRIC, "mean error", UNSCORED),
-    FIELD(errors_row, error_ratio, FIELD_METRIC, "error over that of raw", UNSCORED),
-    FIELD(errors_row, improvement, FIELD_METRIC, "improvement over raw", UNSCORED),
-    FIELD(errors_row, exceed, FIELD_METRIC, "share of errors above epsilon", ANY_DELTA),
-    FIELD(errors_row, detection_delay, FIELD_METRIC, "detection delay (windows)", UNSCORED),
-    FIELD(errors_row, missed_changes, FIELD_METRIC, "share of changes missed", UNSCORED),
-    FIELD(errors_row, false_alarms, FIELD_METRIC, "false alarms per window", UNSCORED),
-    FIELD(errors_row, n_windows, FIELD_METRIC, "windows after the warm-up", UNSCORED),
-    FIELD(errors_row, n_undefined, FIELD_METRIC, "windows with no exact answer", UNSCORED),
-    FIELD(errors_row, n_zero, FIELD_METRIC, "windows whose exact answer is 0", UNSCORED),
-    FIELD(errors_row, n_missing, FIELD_METRIC, "windows with no estimate", UNSCORED),
+static const column_layout errors_columns[] = {
+    SERIES_COLUMNS(errors_row),
+    SHARED_COLUMN(errors_row, trial, 0),
+    SHARED_COLUMN(errors_row, mre, UNSCORED),
+    SHARED_COLUMN(errors_row, mae, UNSCORED),
+    SHARED_COLUMN(errors_row, rmse, UNSCORED),
+    SHARED_COLUMN(errors_row, bias, UNSCORED),
+    METRIC_COLUMN(errors_row, error_ratio, "error over that of raw", LOWER_IS_BETTER, UNSCORED),
+    METRIC_COLUMN(errors_row, improvement, "improvement over raw", HIGHER_IS_BETTER, UNSCORED),
+    SHARED_COLUMN(errors_row, exceed, ANY_DELTA),
+    METRIC_COLUMN(errors_row, detection_delay, "detection delay (windows)", LOWER_IS_BETTER,
+                  UNSCORED),
+    METRIC_COLUMN(errors_row, missed_changes, "share of changes missed", LOWER_IS_BETTER, UNSCORED),
+    METRIC_COLUMN(errors_row, false_alarms, "false alarms per window", LOWER_IS_BETTER, UNSCORED),
+    METRIC_COLUMN(errors_row, n_windows, "windows after the warm-up", NEITHER_IS_BETTER, UNSCORED),
+    METRIC_COLUMN(errors_row, n_undefined, "windows with no exact answer", NEITHER_IS_BETTER,
+                  UNSCORED),
+    SHARED_COLUMN(errors_row, n_zero, UNSCORED),
+    SHARED_COLUMN(errors_row, n_missing, UNSCORED),
     {0},
 };
 
-static const field bounds_fields[] = {
-    SERIES_FIELDS(bounds_row),
-    FIELD(bounds_row, bound, FIELD_KEY, "bound", 0),
-    FIELD(bounds_row, moments, FIELD_KEY, "moments", 0),
-    FIELD(bounds_row, guarantee, FIELD_KEY, "guarantee", 0),
-    FIELD(bounds_row, trial, FIELD_TRIAL, "trial", 0),
-    FIELD(bounds_row, coverage, FIELD_METRIC, "coverage", ANY_EPSILON),
-    FIELD(bounds_row, miss_low, FIELD_METRIC, "share of intervals too low", ANY_EPSILON),
-    FIELD(bounds_row, miss_high, FIELD_METRIC, "share of intervals too high", ANY_EPSILON),
-    FIELD(bounds_row, half_width, FIELD_METRIC, "relative half-width", ANY_EPSILON),
-    FIELD(bounds_row, rate_needed, FIELD_METRIC, "rate that the bound demands", ANY_RATE),
-    FIELD(bounds_row, n_infinite, FIELD_METRIC, "infinite intervals", ANY_EPSILON),
+static const column_layout bounds_columns[] = {
+    SERIES_COLUMNS(bounds_row),
+    SHARED_COLUMN(bounds_row, bound, 0),
+    SHARED_COLUMN(bounds_row, moments, 0),
+    SHARED_COLUMN(bounds_row, guarantee, 0),
+    SHARED_COLUMN(bounds_row, trial, 0),
+    SHARED_COLUMN(bounds_row, coverage, ANY_EPSILON),
+    SHARED_COLUMN(bounds_row, miss_low, ANY_EPSILON),
+    SHARED_COLUMN(bounds_row, miss_high, ANY_EPSILON),
+    SHARED_COLUMN(bounds_row, half_width, ANY_EPSILON),
+    SHARED_COLUMN(bounds_row, rate_needed, ANY_RATE),
+    SHARED_COLUMN(bounds_row, n_infinite, ANY_EPSILON),
     {0},
 };
 
-static const field recovery_fields[] = {
-    SERIES_FIELDS(recovery_row),
-    FIELD(recovery_row, since_change, FIELD_KEY, "windows since the change", 0),
-    FIELD(recovery_row, trial, FIELD_TRIAL, "trial", 0),
-    FIELD(recovery_row, recovery_mre, FIELD_METRIC, "mean relative error", UNSCORED),
-    FIELD(recovery_row, recovery_mae, FIELD_METRIC, "mean absolute error", UNSCORED),
+static const column_layout recovery_columns[] = {
+    SERIES_COLUMNS(recovery_row),
+    KEY_COLUMN(recovery_row, since_change, "windows since the change"),
+    SHARED_COLUMN(recovery_row, trial, 0),
+    METRIC_COLUMN(recovery_row, recovery_mre, "mean relative error", LOWER_IS_BETTER, UNSCORED),
+    METRIC_COLUMN(recovery_row, recovery_mae, "mean absolute error", LOWER_IS_BETTER, UNSCORED),
     {0},
 };
 
-static const field costs_fields[] = {COST_FIELDS(UNSCORED), {0}};
+static const column_layout costs_columns[] = {COST_COLUMNS(UNSCORED), {0}};
 
-static const field answers_fields[] = {
-    SERIES_FIELDS(answers_row),
-    FIELD(answers_row, trial, FIELD_TRIAL, "trial", 0),
-    FIELD(answers_row, window_index, FIELD_DATA, "window", UNSCORED),
-    FIELD(answers_row, start, FIELD_DATA, "start of the window (s)", UNSCORED),
-    FIELD(answers_row, tuples, FIELD_DATA, "tuples in the window", UNSCORED),
-    FIELD(answers_row, sampled, FIELD_DATA, "tuples sampled", UNSCORED),
-    FIELD(answers_row, exact, FIELD_DATA, "exact answer", UNSCORED),
-    FIELD(answers_row, estimate, FIELD_DATA, "answer", UNSCORED),
-    FIELD(answers_row, sd, FIELD_DATA, "standard deviation", UNSCORED),
-    FIELD(answers_row, alarm, FIELD_DATA, "alarm", UNSCORED),
+static const column_layout answers_columns[] = {
+    SERIES_COLUMNS(answers_row),
+    SHARED_COLUMN(answers_row, trial, 0),
+    SHARED_COLUMN(answers_row, window_index, UNSCORED),
+    SHARED_COLUMN(answers_row, start, UNSCORED),
+    SHARED_COLUMN(answers_row, tuples, UNSCORED),
+    SHARED_COLUMN(answers_row, sampled, UNSCORED),
+    SHARED_COLUMN(answers_row, exact, UNSCORED),
+    SHARED_COLUMN(answers_row, estimate, UNSCORED),
+    SHARED_COLUMN(answers_row, sd, UNSCORED),
+    DATA_COLUMN(answers_row, alarm, "alarm", UNSCORED),
     {0},
 };
 
-static const field changes_fields[] = {
-    FIELD(changes_row, trial, FIELD_TRIAL, "trial", 0),
-    FIELD(changes_row, time, FIELD_DATA, "time of the change (s)", ANY_KNOB),
-    FIELD(changes_row, type, FIELD_DATA, "type of change", ANY_KNOB),
-    FIELD(changes_row, target, FIELD_DATA, "what changed", ANY_KNOB),
+static const column_layout changes_columns[] = {
+    SHARED_COLUMN(changes_row, trial, 0),
+    SHARED_COLUMN(changes_row, time, ANY_KNOB),
+    SHARED_COLUMN(changes_row, type, ANY_KNOB),
+    SHARED_COLUMN(changes_row, target, ANY_KNOB),
     {0},
 };
 
-static const field normality_fields[] = {
-    FIELD(normality_row, output, FIELD_KEY, "output", 0),
-    FIELD(normality_row, trial, FIELD_TRIAL, "trial", 0),
-    FIELD(normality_row, ks_distance, FIELD_METRIC, "distance from a normal law", UNSCORED),
-    FIELD(normality_row, ks_p, FIELD_METRIC, "Kolmogorov-Smirnov p-value", UNSCORED),
-    FIELD(normality_row, lilliefors_p, FIELD_METRIC, "Lilliefors p-value", UNSCORED),
-    FIELD(normality_row, n_tested, FIELD_METRIC, "answers tested for normality", UNSCORED),
+static const column_layout normality_columns[] = {
+    SHARED_COLUMN(normality_row, output, 0),
+    SHARED_COLUMN(normality_row, trial, 0),
+    METRIC_COLUMN(normality_row, ks_distance, "distance from a normal law", LOWER_IS_BETTER,
+                  UNSCORED),
+    METRIC_COLUMN(normality_row, ks_p, "Kolmogorov-Smirnov p-value", NEITHER_IS_BETTER, UNSCORED),
+    METRIC_COLUMN(normality_row, lilliefors_p, "Lilliefors p-value", NEITHER_IS_BETTER, UNSCORED),
+    METRIC_COLUMN(normality_row, n_tested, "answers tested for normality", NEITHER_IS_BETTER,
+                  UNSCORED),
     {0},
 };
 
 static const table_layout tables[] = {
-    [TABLE_ERRORS] = {"errors", "cell, method and trial", errors_fields, false},
-    [TABLE_BOUNDS] = {"bounds", "cell, method, bound, moments and trial", bounds_fields, false},
+    [TABLE_ERRORS] = {"errors", "cell, method and trial", errors_columns, false},
+    [TABLE_BOUNDS] = {"bounds", "cell, method, bound, moments and trial", bounds_columns, false},
     [TABLE_RECOVERY] = {"recovery", "cell, method, trial and number of windows since a change",
-                        recovery_fields, false},
-    [TABLE_COSTS] = {"costs", "cell and method", costs_fields, true},
+                        recovery_columns, false},
+    [TABLE_COSTS] = {"costs", "cell and method", costs_columns, true},
     [TABLE_ANSWERS] = {"answers", "cell, method and window, of the trials that `answers` keeps",
-                       answers_fields, false},
+                       answers_columns, false},
     [TABLE_CHANGES] = {"changes", "true change of a stream; of trial 0, unless each has its own",
-                       changes_fields, false},
+                       changes_columns, false},
     [TABLE_NORMALITY] = {"normality", "cell and trial, if the config sets `normality`",
-                         normality_fields, false},
+                         normality_columns, false},
     {0},
 };
 
@@ -173,6 +176,7 @@ const kind shedding_kind = {
     .stream_keys = (const char *const[]){"source", "window", "query", "bounds", NULL},
     .takes_drift = true,
     .tables = tables,
+    .ranked_by = "[mre, bytes, ns_per_tuple]",
     .headline = headline,
     .figures = figures,
     .prepare = shedding_prepare,
