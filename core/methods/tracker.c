@@ -224,14 +224,14 @@ typedef struct {
     double kept;     /* the share of the level's variance that remains */
     double distrust; /* the share of the surprise that is put down to sampling */
     double level_variance, answer_variance;
-} outcome;
+} conclusion;
 
-WEIR_INLINE outcome conclude(const hypothesis *self, size_t k, double covariance, double brief)
+WEIR_INLINE conclusion conclude(const hypothesis *self, size_t k, double covariance, double brief)
 {
     double precision = self->precision[k], variance = self->level_variance[k];
     double distrust = self->sampling[k] * precision, kept = distrust + brief * precision;
-    return (outcome){variance * precision, covariance * precision,       kept, distrust,
-                     kept * variance,      distrust * (variance + brief)};
+    return (conclusion){variance * precision, covariance * precision,       kept, distrust,
+                        kept * variance,      distrust * (variance + brief)};
 }
 
 /* Merges each filter's two cases, by their means and variances. Weights are left unnormalised. */
@@ -245,8 +245,8 @@ WEIR_INLINE void correct(weir_tracker *self, double value, step *work)
         jumped *= scale;
 
         double covariance = self->covariance[k], surprise = work->surprise[k];
-        outcome stay = conclude(&work->stay, k, covariance, work->brief[k]);
-        outcome jump = conclude(&work->jump, k, covariance, work->brief[k]);
+        conclusion stay = conclude(&work->stay, k, covariance, work->brief[k]);
+        conclusion jump = conclude(&work->jump, k, covariance, work->brief[k]);
         double dispute = (stayed * surprise) * (jumped * surprise);
         double level_gap = jump.level_gain - stay.level_gain;
         double slope_gap = jump.slope_gain - stay.slope_gain;

@@ -134,10 +134,10 @@ typedef struct {
     weir_shedder *shedder;
     learner *model;
     size_t sampled;
-} pass;
+} training;
 
-static bool pass_start(const trial *owner, const component *method, const weir_allocator *allocator,
-                       pass *self, failure *why)
+static bool training_start(const trial *owner, const component *method,
+                           const weir_allocator *allocator, training *self, failure *why)
 {
     weir_shedder_options shedding = WEIR_SHEDDER_OPTIONS_INIT;
     weir_naive_bayes_options layout = owner->plan->layout;
@@ -151,7 +151,7 @@ static bool pass_start(const trial *owner, const component *method, const weir_a
     return self->model;
 }
 
-static bool pass_train(const trial *owner, pass *self, failure *why)
+static bool training_train(const trial *owner, training *self, failure *why)
 {
     row_set all = owner->data.training;
     size_t width = (size_t)owner->plan->layout.features + 1;
@@ -165,13 +165,13 @@ static bool pass_train(const trial *owner, pass *self, failure *why)
     return learner_train(self->model, self->rate, (row_set){owner->sample, self->sampled}, why);
 }
 
-static bool pass_step(const trial *owner, pass *self, failure *why)
+static bool training_step(const trial *owner, training *self, failure *why)
 {
-    return pass_train(owner, self, why) &&
+    return training_train(owner, self, why) &&
            learner_classify(self->model, owner->data.test, owner->classes, why);
 }
 
-static void pass_end(pass *self)
+static void training_end(training *self)
 {
     weir_shedder_destroy(self->shedder);
     learner_destroy(self->model);
@@ -182,11 +182,11 @@ static bool score(const trial *self, const component *method, const point *at, d
                   failure *why)
 {
     const classifier_options *options = self->work->setup->options;
-    pass run = {.rate = at->knobs[RATE]};
-    bool done = pass_start(self, method, NULL, &run, why);
+    training run = {.rate = at->knobs[RATE]};
+    bool done = training_start(self, method, NULL, &run, why);
     double sum = 0;
     for (int64_t window = 0; done && window < options->windows; window++) {
-        done = pass_step(self, &run, why);
+        done = training_step(self, &run, why);
         if (!done || window < options->warmup)
             continue;
         double share = share_right(self);
@@ -197,7 +197,7 @@ static bool score(const trial *self, const component *method, const point *at, d
                                     (int64_t)self->data.training.count, (int64_t)run.sampled,
                                     self->unshed, share});
     }
-    pass_end(&run);
+    training_end(&run);
     *accuracy = sum / (double)(options->windows - options->warmup);
     return done;
 }
@@ -208,16 +208,16 @@ static bool measure_cost(const trial *self, const component *method, const point
     const classifier_options *options = self->work->setup->options;
     cost_meter meter;
     cost_meter_init(&meter);
-    pass run = {.rate = at->knobs[RATE]};
+    training run = {.rate = at->knobs[RATE]};
     cost_meter_resume(&meter);
-    bool done = pass_start(self, method, &meter.memory.allocator, &run, why);
+    bool done = training_start(self, method, &meter.memory.allocator, &run, why);
     for (int64_t window = 0; done && window < options->windows; window++)
-        done = pass_train(self, &run, why);
+        done = training_train(self, &run, why);
     cost_meter_pause(&meter);
     cost_row row = cost_meter_read(&meter, method->label,
                                    (uint64_t)options->windows * self->data.training.count);
     unit_emit(self->work, COSTS, at->cell, &row);
-    pass_end(&run);
+    training_end(&run);
     return done;
 }
 
@@ -253,10 +253,10 @@ static bool start_trial(arena *memory, trial *self, failure *why)
         self->classes[row] = data->commonest_class;
     self->majority = share_right(self);
 
-    pass unshed = {.rate = 1};
-    bool done = pass_start(self, NULL, NULL, &unshed, why) && pass_step(self, &unshed, why);
+    training unshed = {.rate = 1};
+    bool done = training_start(self, NULL, NULL, &unshed, why) && training_step(self, &unshed, why);
     self->unshed = share_right(self);
-    pass_end(&unshed);
+    training_end(&unshed);
     return done;
 }
 

@@ -50,7 +50,7 @@ static const deletions_options defaults = {.max_bytes = 2000000000};
 typedef struct {
     const question *asked;
     int64_t trial;
-    const truth *exact;
+    const threshold_truth *exact;
     weir_deletions_options options;
     int64_t bin_count;
     cost_meter meter;
@@ -63,7 +63,7 @@ static int64_t offset_of(const binned_run *self, double value)
                                                   : (int64_t)self->exact->max - (int64_t)value;
 }
 
-static int64_t span_of(const truth *exact)
+static int64_t span_of(const threshold_truth *exact)
 {
     return (int64_t)exact->max - (int64_t)exact->min;
 }
@@ -130,7 +130,7 @@ static weir_status ask(const binned_run *self, const weir_deletions *sketch, dou
     return status;
 }
 
-static bool run_binned(binned_run *self, const threshold_list *thresholds, outcome *result,
+static bool run_binned(binned_run *self, const threshold_list *thresholds, method_run *result,
                        failure *why)
 {
     cost_meter_init(&self->meter);
@@ -157,9 +157,9 @@ static bool run_binned(binned_run *self, const threshold_list *thresholds, outco
 static bool run_methods(binned_run *self, const scoring *where, failure *why)
 {
     size_t count = where->thresholds->count;
-    outcome multipass = outcome_make("multipass", count),
-            one_pass = outcome_make("one_pass", count),
-            one_threshold = outcome_make("one_threshold", count);
+    method_run multipass = method_run_make("multipass", count),
+               one_pass = method_run_make("one_pass", count),
+               one_threshold = method_run_make("one_threshold", count);
     multipass.promise = WEIR_PROMISE_PROBABLE;
     int64_t values = span_of(self->exact) + 1;
     bool single = self->options.passes == 1;
@@ -176,8 +176,8 @@ static bool run_methods(binned_run *self, const scoring *where, failure *why)
         ok = run_binned(self, where->thresholds, &one_pass, why);
     }
     if (ok) {
-        score_outcome(where, &multipass);
-        score_outcome(where, &one_pass);
+        score_method_run(where, &multipass);
+        score_method_run(where, &one_pass);
         score_cost(where, &one_threshold);
     }
     free(multipass.answers);

@@ -73,10 +73,10 @@ static bool check_methods(const setup *self, const correlated_state *state, fail
 {
     const source_facts *facts = source_describe(state->asked.tuples);
     bool bounded = isfinite(facts->min) && isfinite(facts->max);
-    truth stream = {.keys = 1,
-                    .least_weight = 1,
-                    .min = bounded ? facts->min : 0,
-                    .max = bounded ? facts->max : 1};
+    threshold_truth stream = {.keys = 1,
+                              .least_weight = 1,
+                              .min = bounded ? facts->min : 0,
+                              .max = bounded ? facts->max : 1};
     sketching job = {.config = self,
                      .asked = &state->asked,
                      .rate = 1,
@@ -124,7 +124,7 @@ static bool prepare(const setup *self, workload *work, failure *why)
     return true;
 }
 
-static bool make_outcome(const scoring *where, const void *job, outcome *result, failure *why)
+static bool make_method_run(const scoring *where, const void *job, method_run *result, failure *why)
 {
     return sketching_run(job, where->thresholds, result, why);
 }
@@ -149,8 +149,8 @@ static bool run_point(const scoring *where, const double *at, failure *why)
     for (size_t i = 0; ok && i < methods->count; i++) {
         job.method = &methods->items[i];
         ok = job.method->descriptor == &weir_exact_correlated.descriptor && job.rate == 1
-                 ? make_once_and_score(where, job.method->label, make_outcome, &job, why)
-                 : make_and_score(where, make_outcome, &job, why);
+                 ? make_once_and_score(where, job.method->label, make_method_run, &job, why)
+                 : make_and_score(where, make_method_run, &job, why);
     }
     return ok;
 }

@@ -92,15 +92,16 @@ static const char *const promise_names[] = {[WEIR_PROMISE_NONE] = "best_effort",
                                             [WEIR_PROMISE_CERTAIN] = "certain",
                                             [WEIR_PROMISE_EXACT] = "exact"};
 
-outcome outcome_make(const char *method, size_t thresholds)
+method_run method_run_make(const char *method, size_t thresholds)
 {
-    outcome made = {.answers = memory_new(thresholds, sizeof *made.answers), .cost.method = method};
+    method_run made = {.answers = memory_new(thresholds, sizeof *made.answers),
+                       .cost.method = method};
     for (size_t i = 0; i < thresholds; i++)
         made.answers[i] = (weir_correlated_answer)WEIR_CORRELATED_ANSWER_INIT;
     return made;
 }
 
-static void score_errors(const scoring *where, const outcome *result, arena *memory)
+static void score_errors(const scoring *where, const method_run *result, arena *memory)
 {
     error_tally errors = error_tally_make(memory, 1, &where->epsilon, 1, WEIR_KERNEL_PORTABLE);
     double greatest = NAN, doubtful = 0;
@@ -128,7 +129,7 @@ static void score_errors(const scoring *where, const outcome *result, arena *mem
 /* Sums of real numbers in two orders differ in their last digits, which is no miss. */
 #define ROUNDING 1e-12
 
-static void score_intervals(const scoring *where, const outcome *result, arena *memory)
+static void score_intervals(const scoring *where, const method_run *result, arena *memory)
 {
     coverage_tally intervals = coverage_tally_make(memory, 1, WEIR_KERNEL_PORTABLE);
     for (size_t i = 0; i < where->thresholds->count; i++) {
@@ -154,14 +155,14 @@ static void score_intervals(const scoring *where, const outcome *result, arena *
                            .rate_needed = NAN});
 }
 
-void score_cost(const scoring *where, const outcome *result)
+void score_cost(const scoring *where, const method_run *result)
 {
     if (where->trial == 0)
         unit_emit(where->work, COSTS, where->cell,
                   &(query_cost_row){result->cost, result->ns_per_query});
 }
 
-void score_outcome(const scoring *where, const outcome *result)
+void score_method_run(const scoring *where, const method_run *result)
 {
     arena memory = {0};
     score_errors(where, result, &memory);

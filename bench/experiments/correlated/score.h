@@ -13,23 +13,23 @@ typedef struct {
     weir_promise promise;
     cost_row cost; /* of the updates; its `method` labels every row */
     double ns_per_query;
-} outcome;
+} method_run;
 
 /* Answers that start from their _INIT macro. */
-outcome outcome_make(const char *method, size_t thresholds);
+method_run method_run_make(const char *method, size_t thresholds);
 
-/* Where an outcome belongs. */
+/* Where a method_run belongs. */
 typedef struct {
     const unit *work;
     const question *asked;
     int64_t cell, trial;
     double epsilon;
     const threshold_list *thresholds;
-    const truth *exact;
+    const threshold_truth *exact;
 } scoring;
 
 /* Emits its rows of every table, or of `costs` alone. */
-void score_outcome(const scoring *where, const outcome *result);
-void score_cost(const scoring *where, const outcome *result);
+void score_method_run(const scoring *where, const method_run *result);
+void score_cost(const scoring *where, const method_run *result);
 
 #endif

@@ -172,10 +172,10 @@ static weir_status ask(const sketching *job, sketches *self, double threshold,
                : weir_shed_f2(answer, &beside, NULL, job->rate, job->delta, answer, error);
 }
 
-bool sketching_run(const sketching *job, const threshold_list *thresholds, outcome *result,
+bool sketching_run(const sketching *job, const threshold_list *thresholds, method_run *result,
                    failure *why)
 {
-    *result = outcome_make(job->method->label, thresholds->count);
+    *result = method_run_make(job->method->label, thresholds->count);
     result->promise =
         job->rate < 1 ? WEIR_PROMISE_NONE : sketching_promise(job->asked, job->method);
     sketches self = {0};

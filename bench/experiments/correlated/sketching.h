@@ -10,14 +10,15 @@ typedef struct {
     const component *method;
     double rate, epsilon, delta;
     int64_t trial;
-    const truth *stream; /* for its range and its number of keys, which some methods need */
+    const threshold_truth
+        *stream; /* for its range and its number of keys, which some methods need */
 } sketching;
 
 /* Whether the method takes this query at this accuracy. */
 bool sketching_check(const sketching *job, failure *why);
 
-/* Free the outcome's answers even if it fails. */
-bool sketching_run(const sketching *job, const threshold_list *thresholds, outcome *result,
+/* Free the method_run's answers even if it fails. */
+bool sketching_run(const sketching *job, const threshold_list *thresholds, method_run *result,
                    failure *why);
 
 weir_promise sketching_promise(const question *asked, const component *method);

@@ -7,11 +7,11 @@ typedef struct {
     const question *asked; /* of the setup that opened it */
     bool staged, per_trial;
     threshold_list thresholds;
-    truth exact; /* of trial 0 */
-    struct stored_outcome {
+    threshold_truth exact; /* of trial 0 */
+    struct stored_method_run {
         pthread_mutex_t lock;
         bool made;
-        outcome result;
+        method_run result;
     } * stored;
 } threshold_stream;
 
@@ -23,7 +23,7 @@ void threshold_stream_close(void *opened)
     if (stream->staged)
         source_unstage(stream->asked->tuples);
     free(stream->thresholds.values);
-    truth_release(&stream->exact);
+    threshold_truth_release(&stream->exact);
     pthread_mutex_destroy(&stream->stored->lock);
     free(stream->stored->result.answers);
     free(stream->stored);
@@ -40,7 +40,7 @@ bool threshold_stream_open(const setup *self, const void *state, void **opened, 
     pthread_mutex_init(&stream->stored->lock, NULL);
     if (!(stream->staged = source_stage(asked->tuples, why)) ||
         !thresholds_choose(asked, &stream->thresholds, why) ||
-        !truth_compute(asked, &stream->thresholds, 0, &stream->exact, why)) {
+        !threshold_truth_compute(asked, &stream->thresholds, 0, &stream->exact, why)) {
         threshold_stream_close(stream);
         return false;
     }
@@ -58,10 +58,11 @@ bool threshold_stream_run(const unit *work,
     int64_t end = work->first_trial + work->trial_count;
     bool ok = true;
     for (where.trial = work->first_trial; ok && where.trial < end; where.trial++) {
-        truth own = {0};
+        threshold_truth own = {0};
         where.exact = &stream->exact;
         if (stream->per_trial && where.trial > 0) {
-            ok = truth_compute(stream->asked, &stream->thresholds, where.trial, &own, why);
+            ok =
+                threshold_truth_compute(stream->asked, &stream->thresholds, where.trial, &own, why);
             where.exact = &own;
         }
         for (size_t i = 0; ok && i < work->point_count; i++) {
@@ -69,38 +70,38 @@ bool threshold_stream_run(const unit *work,
             where.epsilon = work->points[i].knobs[EPSILON];
             ok = run_point(&where, work->points[i].knobs, why);
         }
-        truth_release(&own);
+        threshold_truth_release(&own);
     }
     return ok;
 }
 
-bool make_and_score(const scoring *where, outcome_maker *make, const void *job, failure *why)
+bool make_and_score(const scoring *where, method_runner *make, const void *job, failure *why)
 {
-    outcome result = {0};
+    method_run result = {0};
     bool ok = make(where, job, &result, why);
     if (ok)
-        score_outcome(where, &result);
+        score_method_run(where, &result);
     free(result.answers);
     return ok;
 }
 
-bool make_once_and_score(const scoring *where, const char *label, outcome_maker *make,
+bool make_once_and_score(const scoring *where, const char *label, method_runner *make,
                          const void *job, failure *why)
 {
     const threshold_stream *stream = where->work->stream;
     if (stream->per_trial)
         return make_and_score(where, make, job, why);
-    struct stored_outcome *stored = stream->stored;
+    struct stored_method_run *stored = stream->stored;
     pthread_mutex_lock(&stored->lock);
     if (!stored->made) {
         free(stored->result.answers);
         stored->made = make(where, job, &stored->result, why);
     }
     bool ok = stored->made;
-    outcome result = stored->result;
+    method_run result = stored->result;
     pthread_mutex_unlock(&stored->lock);
     result.cost.method = label;
     if (ok)
-        score_outcome(where, &result);
+        score_method_run(where, &result);
     return ok;
 }

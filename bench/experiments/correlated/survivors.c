@@ -98,12 +98,12 @@ static weir_status store(const change_list *pairs, weir_correlated *storage, wei
     return status;
 }
 
-bool survivors_store(const scoring *where, const void *job, outcome *result, failure *why)
+bool survivors_store(const scoring *where, const void *job, method_run *result, failure *why)
 {
     (void)job;
     const question *asked = where->asked;
     const threshold_list *thresholds = where->thresholds;
-    *result = outcome_make("exact", thresholds->count);
+    *result = method_run_make("exact", thresholds->count);
     result->promise = WEIR_PROMISE_EXACT;
     change_list pairs = {0};
     if (!read_changes(asked, where->trial, &pairs, why) || !net_out(asked, &pairs, why)) {

@@ -8,6 +8,6 @@
  * That is a floor for exact storage, which would also need an index and room for what is deleted
  * later; so it is given no time. It fails, naming the tuple, if a value or weight is not whole or a
  * pair ends below 0. It takes no job. */
-outcome_maker survivors_store;
+method_runner survivors_store;
 
 #endif

@@ -110,7 +110,7 @@ static void file_tuple(bin *part, const batch *from, size_t index)
 }
 
 static bool file_stream(const question *asked, const threshold_list *thresholds, int64_t trial,
-                        bin *bins, truth *found, failure *why)
+                        bin *bins, threshold_truth *found, failure *why)
 {
     source_reader *reader = source_read(asked->tuples, trial, why);
     batch next;
@@ -128,15 +128,15 @@ static bool file_stream(const question *asked, const threshold_list *thresholds,
     return ok;
 }
 
-bool truth_compute(const question *asked, const threshold_list *thresholds, int64_t trial,
-                   truth *found, failure *why)
+bool threshold_truth_compute(const question *asked, const threshold_list *thresholds, int64_t trial,
+                             threshold_truth *found, failure *why)
 {
     size_t count = thresholds->count;
-    *found = (truth){.answers = memory_new(count, sizeof *found->answers),
-                     .selected = memory_new(count, sizeof *found->selected),
-                     .min = INFINITY,
-                     .max = -INFINITY,
-                     .least_weight = 1};
+    *found = (threshold_truth){.answers = memory_new(count, sizeof *found->answers),
+                               .selected = memory_new(count, sizeof *found->selected),
+                               .min = INFINITY,
+                               .max = -INFINITY,
+                               .least_weight = 1};
     bin *bins = memory_new(count + 1, sizeof *bins);
     bool ok = file_stream(asked, thresholds, trial, bins, found, why);
     tally_table frequencies = {0};
@@ -158,7 +158,7 @@ bool truth_compute(const question *asked, const threshold_list *thresholds, int6
     return ok && (found->tuples || config_fail(why, asked->node, "the stream has no tuples"));
 }
 
-void truth_release(truth *self)
+void threshold_truth_release(threshold_truth *self)
 {
     free(self->answers);
     free(self->selected);

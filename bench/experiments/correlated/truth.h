@@ -12,11 +12,11 @@ typedef struct {
     uint64_t keys;       /* distinct; 0 if the query has none */
     double min, max;     /* of the values */
     double least_weight; /* of those that are not 0, and at most 1 */
-} truth;
+} threshold_truth;
 
 /* Takes 8 bytes a tuple while it works, or 16 with weights. Release `found` even if it fails. */
-bool truth_compute(const question *asked, const threshold_list *thresholds, int64_t trial,
-                   truth *found, failure *why);
-void truth_release(truth *self);
+bool threshold_truth_compute(const question *asked, const threshold_list *thresholds, int64_t trial,
+                             threshold_truth *found, failure *why);
+void threshold_truth_release(threshold_truth *self);
 
 #endif
