@@ -33,7 +33,7 @@ static const char *describe_default(arena *memory, const weir_descriptor *owner,
     double number;
     switch (param->type) {
     case WEIR_PARAM_BOOL:
-        return *(const bool *)field ? "true" : NULL;
+        return *(const bool *)field != param->inverted ? "true" : NULL;
     case WEIR_PARAM_CHOICE:
         return param->choices[*(const int *)field];
     case WEIR_PARAM_TEXT:

@@ -82,7 +82,10 @@ bool config_read(const config_node *node, const weir_param *param, void *field, 
         return parse_unsigned(node->text, field) ||
                mistyped(node, param, "a whole number from 0 to 2^64 - 1", why);
     case WEIR_PARAM_BOOL:
-        return parse_flag(node->text, field) || mistyped(node, param, "true or false", why);
+        if (!parse_flag(node->text, field))
+            return mistyped(node, param, "true or false", why);
+        *(bool *)field ^= param->inverted;
+        return true;
     case WEIR_PARAM_CHOICE:
         return read_choice(node, param, field, why);
     case WEIR_PARAM_TEXT:

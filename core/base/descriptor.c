@@ -95,6 +95,36 @@ static weir_status check_param(const weir_descriptor *descriptor, const weir_par
                      param->name, value, weir_param_range(param).text);
 }
 
+weir_status weir_struct_check(const void *given, size_t least, const char *name, weir_error *error)
+{
+    if (!given)
+        return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT, "%s is NULL", name);
+    size_t size = *(const size_t *)given;
+    if (size < least)
+        return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT,
+                         "%s: its size is %zu; start it from its _INIT macro", name, size);
+    return WEIR_OK;
+}
+
+weir_status weir_tail_check(const void *given, size_t known, const char *name, weir_error *error)
+{
+    /* Far more than any struct will grow by: a larger size was never set. */
+    enum {
+        LONGEST_TAIL = 4096
+    };
+    size_t size = *(const size_t *)given;
+    if (size > known + LONGEST_TAIL)
+        return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT,
+                         "%s: the size is %zu; start the struct from its _INIT macro", name, size);
+    for (size_t byte = known; byte < size; byte++)
+        if (((const unsigned char *)given)[byte])
+            return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT,
+                             "%s: a field at byte %zu is set, which libweir %s does not know; "
+                             "the program needs a later release",
+                             name, byte, WEIR_VERSION);
+    return WEIR_OK;
+}
+
 weir_status weir_options_load(const weir_descriptor *descriptor, const void *given, void *options,
                               weir_error *error)
 {
@@ -109,6 +139,9 @@ weir_status weir_options_load(const weir_descriptor *descriptor, const void *giv
             return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT,
                              "%s: the options' size is %zu; start them from their _INIT macro",
                              descriptor->name, given_size);
+        weir_status tail = weir_tail_check(given, size, descriptor->name, error);
+        if (tail)
+            return tail;
         memcpy(options, given, given_size < size ? given_size : size);
     }
     *(size_t *)options = size;

@@ -33,6 +33,7 @@ typedef struct {
     bool required;
     const char *const *choices; /* ends with NULL */
     const char *help;
+    bool inverted; /* a flag that is stored as its opposite, so that its default is a zero */
 } weir_param;
 
 /* The first member of whatever a folder's table.def lists, so that the two convert by a cast. */
@@ -64,11 +65,24 @@ typedef struct {
 weir_range_text weir_param_range(const weir_param *param);
 
 /* Fills `options` with the defaults, lays the caller's struct over them, and checks every range.
- * `given` begins with its size_t size, may be from an older or newer header, and may be NULL. */
+ * `given` begins with its size_t size, and may be NULL. It may be from an older header, or from a
+ * newer one if the fields that this release does not know are all zero. */
 WEIR_MUST_USE weir_status weir_options_load(const weir_descriptor *descriptor, const void *given,
                                             void *options, weir_error *error);
 
-/* Copies a result to a caller's struct that begins with its size_t size, as far as both reach. */
+/* Refuses a caller's struct that is NULL, or whose size is below `least`: that of the release in
+ * which it first stood. `name` is the argument's. */
+WEIR_MUST_USE weir_status weir_struct_check(const void *given, size_t least, const char *name,
+                                            weir_error *error);
+
+/* Refuses a caller's input struct that sets a field past the `known` bytes of this release's. */
+WEIR_MUST_USE weir_status weir_tail_check(const void *given, size_t known, const char *name,
+                                          weir_error *error);
+
+/* The size of a struct as far as the end of that member. */
+#define WEIR_SIZE_THROUGH(type, member) (offsetof(type, member) + sizeof((type *)0)->member)
+
+/* Copies a result to a caller's struct that has passed weir_struct_check, as far as both reach. */
 void weir_result_store(const void *result, size_t result_size, void *given);
 
 #endif

@@ -4,6 +4,8 @@
 #include "internal/normal.h"
 #include "tests/support.h"
 
+#include <string.h>
+
 #include <gsl/gsl_cdf.h>
 
 typedef struct {
@@ -50,6 +52,24 @@ START_TEST(a_bad_option_is_named_with_its_range)
 }
 END_TEST
 
+START_TEST(newer_options_pass_only_while_their_tail_is_zero)
+{
+    struct {
+        options known;
+        int64_t later;
+    } newer = {{sizeof newer, 3, 0.5}, 0};
+    options loaded;
+    weir_error error;
+    assert_ok(weir_options_load(&descriptor, &newer, &loaded, NULL));
+    ck_assert(loaded.size == sizeof loaded && loaded.slot == 3);
+    newer.later = INT64_C(1) << 40;
+    ck_assert_int_eq(weir_options_load(&descriptor, &newer, &loaded, &error), WEIR_ERROR_ARGUMENT);
+    ck_assert_ptr_nonnull(strstr(error.message, "needs a later release"));
+    newer.known.size = SIZE_MAX;
+    ck_assert_int_eq(weir_options_load(&descriptor, &newer, &loaded, NULL), WEIR_ERROR_ARGUMENT);
+}
+END_TEST
+
 START_TEST(a_result_stops_at_the_callers_size)
 {
     options old = {offsetof(options, level), 0, -1};
@@ -88,7 +108,8 @@ END_TEST
 
 void add_tests(void)
 {
-    ADD_TESTS(options_from_an_older_header_get_the_newer_defaults,
+    ADD_TESTS(newer_options_pass_only_while_their_tail_is_zero,
+              options_from_an_older_header_get_the_newer_defaults,
               a_bad_option_is_named_with_its_range, a_result_stops_at_the_callers_size,
               the_counter_sees_live_and_peak_bytes, the_generator_is_splitmix64,
               normal_points_match_gsl);

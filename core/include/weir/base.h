@@ -5,7 +5,10 @@
  *   A failed create leaves the handle NULL and nothing to free.
  * - Every create has a destroy, which accepts NULL. Arguments are borrowed for the call only.
  * - A struct that begins with `size` may gain fields in later releases. Start it from its
- *   WEIR_..._INIT macro. NULL options mean the defaults.
+ *   WEIR_..._INIT macro. NULL options mean the defaults. A later field lies past the old size and
+ * is zero by default, so an older library takes newer options unless they set what it cannot do.
+ * - Any other pointer that is NULL gets WEIR_ERROR_ARGUMENT, but for `error` and for an array of no
+ *   elements. A call that returns no status then does nothing, and returns 0, false or NaN.
  * - All randomness comes from a seed. One handle is used by one thread at a time. */
 #ifndef WEIR_BASE_H
 #define WEIR_BASE_H
