@@ -4,6 +4,8 @@ BUILD ?= build
 CFLAGS ?= -O2 -g1
 # A list for -fsanitize. Such builds leave jemalloc out, as the sanitizers replace malloc.
 SANITIZE ?=
+# The Python for which `make setup` installs NumPy.
+PYTHON ?= /usr/bin/python3
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wformat=2 -Wno-format-truncation \
             -Wno-unknown-warning-option $(if $(WERROR),-Werror)
@@ -13,7 +15,7 @@ LANGUAGE := -std=c11 -ffp-contract=off -fno-math-errno -fno-trapping-math -fopen
 INSTRUMENT := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 
 CORE_FLAGS := $(LANGUAGE) -Icore/include -Icore
-PACKAGES := hdf5 yaml-0.1 zlib libpcap libxxhash gsl
+PACKAGES := hdf5 yaml-0.1 zlib libpcap libxxhash gsl yajl
 # Asked for late and once: `make setup` may have to install them first.
 once = $(eval $1 := $$(shell $2))$($1)
 PACKAGE_FLAGS = $(call once,PACKAGE_FLAGS,pkg-config --cflags $(PACKAGES) | sed 's/-I/-isystem /g')
@@ -22,7 +24,7 @@ CHECK_LIBS = $(call once,CHECK_LIBS,pkg-config --libs check gsl)
 BENCH_FLAGS = $(CORE_FLAGS) -Ibench -D_GNU_SOURCE -pthread $(PACKAGE_FLAGS) \
               $(if $(SANITIZE),-DWEIR_NO_JEMALLOC)
 JEMALLOC := -Wl,--push-state,--no-as-needed -ljemalloc -Wl,--pop-state
-BENCH_LIBS = $(PACKAGE_LIBS) -lcsv -lm -pthread $(if $(SANITIZE),,$(JEMALLOC))
+BENCH_LIBS = $(PACKAGE_LIBS) -lcsv -lm -ldl -pthread $(if $(SANITIZE),,$(JEMALLOC))
 
 CORE_SOURCES := $(filter-out core/tests/% core/examples/%,$(wildcard core/*/*.c core/*/*/*.c))
 BENCH_SOURCES := $(filter-out bench/tests/% bench/speed/% bench/cli/main.c, \
@@ -87,7 +89,7 @@ $(BENCH_TESTS): %: %.o $(call support,bench/tests) $(call support,core/tests) $(
 # Tests run from the top folder. `make test-NAME` runs NAME_test.c alone.
 TEST_NAMES := $(patsubst %_test,test-%,$(notdir $(CORE_TESTS) $(BENCH_TESTS)))
 test: $(TEST_NAMES) ## every quick test; real data is read from $WEIR_TEST_DATA
-RUN_TEST = @WEIR_BUILD=$(abspath $(BUILD)) $<
+RUN_TEST = @WEIR_BUILD=$(abspath $(BUILD)) WEIR_PYTHON=$(PYTHON) $<
 $(patsubst %_test,test-%,$(notdir $(CORE_TESTS))): test-%: $(BUILD)/core/tests/%_test
 	$(RUN_TEST)
 $(patsubst %_test,test-%,$(notdir $(BENCH_TESTS))): test-%: $(BUILD)/bench/tests/%_test $(BUILD)/weir $(EXAMPLES)
@@ -101,8 +103,10 @@ lint: $(addprefix tidy/,$(filter %.c,$(C_FILES))) ## every linter; `make tidy/FI
 	@shellcheck .ci/install .ci/run $$(find bench datasets -name '*.sh')
 	@flake8 bench datasets
 	@mypy --disallow-untyped-defs --ignore-missing-imports --cache-dir $(BUILD)/mypy bench/speed datasets
+# The analyzer takes ten times as long as all the other checks, so it reads only the files in ANALYZE.
+ANALYZE ?=
 tidy/%:
-	@out=$$(clang-tidy --quiet $* -- $(BENCH_FLAGS) 2>&1) || { echo "$$out"; exit 1; }
+	@out=$$(clang-tidy --quiet $(if $(filter all $*,$(ANALYZE)),,'--checks=-clang-analyzer-*') $* -- $(BENCH_FLAGS) 2>&1) || { echo "$$out"; exit 1; }
 format: ## lay out every C file
 	@clang-format -i $(C_FILES)
 

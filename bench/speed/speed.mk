@@ -1,5 +1,4 @@
 # Each script here but the harness and the peers is one comparison. `make speed-NAME` runs one.
-PYTHON ?= /usr/bin/python3
 SPEED_PROGRAMS := $(call programs,bench/speed/*.c)
 SPEED_NAMES := $(filter-out harness peer_%,$(basename $(notdir $(wildcard bench/speed/*.py))))
 RUN_COMPARISON = WEIR_BUILD=$(abspath $(BUILD)) PYTHONPYCACHEPREFIX=$(abspath $(BUILD))/python $(PYTHON) -u

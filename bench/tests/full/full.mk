@@ -15,5 +15,5 @@ $(FULL_TEST_NAMES): full-%: $(BUILD)/bench/tests/full/%_test $(BUILD)/weir full-
 	$(RUN_TEST)
 $(FULL_SCRIPT_NAMES): full-%: bench/tests/full/%.sh all full-tools
 	@SCRATCH=$$(mktemp -d) && trap 'rm -rf "$$SCRATCH"' EXIT && \
-	    SCRATCH=$$SCRATCH WEIR_BUILD=$(abspath $(BUILD)) PATH="$(abspath $(BUILD)):$$PATH" $< && \
+	    SCRATCH=$$SCRATCH WEIR_PYTHON=$(PYTHON) WEIR_BUILD=$(abspath $(BUILD)) PATH="$(abspath $(BUILD)):$$PATH" $< && \
 	    echo "$*: passed"
