@@ -38,6 +38,7 @@ const weir_param weir_planner_params[] = {
 weir_status weir_planner_create(const weir_planner_type *type, const weir_planner_options *options,
                                 weir_planner **planner, weir_error *error)
 {
+    WEIR_REQUIRE(planner);
     *planner = NULL;
     weir_planner made = {.type = type};
     weir_status status = weir_options_load(&type->descriptor, options, &made.options, error);
@@ -62,6 +63,7 @@ void weir_planner_destroy(weir_planner *planner)
 static weir_status add_node(weir_planner *self, weir_plan_node added, size_t *node,
                             weir_error *error)
 {
+    WEIR_REQUIRE(node);
     bool is_root = added.parent == WEIR_PLANNER_STREAM;
     if (!is_root && (added.parent >= self->count || self->nodes[added.parent].is_query))
         return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT,
@@ -86,12 +88,14 @@ static weir_status add_node(weir_planner *self, weir_plan_node added, size_t *no
 weir_status weir_planner_add_operator(weir_planner *planner, size_t parent, size_t *node,
                                       weir_error *error)
 {
+    WEIR_REQUIRE(planner);
     return add_node(planner, (weir_plan_node){.parent = parent}, node, error);
 }
 
 weir_status weir_planner_add_query(weir_planner *planner, size_t parent, double min_rate,
                                    size_t *node, weir_error *error)
 {
+    WEIR_REQUIRE(planner);
     if (!(min_rate > 0 && min_rate <= 1))
         return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT,
                          "planner: min_rate is %g; it must be above 0 and at most 1", min_rate);
@@ -107,9 +111,10 @@ static weir_status check_amount(const char *name, double amount, weir_error *err
                      amount, WEIR_VALUE_MAX);
 }
 
-static weir_status check_query(const weir_planner *self, size_t node, weir_error *error)
+static weir_status check_query(const weir_planner *planner, size_t node, weir_error *error)
 {
-    if (node < self->count && self->nodes[node].is_query)
+    WEIR_REQUIRE(planner);
+    if (node < planner->count && planner->nodes[node].is_query)
         return WEIR_OK;
     return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT, "planner: node %zu is no query", node);
 }
@@ -117,6 +122,7 @@ static weir_status check_query(const weir_planner *self, size_t node, weir_error
 weir_status weir_planner_set_load(weir_planner *planner, size_t node, double load,
                                   weir_error *error)
 {
+    WEIR_REQUIRE(planner);
     if (node >= planner->count)
         return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT, "planner: there is no node %zu", node);
     weir_status status = check_amount("load", load, error);
@@ -128,7 +134,10 @@ weir_status weir_planner_set_load(weir_planner *planner, size_t node, double loa
 weir_status weir_planner_observe(weir_planner *planner, size_t query, const weir_summary *summary,
                                  const weir_answer *answer, weir_error *error)
 {
+    WEIR_REQUIRE(summary);
     weir_status status = check_query(planner, query, error);
+    if (!status && answer)
+        status = weir_struct_check(answer, WEIR_SIZE_THROUGH(weir_answer, sd), "answer", error);
     if (status)
         return status;
     const weir_query *asked = &summary->query;
@@ -157,6 +166,8 @@ weir_status weir_planner_set_model(weir_planner *planner, size_t query,
     weir_planner_model loaded;
     weir_status status;
     if ((status = check_query(planner, query, error)) ||
+        (status = weir_struct_check(model, WEIR_SIZE_THROUGH(weir_planner_model, jitter), "model",
+                                    error)) ||
         (status = weir_options_load(&descriptor, model, &loaded, error)) ||
         (status = check_amount("squares", loaded.squares, error)) ||
         (status = check_amount("noise", loaded.noise, error)) ||
@@ -221,6 +232,7 @@ static void adopt(weir_planner *self)
 
 weir_status weir_planner_plan(weir_planner *planner, double capacity, weir_error *error)
 {
+    WEIR_REQUIRE(planner);
     const weir_planner_type *type = planner->type;
     weir_status status;
     if ((status = check_amount("capacity", capacity, error)) ||
@@ -243,17 +255,17 @@ weir_status weir_planner_plan(weir_planner *planner, double capacity, weir_error
 
 double weir_planner_load(const weir_planner *planner)
 {
-    return planner->load;
+    return planner ? planner->load : NAN;
 }
 
 double weir_planner_rate(const weir_planner *planner, size_t node)
 {
-    return node < planner->count ? planner->nodes[node].rate : NAN;
+    return planner && node < planner->count ? planner->nodes[node].rate : NAN;
 }
 
 double weir_planner_shedder_rate(const weir_planner *planner, size_t node)
 {
-    if (node >= planner->count)
+    if (!planner || node >= planner->count)
         return NAN;
     size_t parent = planner->nodes[node].parent;
     return planner->nodes[node].rate /

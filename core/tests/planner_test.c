@@ -321,6 +321,51 @@ START_TEST(mistakes_are_refused_and_the_plan_stands)
 }
 END_TEST
 
+START_TEST(null_and_structs_of_a_bad_size_are_refused)
+{
+    weir_planner *planner = planned(1, WEIR_OBJECTIVE_WORST, &example, 1);
+    weir_query *count;
+    weir_summary *summary;
+    assert_ok(weir_query_create_count(NULL, &count, NULL));
+    assert_ok(weir_summary_create(count, &summary, NULL));
+    weir_planner_model model = MODEL(1000, 0, 0), cut = {.size = sizeof(size_t)};
+    struct {
+        weir_planner_model known;
+        double later;
+    } newer = {MODEL(1000, 0, 0), 1};
+    newer.known.size = sizeof newer;
+    size_t node;
+    const weir_status statuses[] = {
+        weir_planner_create_hoeffding(NULL, NULL, NULL),
+        weir_planner_create_clt(NULL, NULL, NULL),
+        weir_planner_create_posterior(NULL, NULL, NULL),
+        weir_planner_add_operator(NULL, 0, &node, NULL),
+        weir_planner_add_operator(planner, 0, NULL, NULL),
+        weir_planner_add_query(NULL, 0, 0.5, &node, NULL),
+        weir_planner_add_query(planner, 0, 0.5, NULL, NULL),
+        weir_planner_set_load(NULL, 0, 1, NULL),
+        weir_planner_observe(NULL, OPERATORS, summary, NULL, NULL),
+        weir_planner_observe(planner, OPERATORS, NULL, NULL, NULL),
+        weir_planner_observe(planner, OPERATORS, summary, &(weir_answer){0}, NULL),
+        weir_planner_set_model(NULL, OPERATORS, &model, NULL),
+        weir_planner_set_model(planner, OPERATORS, NULL, NULL),
+        weir_planner_set_model(planner, OPERATORS, &cut, NULL),
+        weir_planner_set_model(planner, OPERATORS, &newer.known, NULL),
+        weir_planner_plan(NULL, 1, NULL),
+    };
+    for (size_t i = 0; i < LENGTH(statuses); i++)
+        ck_assert_msg(statuses[i] == WEIR_ERROR_ARGUMENT, "call %zu gave %d", i, statuses[i]);
+    ck_assert(isnan(weir_planner_load(NULL)) && isnan(weir_planner_rate(NULL, 0)));
+    ck_assert(isnan(weir_planner_shedder_rate(NULL, 0)) && isnan(weir_planner_error(NULL, 0, 0.1)));
+
+    newer.later = 0;
+    assert_ok(weir_planner_set_model(planner, OPERATORS, &newer.known, NULL));
+    weir_summary_destroy(summary);
+    weir_query_destroy(count);
+    weir_planner_destroy(planner);
+}
+END_TEST
+
 static weir_status plan_once(const weir_allocator *allocator, void *context)
 {
     weir_planner_options options = {sizeof options, allocator, WEIR_OBJECTIVE_SUM, 10};
@@ -340,7 +385,7 @@ END_TEST
 
 void add_tests(void)
 {
-    ADD_TESTS(mistakes_are_refused_and_the_plan_stands,
+    ADD_TESTS(mistakes_are_refused_and_the_plan_stands, null_and_structs_of_a_bad_size_are_refused,
               a_learned_model_forgets_at_the_pace_of_its_history);
     ADD_LOOP_TEST(plans_match_the_worked_example, LENGTH(constructors));
     ADD_LOOP_TEST(no_plan_by_brute_force_is_better, 2 * LENGTH(constructors));
