@@ -22,12 +22,13 @@ typedef struct {
  *
  * The schema:
  *   axes: {rate: [0.04, 0.2], drift: [none, steps]}      every axis, with its values in order
+ *   ranked_by: [mre, bytes]                              the first is the headline metric
  *   headline: {...}                                      the kind's table to print after a run
  *   figures: {...}                                       the kind's default figures
  *   tables:                                              all but `summary`
  *     errors:
  *       method: {role: key, label: method, ignores: []}  role is key, trial, metric or data
- *       mre: {role: metric, label: mean relative error, ignores: [epsilon, delta]}
+ *       mre: {role: metric, label: mean relative error, better: lower, ignores: [epsilon, delta]}
  *
  * `summary` has the axes, every key column of a table with metrics, and then `metric mean ci_low
  * ci_high n_trials`. A metric's name is unique in a kind. In its rows, the axes that it ignores and
@@ -52,6 +53,9 @@ bool result_save(const result *self, const char *path, failure *why);
 
 bool result_load(const char *path, result *loaded, failure *why);
 bool result_load_attributes(const char *path, result *loaded, failure *why);
+
+/* Completes the attributes of a result of an earlier release, as loading does. */
+void result_upgrade(result *self);
 
 /* Whether it says that it is a result, of any version. */
 bool result_is_at(const char *path);

@@ -115,6 +115,7 @@ static bool read_file(hid_t file, int64_t version, const char *path, bool with_t
         (with_tables &&
          H5Literate(file, H5_INDEX_CRT_ORDER, H5_ITER_INC, NULL, read_table, loaded) < 0))
         return fail(why, "%s: damaged: a part of it fails its checksum or is no table", path);
+    result_upgrade(loaded);
     return true;
 }
 

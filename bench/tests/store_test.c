@@ -101,8 +101,20 @@ START_TEST(a_column_keeps_more_words_than_a_small_code_holds)
 }
 END_TEST
 
+START_TEST(a_result_of_the_first_release_says_which_way_is_better)
+{
+    const char *schema =
+        result_get(load_result(project_path("bench/tests/fixtures/result-v1.h5")), "schema");
+    assert_contains(schema, " mre: {role: metric, better: lower, label");
+    assert_contains(schema, " coverage: {role: metric, better: higher, label");
+    assert_contains(schema, " bias: {role: metric, label");
+    assert_contains(schema, "\nranked_by: [mre, bytes, ns_per_tuple]\n");
+}
+END_TEST
+
 void add_tests(void)
 {
+    ADD_TESTS(a_result_of_the_first_release_says_which_way_is_better);
     ADD_LOOP_TEST(a_result_reads_back_as_it_was, 4);
     ADD_TESTS(a_long_config_fits_in_its_attribute, a_damaged_file_is_refused,
               a_large_result_on_a_full_disk_leaves_the_earlier_one,

@@ -1,0 +1,55 @@
+/* What later releases say in a result, supplied for one of release 1.0. That release spelled its
+ * schema in one way only, so it is completed as text. */
+#include "store/result.h"
+#include "util/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char lower_is_better[] =
+    " mre mae rmse max_error exceed n_missing error_ratio detection_delay missed_changes"
+    " false_alarms recovery_mre recovery_mae ks_distance doubtful factor miss_low miss_high"
+    " half_width rate_needed n_infinite nrmse worst_nrmse worst_ratio worst_mre ns_per_tuple"
+    " ns_per_query bytes bytes_peak bytes_jemalloc ";
+static const char higher_is_better[] = " improvement coverage accuracy accuracy_gain ";
+
+/* A kind is known by a metric that no other has. */
+static const char *ranking_of(const char *schema)
+{
+    if (strstr(schema, " worst_nrmse: {role: metric"))
+        return "[worst_nrmse]";
+    if (strstr(schema, " accuracy: {role: metric"))
+        return "[accuracy, bytes, ns_per_tuple]";
+    if (strstr(schema, " factor: {role: metric"))
+        return "[half_width]";
+    return "[mre, bytes, ns_per_tuple]";
+}
+
+static const char *merit_of(const char *name, size_t length)
+{
+    char *word = string_printf(" %.*s ", (int)length, name);
+    const char *merit = strstr(lower_is_better, word)    ? ", better: lower"
+                        : strstr(higher_is_better, word) ? ", better: higher"
+                                                         : "";
+    free(word);
+    return merit;
+}
+
+void result_upgrade(result *self)
+{
+    static const char metric[] = ": {role: metric";
+    const char *schema = result_get(self, "schema"), *rest = schema;
+    if (!string_starts_with(schema, "axes: ") || strstr(schema, "\nranked_by: "))
+        return;
+    text completed = {0};
+    for (const char *end; (end = strstr(rest, metric)); rest = end + strlen(metric)) {
+        const char *name = end;
+        while (name > rest && name[-1] != ' ' && name[-1] != '{')
+            name--;
+        text_add_bytes(&completed, rest, (size_t)(end - rest) + strlen(metric));
+        text_add(&completed, merit_of(name, (size_t)(end - name)));
+    }
+    text_printf(&completed, "%s\nranked_by: %s\n", rest, ranking_of(schema));
+    result_set(self, "schema", completed.bytes);
+    free(completed.bytes);
+}
