@@ -1,7 +1,15 @@
 /* The public calls: each checks its arguments, and applies a rule to one answer. */
-#include "internal/bound.h"
-
 #include "base/error.h"
+#include "bounds/describe.h"
+
+static const weir_bound_descriptor *const public_bounds[] = {
+    [WEIR_BOUND_CLT] = &weir_clt_bound,
+    [WEIR_BOUND_HOEFFDING] = &weir_hoeffding_bound,
+    [WEIR_BOUND_CHEBYSHEV] = &weir_chebyshev_bound,
+    [WEIR_BOUND_BERNSTEIN] = &weir_bernstein_bound,
+    [WEIR_BOUND_KEARNS_SAUL] = &weir_kearns_saul_bound,
+    [WEIR_BOUND_RANGE] = &weir_range_bound,
+};
 
 static weir_status check_share(const char *name, double value, bool may_be_one, weir_error *error)
 {
@@ -14,20 +22,17 @@ static weir_status check_share(const char *name, double value, bool may_be_one, 
 static weir_status find_rule(weir_bound bound, weir_bound_target target,
                              const weir_bound_rule **rule, weir_error *error)
 {
-    const weir_descriptor *const *entry = weir_bound_registry.entries;
-    for (unsigned index = 0; *entry && index < (unsigned)bound; index++)
-        entry++;
-    if (!*entry)
+    if ((size_t)bound >= sizeof public_bounds / sizeof public_bounds[0])
         return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT, "bound: %d is no weir_bound", (int)bound);
-    *rule = &((const weir_bound_descriptor *)*entry)->on[target];
+    *rule = &public_bounds[bound]->on[target];
     if (!weir_bound_applies(*rule))
         return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT, "%s: it bounds only sums and counts",
-                         (*entry)->name);
+                         public_bounds[bound]->descriptor.name);
     return WEIR_OK;
 }
 
-static weir_status load_values(const weir_bound_values *given, weir_bound_values *values,
-                               weir_error *error)
+static weir_status load_values(const weir_bound_values *given, const char *name,
+                               weir_bound_values *values, weir_error *error)
 {
     static const weir_bound_values defaults = WEIR_BOUND_VALUES_INIT;
     static const weir_param params[] = {
@@ -37,8 +42,10 @@ static weir_status load_values(const weir_bound_values *given, weir_bound_values
         {0},
     };
     static const weir_descriptor descriptor = {"bound", "", params, sizeof defaults, &defaults};
-    weir_status status = weir_options_load(&descriptor, given, values, error);
-    if (status)
+    weir_status status;
+    if ((status =
+             weir_struct_check(given, WEIR_SIZE_THROUGH(weir_bound_values, max), name, error)) ||
+        (status = weir_options_load(&descriptor, given, values, error)))
         return status;
     if (!(values->min <= values->max))
         return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT, "bound: min is %g; it must be at most max, %g",
@@ -74,14 +81,15 @@ static weir_status interval_of(weir_bound bound, weir_bound_target target,
                                const weir_bound_values *given_window, double rate, double delta,
                                weir_bound_interval *interval, weir_error *error)
 {
+    WEIR_REQUIRE(interval);
     const weir_bound_rule *rule;
-    weir_bound_values sample, window;
+    weir_bound_values sample, window = WEIR_BOUND_VALUES_INIT;
     weir_status status;
     if ((status = find_rule(bound, target, &rule, error)) ||
         (status = check_share("rate", rate, true, error)) ||
         (status = check_share("delta", delta, false, error)) ||
-        (status = load_values(given_sample, &sample, error)) ||
-        (status = load_values(given_window, &window, error)))
+        (status = load_values(given_sample, "sample", &sample, error)) ||
+        (given_window && (status = load_values(given_window, "window", &window, error))))
         return status;
 
     bool exact = given_window && rule->promise[WEIR_BOUND_FROM_EXACT] != WEIR_BOUND_ABSENT;
@@ -113,6 +121,9 @@ weir_status weir_bound_avg(weir_bound bound, const weir_bound_values *sample,
 weir_status weir_bound_quantile(const double *sorted, size_t count, double q, double rate,
                                 double delta, weir_bound_interval *interval, weir_error *error)
 {
+    WEIR_REQUIRE(interval);
+    if (count > 0)
+        WEIR_REQUIRE(sorted);
     const weir_bound_rule *rule;
     weir_status status;
     if ((status = find_rule(WEIR_BOUND_HOEFFDING, WEIR_BOUND_ON_QUANTILE, &rule, error)) ||
@@ -141,13 +152,14 @@ static weir_status rate_of(weir_bound bound, weir_bound_target target,
                            const weir_bound_values *given, double epsilon, double delta,
                            double *rate, weir_error *error)
 {
+    WEIR_REQUIRE(rate);
     const weir_bound_rule *rule;
     weir_bound_values window;
     weir_status status;
     if ((status = find_rule(bound, target, &rule, error)) ||
         (status = check_share("epsilon", epsilon, true, error)) ||
         (status = check_share("delta", delta, false, error)) ||
-        (status = load_values(given, &window, error)))
+        (status = load_values(given, "window", &window, error)))
         return status;
     if (window.sum == 0 || window.count == 0)
         return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT,

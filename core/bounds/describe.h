@@ -4,6 +4,10 @@
 
 #include "internal/bound.h"
 
+#define BOUND(name) extern const weir_bound_descriptor weir_##name##_bound;
+#include "bounds/table.def"
+#undef BOUND
+
 extern const weir_param weir_bound_range_params[];
 extern const weir_bound_options weir_bound_open_range;
 

@@ -1,10 +1,6 @@
 /* The table of bounds, and what is done alike for all of them. */
 #include "bounds/describe.h"
 
-#define BOUND(name) extern const weir_bound_descriptor weir_##name##_bound;
-#include "bounds/table.def"
-#undef BOUND
-
 static const weir_descriptor *const entries[] = {
 #define BOUND(name) &weir_##name##_bound.descriptor,
 #include "bounds/table.def"

@@ -66,14 +66,6 @@ static double reach(weir_bound bound, const weir_bound_values *window, double ra
     return fmax(interval.high - window->sum, window->sum - interval.low) / fabs(window->sum);
 }
 
-START_TEST(the_enum_follows_the_table)
-{
-    const char *names[] = {"clt", "hoeffding", "chebyshev", "bernstein", "kearns_saul", "range"};
-    for (size_t i = 0; i < LENGTH(names); i++)
-        ck_assert_str_eq(weir_bound_registry.entries[i]->name, names[i]);
-}
-END_TEST
-
 START_TEST(inverses_match_the_worked_example)
 {
     const double expected[BOUND_COUNT] = {0.2237, 0.3719, 0.6000, 0.3807, 0.3675, 0.6763};
@@ -362,12 +354,39 @@ START_TEST(bad_arguments_are_named)
 }
 END_TEST
 
+START_TEST(null_and_unsized_arguments_are_refused)
+{
+    weir_bound_interval found;
+    weir_error error;
+    double rate;
+    assert_rejected(weir_bound_sum(0, NULL, NULL, 0.5, 0.05, &found, &error), "sample is NULL");
+    assert_rejected(weir_bound_avg(0, &example, NULL, 0.5, 0.05, NULL, &error), "interval is NULL");
+    assert_rejected(weir_bound_quantile(NULL, 1, 0.5, 0.5, 0.05, &found, &error), "sorted is NULL");
+    assert_rejected(weir_bound_quantile(NULL, 0, 0.5, 0.5, 0.05, NULL, &error), "interval is NULL");
+    assert_rejected(weir_bound_sum_rate(0, NULL, 0.1, 0.05, &rate, &error), "window is NULL");
+    assert_rejected(weir_bound_avg_rate(0, &example, 0.1, 0.05, NULL, &error), "rate is NULL");
+
+    struct {
+        weir_bound_values known;
+        double later;
+    } newer = {example, 0};
+    newer.known.size = sizeof newer;
+    assert_ok(weir_bound_sum(0, &newer.known, NULL, 0.5, 0.05, &found, NULL));
+    newer.later = 1;
+    assert_rejected(weir_bound_sum(0, &newer.known, NULL, 0.5, 0.05, &found, &error),
+                    "later release");
+    newer.known.size = offsetof(weir_bound_values, max);
+    assert_rejected(weir_bound_sum(0, &example, &newer.known, 0.5, 0.05, &found, &error),
+                    "window: its size");
+}
+END_TEST
+
 void add_tests(void)
 {
     int bounds = 0;
     while (weir_bound_registry.entries[bounds])
         bounds++;
-    ADD_TESTS(the_enum_follows_the_table, widths_stand_to_the_clt_as_theory_says,
+    ADD_TESTS(null_and_unsized_arguments_are_refused, widths_stand_to_the_clt_as_theory_says,
               the_range_bound_sits_on_the_chernoff_limit,
               signed_values_split_delta_between_a_shifted_sum_and_a_count,
               a_mean_has_the_textbook_intervals, a_quantile_is_bounded_by_ranks,
