@@ -17,9 +17,8 @@ enum {
 
 typedef struct {
     arena *memory;
-    sweep_config config;
+    const advised_sweep *sweep;
     double delta;
-    size_t threads;
     int64_t trials;
     advice *found;
     int *passed; /* by method: the lowest rung that it is known to pass */
@@ -41,7 +40,7 @@ static double rung_rate(int rung)
 
 static bool set(adviser *self, char *override, failure *why)
 {
-    return sweep_config_override(self->memory, &self->config, &override, 1, why);
+    return self->sweep->override(self->sweep->context, override, why);
 }
 
 /* `rates` may repeat. */
@@ -58,7 +57,7 @@ static bool sweep_rates(adviser *self, const double *rates, size_t count, result
     }
     char *override = arena_printf(self->memory, "sweep.rate=[%s]", text_string(&list));
     free(list.bytes);
-    return set(self, override, why) && sweep_compute(&self->config, self->threads, made, why);
+    return set(self, override, why) && self->sweep->compute(self->sweep->context, made, why);
 }
 
 static bool has_text(const table *rows, const char *name, size_t row, const char *word)
@@ -123,7 +122,7 @@ static bool choose_trials(adviser *self, const result *probe, failure *why)
     double windows = extreme(probe, (selection){.metric = "n_windows"}, fmin);
     if (isnan(extreme(probe, (selection){.metric = "exceed"}, fmax)))
         return config_fail(
-            why, self->config.root,
+            why, self->sweep->root,
             "no window has an exact answer other than 0, so none has a relative error");
     if (windows * MOST_TRIALS * self->delta < MISSES_NEEDED)
         return fail(why,
@@ -304,17 +303,17 @@ static bool confirm(adviser *self, failure *why)
     return ok;
 }
 
-bool advice_compute(arena *memory, const sweep_config *config, double epsilon, double delta,
-                    size_t threads, advice *found, failure *why)
+bool advice_compute(arena *memory, const advised_sweep *sweep, double epsilon, double delta,
+                    advice *found, failure *why)
 {
-    const config_node *kind = config_find(config->root, "kind");
+    const config_node *kind = config_find(sweep->root, "kind");
     if (kind && !string_equal(kind->text, "shedding"))
         return config_fail(why, kind, "advise needs a config of kind shedding");
-    const config_node *file = config_find_path(config->root, "source.file");
+    const config_node *file = config_find_path(sweep->root, "source.file");
     if (file && string_equal(file->text, "-"))
         return config_fail(why, file, "advise reads the stream several times; save it to a file");
     *found = (advice){0};
-    adviser self = {memory, *config, delta, threads, .found = found};
+    adviser self = {memory, sweep, delta, .found = found};
     return set(&self, arena_printf(memory, "sweep.epsilon=%s", spell_number(epsilon).text), why) &&
            set(&self, arena_printf(memory, "sweep.delta=%s", spell_number(delta).text), why) &&
            set(&self, "costs=false", why) && set(&self, "answers=none", why) && probe(&self, why) &&

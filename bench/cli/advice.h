@@ -3,7 +3,17 @@
 #ifndef BENCH_CLI_ADVICE_H
 #define BENCH_CLI_ADVICE_H
 
-#include "run/sweep.h"
+#include "config/node.h"
+#include "store/result.h"
+
+/* The config that is advised on, and the means to run it. */
+typedef struct {
+    const config_node *root;
+    /* Applies a KEY=VALUE to the config, for good. */
+    bool (*override)(void *context, char *assignment, failure *why);
+    bool (*compute)(void *context, result *made, failure *why);
+    void *context;
+} advised_sweep;
 
 typedef struct {
     const char *name;
@@ -16,7 +26,7 @@ typedef struct {
     size_t bound_count, method_count;
 } advice;
 
-bool advice_compute(arena *memory, const sweep_config *config, double epsilon, double delta,
-                    size_t threads, advice *found, failure *why);
+bool advice_compute(arena *memory, const advised_sweep *sweep, double epsilon, double delta,
+                    advice *found, failure *why);
 
 #endif

@@ -1,5 +1,6 @@
 #include "cli/advice.h"
 #include "cli/command.h"
+#include "run/sweep.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -21,6 +22,24 @@ static const weir_param params[] = {
     {0},
 };
 
+typedef struct {
+    arena *memory;
+    sweep_config config;
+    size_t threads;
+} loaded_sweep;
+
+static bool override_sweep(void *context, char *assignment, failure *why)
+{
+    loaded_sweep *loaded = context;
+    return sweep_config_override(loaded->memory, &loaded->config, &assignment, 1, why);
+}
+
+static bool compute_sweep(void *context, result *made, failure *why)
+{
+    const loaded_sweep *loaded = context;
+    return sweep_compute(&loaded->config, loaded->threads, made, why);
+}
+
 static void print_rates(const advised_rate *rates, size_t count)
 {
     for (const advised_rate *each = rates; each < rates + count; each++) {
@@ -38,7 +57,7 @@ static void say_evidence(const advised_rate *rates, size_t count)
 static outcome advise(const invocation *call, failure *why)
 {
     const advise_options *options = call->options;
-    sweep_config config;
+    loaded_sweep loaded = {call->memory, .threads = thread_count(options->jobs)};
     advice found;
     for (size_t i = 1; i < call->operand_count; i++) {
         const char *key = call->operands[i];
@@ -47,9 +66,10 @@ static outcome advise(const invocation *call, failure *why)
             return outcome_of(fail(why, "%s: advise takes it as --%s", call->operands[i], key));
     }
     if (!sweep_config_load(call->memory, call->operands[0], call->operands + 1,
-                           call->operand_count - 1, options->quick, &config, why) ||
-        !advice_compute(call->memory, &config, options->epsilon, options->delta,
-                        thread_count(options->jobs), &found, why))
+                           call->operand_count - 1, options->quick, &loaded.config, why))
+        return OUTCOME_ERROR;
+    advised_sweep sweep = {loaded.config.root, override_sweep, compute_sweep, &loaded};
+    if (!advice_compute(call->memory, &sweep, options->epsilon, options->delta, &found, why))
         return OUTCOME_ERROR;
 
     print_rates(found.bounds, found.bound_count);
