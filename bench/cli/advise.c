@@ -1,5 +1,5 @@
-#include "cli/advice.h"
 #include "cli/command.h"
+#include "experiments/shedding/advice.h"
 #include "run/sweep.h"
 
 #include <math.h>

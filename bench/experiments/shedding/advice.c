@@ -1,7 +1,7 @@
 /* Rates lie on a ladder whose rungs are 2% apart. Three sweeps, each finer than the last, find the
  * lowest rung that a method passes. Picking the lowest favours lucky trials, so a last sweep scores
  * only trials that the search has not seen, and climbs until one passes with 95% confidence. */
-#include "cli/advice.h"
+#include "experiments/shedding/advice.h"
 
 #include <gsl/gsl_cdf.h>
 #include <math.h>

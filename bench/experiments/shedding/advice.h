@@ -1,7 +1,7 @@
 /* The least rates that keep a shedding config within (epsilon, delta): by each bound's formula, and
  * for each method by simulation. Where a config has several cells or outputs, the worst counts. */
-#ifndef BENCH_CLI_ADVICE_H
-#define BENCH_CLI_ADVICE_H
+#ifndef BENCH_EXPERIMENTS_SHEDDING_ADVICE_H
+#define BENCH_EXPERIMENTS_SHEDDING_ADVICE_H
 
 #include "config/node.h"
 #include "store/result.h"
