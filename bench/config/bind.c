@@ -54,7 +54,7 @@ static bool read_reals(const config_node *node, const weir_param *param, weir_re
     return true;
 }
 
-bool config_read(const config_node *node, const weir_param *param, void *field, failure *why)
+bool config_read(const config_node *node, const weir_param *param, void *member, failure *why)
 {
     if (node->shape == CONFIG_SCALAR && !node->quoted && !*node->text)
         return config_fail(why, node, "%s has no value", param->name);
@@ -65,34 +65,34 @@ bool config_read(const config_node *node, const weir_param *param, void *field, 
                                                       : "map");
     switch (param->type) {
     case WEIR_PARAM_INT:
-        return parse_integer(node->text, field)
-                   ? check_range(node, param, (double)*(int64_t *)field, why)
+        return parse_integer(node->text, member)
+                   ? check_range(node, param, (double)*(int64_t *)member, why)
                    : mistyped(node, param, "a whole number", why);
     case WEIR_PARAM_REAL:
-        return parse_real(node->text, field) ? check_range(node, param, *(double *)field, why)
-                                             : mistyped(node, param, "a number, such as 0.5", why);
+        return parse_real(node->text, member) ? check_range(node, param, *(double *)member, why)
+                                              : mistyped(node, param, "a number, such as 0.5", why);
     case WEIR_PARAM_REALS:
-        return read_reals(node, param, field, why);
+        return read_reals(node, param, member, why);
     case WEIR_PARAM_DURATION:
-        return parse_duration(node->text, field)
-                   ? check_range(node, param, (double)*(int64_t *)field / 1e9, why)
+        return parse_duration(node->text, member)
+                   ? check_range(node, param, (double)*(int64_t *)member / 1e9, why)
                    : mistyped(node, param,
                               "a duration with a unit (us, ms, s, m, h or d), such as 10s", why);
     case WEIR_PARAM_SEED:
-        return parse_unsigned(node->text, field) ||
+        return parse_unsigned(node->text, member) ||
                mistyped(node, param, "a whole number from 0 to 2^64 - 1", why);
     case WEIR_PARAM_BOOL:
-        if (!parse_flag(node->text, field))
+        if (!parse_flag(node->text, member))
             return mistyped(node, param, "true or false", why);
-        *(bool *)field ^= param->inverted;
+        *(bool *)member ^= param->inverted;
         return true;
     case WEIR_PARAM_CHOICE:
-        return read_choice(node, param, field, why);
+        return read_choice(node, param, member, why);
     case WEIR_PARAM_TEXT:
-        *(const char **)field = node->text;
+        *(const char **)member = node->text;
         break;
     case WEIR_PARAM_NODE:
-        *(const config_node **)field = node;
+        *(const config_node **)member = node;
         break;
     }
     return true;

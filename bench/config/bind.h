@@ -5,8 +5,8 @@
 #include "config/node.h"
 #include "internal/descriptor.h"
 
-/* Reads `node` as `param` into `field` itself; param->offset is not used. */
-bool config_read(const config_node *node, const weir_param *param, void *field, failure *why);
+/* Reads `node` as `param` into `member` itself; param->offset is not used. */
+bool config_read(const config_node *node, const weir_param *param, void *member, failure *why);
 
 /* Fills `options` with the defaults and then from `map`, which may be NULL. Unknown, missing and
  * out-of-range keys fail. Texts and nodes point into the tree. */

@@ -3,10 +3,28 @@
 #include "config/yaml.h"
 #include "sources/datasets/dataset.h"
 #include "sources/files/reader.h"
+#include "util/table.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* Things by name. Starts as {0}. */
+typedef struct {
+    dictionary names;
+    catalog_entry *entries;
+    size_t capacity;
+} shelf;
+
+struct catalog {
+    const char *folder;
+    arena memory;
+    shelf recordings, sources;
+    dictionary input_lines, warnings;
+    input_record *inputs;
+    size_t input_capacity;
+    bool read_standard_input, used_stand_in;
+};
 
 typedef struct {
     spool *as_read, *by_time; /* the second only if the first is out of order */
@@ -23,24 +41,17 @@ catalog *catalog_create(const char *folder)
 
 static void shelf_free(shelf *self)
 {
+    for (size_t i = 0; i < self->names.count; i++)
+        if (self->entries[i].item)
+            self->entries[i].release(self->entries[i].item);
     dictionary_free(&self->names);
-    free(self->items);
+    free(self->entries);
 }
 
 void catalog_destroy(catalog *self)
 {
     if (!self)
         return;
-    for (size_t i = 0; i < self->sources.names.count; i++)
-        if (self->sources.items[i])
-            source_release(self->sources.items[i]);
-    for (size_t i = 0; i < self->recordings.names.count; i++) {
-        parsed_file *file = self->recordings.items[i];
-        if (file) {
-            spool_destroy(file->as_read);
-            spool_destroy(file->by_time);
-        }
-    }
     shelf_free(&self->sources);
     shelf_free(&self->recordings);
     dictionary_free(&self->input_lines);
@@ -48,6 +59,16 @@ void catalog_destroy(catalog *self)
     free(self->inputs);
     arena_free(&self->memory);
     free(self);
+}
+
+arena *catalog_memory(catalog *self)
+{
+    return &self->memory;
+}
+
+void catalog_note_stand_in(catalog *self)
+{
+    self->used_stand_in = true;
 }
 
 size_t catalog_input_count(const catalog *self)
@@ -72,8 +93,8 @@ void catalog_warn(catalog *self, const char *warning)
         say_warning("%s", warning);
 }
 
-static void **shelf_place(shelf *self, const config_node *config, const config_node *drift,
-                          const source_request *request)
+static catalog_entry *shelf_place(shelf *self, const config_node *config, const config_node *drift,
+                                  const source_request *request)
 {
     arena scratch = {0};
     text name = {0};
@@ -89,15 +110,15 @@ static void **shelf_place(shelf *self, const config_node *config, const config_n
         text_printf(&name, "\nif %s", config_spell(&scratch, request->conditions[i]));
 
     size_t known = self->names.count, code = dictionary_code(&self->names, name.bytes);
-    self->items = memory_reserve(self->items, &self->capacity, code + 1, sizeof *self->items);
+    self->entries = memory_reserve(self->entries, &self->capacity, code + 1, sizeof *self->entries);
     if (code == known)
-        self->items[code] = NULL;
+        self->entries[code] = (catalog_entry){0};
     free(name.bytes);
     arena_free(&scratch);
-    return &self->items[code];
+    return &self->entries[code];
 }
 
-void **catalog_source_place(catalog *self, const config_node *config, const config_node *drift,
+catalog_entry *catalog_find(catalog *self, const config_node *config, const config_node *drift,
                             const source_request *request)
 {
     return shelf_place(&self->sources, config, drift, request);
@@ -240,6 +261,13 @@ static bool make_dataset(catalog *self, const config_node *config, const source_
     return made;
 }
 
+static void release_file(void *item)
+{
+    parsed_file *file = item;
+    spool_destroy(file->as_read);
+    spool_destroy(file->by_time);
+}
+
 bool catalog_record(catalog *self, const config_node *config, const source_request *request,
                     recording *found, failure *why)
 {
@@ -247,19 +275,19 @@ bool catalog_record(catalog *self, const config_node *config, const source_reque
     source_request alike = *request;
     alike.seed = alike.stream_id = 0;
     alike.time = request->time == ROLE_UNUSED ? ROLE_UNUSED : ROLE_OPTIONAL;
-    void **place = shelf_place(&self->recordings,
-                               config_with(&self->memory, config, "generate", NULL), NULL, &alike);
-    if (!*place) {
+    catalog_entry *place = shelf_place(
+        &self->recordings, config_with(&self->memory, config, "generate", NULL), NULL, &alike);
+    if (!place->item) {
         parsed_file *fresh = arena_new(&self->memory, 1, sizeof *fresh);
         if (!(config_find(config, "dataset") ? make_dataset : parse_files)(self, config, request,
                                                                            fresh, why)) {
-            spool_destroy(fresh->as_read);
+            release_file(fresh);
             return false;
         }
-        *place = fresh;
+        *place = (catalog_entry){fresh, release_file};
     }
 
-    parsed_file *file = *place;
+    parsed_file *file = place->item;
     if (request->time == ROLE_REQUIRED && !file->facts.has_time)
         return config_fail(why, config,
                            "time windows and drift need times; name their column with "

@@ -1,27 +1,26 @@
-/* The inside of a catalog, for the code that opens sources. */
+/* What the sources of one run share: the files that it has read, each parsed once into a spool
+ * however many sources use it, and the warnings that it has given. */
 #ifndef BENCH_SOURCES_CATALOG_H
 #define BENCH_SOURCES_CATALOG_H
 
-#include "sources/source.h"
 #include "sources/spool/spool.h"
-#include "util/table.h"
+#include "sources/stream.h"
 
-/* Things by name. Starts as {0}. */
-typedef struct {
-    dictionary names;
-    void **items;
-    size_t capacity;
-} shelf;
+typedef struct catalog catalog;
 
-struct catalog {
-    const char *folder;
-    arena memory;
-    shelf recordings, sources;
-    dictionary input_lines, warnings;
-    input_record *inputs;
-    size_t input_capacity;
-    bool read_standard_input, used_stand_in;
-};
+/* Relative paths start at `folder`. Sources live until the catalog is destroyed. */
+catalog *catalog_create(const char *folder);
+void catalog_destroy(catalog *self);
+
+/* What every figure must say of the sources opened so far, or NULL. */
+const char *catalog_note(const catalog *self);
+
+size_t catalog_input_count(const catalog *self);
+const input_record *catalog_input(const catalog *self, size_t index);
+
+/* The rest is for the code that opens sources. */
+
+arena *catalog_memory(catalog *self);
 
 /* A file or data set, spooled. Its numbers are the values, the further columns and the weight. */
 typedef struct {
@@ -37,10 +36,16 @@ bool catalog_record(catalog *self, const config_node *config, const source_reque
 /* Says it, unless it has: a grid opens many like sources. */
 void catalog_warn(catalog *self, const char *warning);
 
-/* Where the source of this config, drift and request is kept. It holds NULL at first. */
-void **catalog_source_place(catalog *self, const config_node *config, const config_node *drift,
-                            const source_request *request);
+void catalog_note_stand_in(catalog *self);
 
-void source_release(source *self); /* what the catalog's arena does not hold */
+/* Something that lives as long as the catalog, which then calls `release` on it. */
+typedef struct {
+    void *item;
+    void (*release)(void *item);
+} catalog_entry;
+
+/* The place for what is made of this config, drift and request. It is empty at first. */
+catalog_entry *catalog_find(catalog *self, const config_node *config, const config_node *drift,
+                            const source_request *request);
 
 #endif

@@ -1,10 +1,13 @@
+#include "sources/source.h"
+
+#include "sources/pipeline/resolve.h"
 #include "sources/pipeline/run.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 
 struct source {
-    recipe plan;
+    stream_plan plan;
     pthread_mutex_t lock; /* guards the rest */
     source_facts facts;
     size_t stagings;
@@ -13,8 +16,8 @@ struct source {
 
 struct source_reader {
     source *owner;
-    const spool *replayed; /* or NULL, and `maker` makes the tuples */
-    producer *maker;
+    const spool *replayed; /* or NULL, and `run` makes the tuples */
+    stream_run *run;
     bool holds_staging;
     uint64_t next;
     frame *rows;
@@ -22,24 +25,39 @@ struct source_reader {
     drift_walk rates;
 };
 
+static void release_source(void *item)
+{
+    source *self = item;
+    spool_destroy(self->staged);
+    pthread_mutex_destroy(&self->lock);
+}
+
 source *source_open(catalog *files, const config_node *config, const config_node *drift,
                     const source_request *request, failure *why)
 {
-    void **place = catalog_source_place(files, config, drift, request);
-    if (*place)
-        return *place;
-    source *self = arena_new(&files->memory, 1, sizeof *self);
-    if (!recipe_read(files, config, drift, request, &self->plan, why))
+    catalog_entry *place = catalog_find(files, config, drift, request);
+    if (place->item)
+        return place->item;
+    source *self = arena_new(catalog_memory(files), 1, sizeof *self);
+    if (!stream_plan_resolve(files, config, drift, request, &self->plan, why))
         return NULL;
     self->facts = self->plan.facts;
     pthread_mutex_init(&self->lock, NULL);
-    return *place = self;
+    *place = (catalog_entry){self, release_source};
+    return self;
 }
 
-void source_release(source *self)
+/* A request cannot tell, as a role that one query of a sweep leaves unused may serve another. */
+bool source_check_plain_values(catalog *files, const config_node *config, failure *why)
 {
-    spool_destroy(self->staged);
-    pthread_mutex_destroy(&self->lock);
+    if (config_find(config, "key") || config_find(config, "features") ||
+        config_find(config, "label"))
+        catalog_warn(files, "this kind of experiment ignores the source's key, features and label");
+    const config_node *weight = config_find(config, "weight");
+    weight = weight ? weight : config_find_path(config, "generate.weights");
+    return !weight ||
+           config_fail(why, weight,
+                       "this kind of experiment reads no weights; its queries take the value");
 }
 
 const source_facts *source_describe(const source *self)
@@ -48,14 +66,14 @@ const source_facts *source_describe(const source *self)
 }
 
 /* Makes a trial's whole stream, and spools it if `to` is not NULL. */
-static bool run_through(const recipe *plan, int64_t trial, spool *to, stream_extent *extent,
+static bool run_through(const stream_plan *plan, int64_t trial, spool *to, stream_extent *extent,
                         failure *why)
 {
-    producer *maker = producer_create(plan, trial, why);
+    stream_run *run = stream_run_create(plan, trial, why);
     frame *rows = frame_create(&plan->shape, FRAME_ROWS);
     *extent = (stream_extent){0, INT64_MAX, INT64_MIN};
-    bool made = maker;
-    while (made && (made = producer_next(maker, rows, why)) && rows->count) {
+    bool made = run;
+    while (made && (made = stream_run_next(run, rows, why)) && rows->count) {
         extent->tuples += rows->count;
         for (size_t i = 0; rows->time && i < rows->count; i++) {
             extent->first_time =
@@ -66,13 +84,13 @@ static bool run_through(const recipe *plan, int64_t trial, spool *to, stream_ext
         made = !to || spool_append(to, rows, why);
     }
     frame_destroy(rows);
-    producer_destroy(maker);
+    stream_run_destroy(run);
     return made;
 }
 
 static bool make_staged(source *self, failure *why)
 {
-    const recipe *plan = &self->plan;
+    const stream_plan *plan = &self->plan;
     spool *staged = spool_create(&plan->shape, why);
     stream_extent extent;
     if (!staged || !run_through(plan, 0, staged, &extent, why) ||
@@ -131,7 +149,7 @@ bool source_measure(const source *self, int64_t trial, stream_extent *extent, fa
 
 source_reader *source_read(source *self, int64_t trial, failure *why)
 {
-    const recipe *plan = &self->plan;
+    const stream_plan *plan = &self->plan;
     source_reader *reader = memory_new(1, sizeof *reader);
     reader->owner = self;
     reader->rows = frame_create(&plan->shape, FRAME_ROWS);
@@ -146,7 +164,7 @@ source_reader *source_read(source *self, int64_t trial, failure *why)
     self->stagings += reader->holds_staging;
     pthread_mutex_unlock(&self->lock);
 
-    if (!reader->replayed && !(reader->maker = producer_create(plan, trial, why))) {
+    if (!reader->replayed && !(reader->run = stream_run_create(plan, trial, why))) {
         source_close(reader);
         return NULL;
     }
@@ -155,11 +173,11 @@ source_reader *source_read(source *self, int64_t trial, failure *why)
 
 bool source_next(source_reader *reader, batch *next, failure *why)
 {
-    const recipe *plan = &reader->owner->plan;
+    const stream_plan *plan = &reader->owner->plan;
     const source_facts *facts = &plan->facts;
     frame *rows = reader->rows;
     if (!(reader->replayed ? spool_read_frame(reader->replayed, reader->next, rows, why)
-                           : producer_next(reader->maker, rows, why)))
+                           : stream_run_next(reader->run, rows, why)))
         return false;
     bool has_label = plan->shape.categories > facts->feature_count;
     *next = (batch){
@@ -183,7 +201,7 @@ void source_close(source_reader *reader)
         return;
     if (reader->holds_staging)
         source_unstage(reader->owner);
-    producer_destroy(reader->maker);
+    stream_run_destroy(reader->run);
     frame_destroy(reader->rows);
     drift_walk_end(&reader->rates);
     free(reader->values);
@@ -200,7 +218,7 @@ double source_rate_factor(source_reader *reader, int64_t time)
 
 size_t source_changes(const source *self, int64_t trial, stream_change **changes)
 {
-    const recipe *plan = &self->plan;
+    const stream_plan *plan = &self->plan;
     stream_extent extent = {.last_time = plan->facts.last_time};
     failure ignored; /* reading the stream reports it */
     *changes = NULL;

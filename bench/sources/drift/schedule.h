@@ -4,7 +4,7 @@
 
 #include "sources/drift/change.h"
 #include "sources/generate/keys.h"
-#include "sources/source.h"
+#include "sources/stream.h"
 
 typedef struct {
     const change_type *type;

@@ -24,7 +24,7 @@ typedef struct {
     text_column *column;
     const span *cells;
     file_scan *scan;
-    const field *wanted;
+    const column_use *wanted;
     size_t row;
 } cursor;
 
@@ -352,16 +352,17 @@ static void read_time(const cursor *at, int64_t *time)
                     CELL_AT(at));
 }
 
-void text_column_convert(text_column *self, const span *cells, file_scan *scan, const field *wanted)
+void text_column_convert(text_column *self, const span *cells, file_scan *scan,
+                         const column_use *wanted)
 {
     if (scan->options.decimal)
         self->ruled_out |= scan->options.decimal == DECIMAL_POINT ? READ_COMMA : READ_POINT;
     for (cursor at = {self, cells, scan, wanted, 0}; at.row < scan->rows; at.row++) {
         if (scan->fates[at.row] != ROW_KEPT)
             continue;
-        if (wanted->type == FIELD_NUMBER)
+        if (wanted->type == AS_NUMBER)
             read_number(&at, &wanted->numbers[at.row]);
-        else if (wanted->type == FIELD_TIME)
+        else if (wanted->type == AS_TIME)
             read_time(&at, &wanted->times[at.row]);
         else if (identity_is_missing(cells[at.row]))
             scan->fates[at.row] = ROW_MISSING;

@@ -18,7 +18,7 @@ bool cell_is_address(span cell, uint64_t *identity);
 
 typedef struct text_column text_column;
 
-/* What is known of how one field's column is written. Starts as {0}, but for the last four. */
+/* What is known of how one use's column is written. Starts as {0}, but for the last four. */
 struct text_column {
     unsigned ruled_out; /* decimal marks and date orders */
     bool has_dates, has_numbers;
@@ -27,7 +27,7 @@ struct text_column {
     bool comma_likely; /* so that 1.234 is in doubt as well */
     bool may_group;    /* so that it is in doubt beside a bare 987 */
     /* Shows text_column_learn the file's other blocks until it returns true. May be NULL. */
-    void (*search)(text_column *self, void *context, const field *wanted);
+    void (*search)(text_column *self, void *context, const column_use *wanted);
     void *context;
 };
 
@@ -35,6 +35,6 @@ bool text_column_learn(text_column *self, const span *cells, size_t count);
 
 /* A format's `convert`, given the block's cells. Those of skipped rows may be empty. */
 void text_column_convert(text_column *self, const span *cells, file_scan *scan,
-                         const field *wanted);
+                         const column_use *wanted);
 
 #endif

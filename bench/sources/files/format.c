@@ -89,7 +89,7 @@ bool column_number_of(const char *name, size_t *number)
     return !*name && *number >= 1 && *number <= MAX_COLUMNS;
 }
 
-bool scan_lacks_column(const file_scan *scan, const field *wanted, const char *const *names,
+bool scan_lacks_column(const file_scan *scan, const column_use *wanted, const char *const *names,
                        size_t count, failure *why)
 {
     suggestion mend = {.wrong = wanted->name};
@@ -108,7 +108,7 @@ bool scan_lacks_column(const file_scan *scan, const field *wanted, const char *c
                        wanted->name, choices);
 }
 
-static size_t count_matches(field *wanted, const char *const *names, size_t count,
+static size_t count_matches(column_use *wanted, const char *const *names, size_t count,
                             bool (*same)(span, const char *))
 {
     size_t matches = 0;
@@ -118,7 +118,7 @@ static size_t count_matches(field *wanted, const char *const *names, size_t coun
     return matches;
 }
 
-static bool find_column(const file_scan *scan, field *wanted, const char *const *names,
+static bool find_column(const file_scan *scan, column_use *wanted, const char *const *names,
                         size_t count, failure *why)
 {
     size_t number;
@@ -141,8 +141,8 @@ static bool find_column(const file_scan *scan, field *wanted, const char *const 
 
 bool scan_find_columns(file_scan *scan, const char *const *names, size_t count, failure *why)
 {
-    for (size_t i = 0; i < scan->field_count; i++)
-        if (!find_column(scan, &scan->fields[i], names, count, why))
+    for (size_t i = 0; i < scan->use_count; i++)
+        if (!find_column(scan, &scan->uses[i], names, count, why))
             return false;
     return true;
 }

@@ -12,17 +12,17 @@ enum {
 };
 
 typedef enum {
-    FIELD_TIME,    /* nanoseconds */
-    FIELD_NUMBER,  /* finite */
-    FIELD_IDENTITY /* equal for equal cells: a whole number as it is, all else hashed */
-} field_type;
+    AS_TIME,    /* nanoseconds */
+    AS_NUMBER,  /* finite */
+    AS_IDENTITY /* equal for equal cells: a whole number as it is, all else hashed */
+} use_type;
 
-/* A column in use. Several fields may read one column. */
+/* A use of a column: which one, and how to read it. A column may have several uses. */
 typedef struct {
     const char *name;
     const config_node *node; /* where it was asked for */
     const char *role;        /* set if `name` is only that role's default */
-    field_type type;
+    use_type type;
     bool optional;
     bool found;    /* set by the format's `open`, */
     size_t column; /* as is this, for its own use */
@@ -32,7 +32,7 @@ typedef struct {
         double *numbers;
         uint64_t *identities;
     };
-} field;
+} column_use;
 
 typedef enum {
     ROW_KEPT,
@@ -53,8 +53,8 @@ typedef struct {
     const char *name, *path;
     source_options options;
     byte_input *input;
-    field *fields;
-    size_t field_count;
+    column_use *uses;
+    size_t use_count;
 
     size_t rows;                /* in this block */
     uint64_t rows_before;       /* in earlier blocks */
@@ -68,12 +68,12 @@ struct file_format {
     weir_descriptor descriptor;
     const char *const *extensions; /* ends with NULL */
     const char *row_noun;          /* how messages count rows; NULL for lines */
-    /* Finds the fields' columns, and returns the state that the others get. */
+    /* Finds the uses' columns, and returns the state that the others get. */
     void *(*open)(file_scan *scan, failure *why);
     /* Sets `rows`, to 0 at the end. It must not wait on a pipe while it holds a row. */
     void (*load)(void *state, file_scan *scan);
-    /* Fills the field's cells in the rows that are still kept, or changes their fates. */
-    void (*convert)(void *state, file_scan *scan, const field *wanted);
+    /* Fills the use's cells in the rows that are still kept, or changes their fates. */
+    void (*convert)(void *state, file_scan *scan, const column_use *wanted);
     /* The identity of a text in `where`, if it is not that of a table's cell. May be NULL. */
     bool (*identify)(const char *literal, uint64_t *identity);
     void (*close)(void *state);
@@ -95,11 +95,11 @@ void scan_fail(file_scan *scan, const char *cause);
 /* Whether `name` is a column's number, from 1. */
 bool column_number_of(const char *name, size_t *number);
 
-/* Finds every field among `count` columns, by name or by number. `names` may be NULL. */
+/* Finds every use among `count` columns, by name or by number. `names` may be NULL. */
 bool scan_find_columns(file_scan *scan, const char *const *names, size_t count, failure *why);
 
 /* Words the failure for a column that is not among `names`. */
-bool scan_lacks_column(const file_scan *scan, const field *wanted, const char *const *names,
+bool scan_lacks_column(const file_scan *scan, const column_use *wanted, const char *const *names,
                        size_t count, failure *why);
 
 #endif

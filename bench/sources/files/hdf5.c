@@ -15,7 +15,7 @@
 typedef struct {
     arena memory;
     dataset_file *file;
-    dataset *datasets;    /* one for each field */
+    dataset *datasets;    /* one for each use */
     text_column *columns; /* likewise */
     uint64_t length;
 } hdf5_table;
@@ -57,9 +57,9 @@ static dataset_file *open_file(const file_scan *scan, failure *why)
 
 static bool open_datasets(hdf5_table *self, file_scan *scan, failure *why)
 {
-    const field *first = NULL;
-    for (size_t i = 0; i < scan->field_count; i++) {
-        field *wanted = &scan->fields[i];
+    const column_use *first = NULL;
+    for (size_t i = 0; i < scan->use_count; i++) {
+        column_use *wanted = &scan->uses[i];
         if (!(wanted->found = dataset_exists(self->file, wanted->name))) {
             if (wanted->optional)
                 continue;
@@ -90,8 +90,8 @@ static void close_hdf5(void *state)
 static void *open_hdf5(file_scan *scan, failure *why)
 {
     hdf5_table *self = memory_new(1, sizeof *self);
-    self->datasets = arena_new(&self->memory, scan->field_count + 1, sizeof *self->datasets);
-    self->columns = arena_new(&self->memory, scan->field_count + 1, sizeof *self->columns);
+    self->datasets = arena_new(&self->memory, scan->use_count + 1, sizeof *self->datasets);
+    self->columns = arena_new(&self->memory, scan->use_count + 1, sizeof *self->columns);
     if (!(self->file = open_file(scan, why)))
         failure_set(why, "%s: %s", scan->name, why->message);
     else if (open_datasets(self, scan, why))
@@ -106,8 +106,8 @@ static void load_hdf5(void *state, file_scan *scan)
     scan->rows = left < BLOCK_ROWS ? left : BLOCK_ROWS;
 }
 
-static bool read_block(const dataset *column, file_scan *scan, const field *wanted, dataset_type as,
-                       void *cells, arena *memory)
+static bool read_block(const dataset *column, file_scan *scan, const column_use *wanted,
+                       dataset_type as, void *cells, arena *memory)
 {
     failure why;
     if (dataset_read(column, scan->rows_before, scan->rows, as, cells, memory, &why))
@@ -116,27 +116,27 @@ static bool read_block(const dataset *column, file_scan *scan, const field *want
     return false;
 }
 
-static void convert_texts(hdf5_table *self, file_scan *scan, const field *wanted)
+static void convert_texts(hdf5_table *self, file_scan *scan, const column_use *wanted)
 {
     arena memory = {0};
     const char **texts = arena_new(&memory, scan->rows, sizeof *texts);
     span *cells = arena_new(&memory, scan->rows, sizeof *cells);
-    if (read_block(&self->datasets[wanted - scan->fields], scan, wanted, DATASET_TEXT, texts,
+    if (read_block(&self->datasets[wanted - scan->uses], scan, wanted, DATASET_TEXT, texts,
                    &memory)) {
         for (size_t row = 0; row < scan->rows; row++)
             cells[row] = span_trim(span_of(texts[row]));
-        text_column_convert(&self->columns[wanted - scan->fields], cells, scan, wanted);
+        text_column_convert(&self->columns[wanted - scan->uses], cells, scan, wanted);
     }
     arena_free(&memory);
 }
 
-static void reject_time(file_scan *scan, size_t row, const field *wanted)
+static void reject_time(file_scan *scan, size_t row, const column_use *wanted)
 {
     scan_reject(scan, row, "%.100s is over 292 years from time 0, so check time_unit (--time-unit)",
                 wanted->name);
 }
 
-static void convert_whole_times(file_scan *scan, const field *wanted, bool is_signed)
+static void convert_whole_times(file_scan *scan, const column_use *wanted, bool is_signed)
 {
     for (size_t row = 0; row < scan->rows; row++) {
         uint64_t cell = wanted->identities[row];
@@ -154,11 +154,11 @@ static uint64_t real_identity(double cell)
                                                       : XXH3_64bits(&cell, sizeof cell);
 }
 
-static void convert_reals(file_scan *scan, const field *wanted)
+static void convert_reals(file_scan *scan, const column_use *wanted)
 {
     const double *numbers = wanted->numbers;
     size_t row = 0;
-    if (wanted->type == FIELD_NUMBER)
+    if (wanted->type == AS_NUMBER)
         for (size_t rows = scan->rows; row < rows && fabs(numbers[row]) <= DBL_MAX;)
             row++;
     for (; row < scan->rows; row++) {
@@ -170,28 +170,28 @@ static void convert_reals(file_scan *scan, const field *wanted)
             scan->fates[row] = ROW_MISSING;
         else if (isinf(cell))
             scan_reject(scan, row, "%.100s is infinite", wanted->name);
-        else if (wanted->type == FIELD_IDENTITY)
+        else if (wanted->type == AS_IDENTITY)
             wanted->identities[row] = real_identity(cell);
-        else if (wanted->type == FIELD_TIME &&
+        else if (wanted->type == AS_TIME &&
                  !real_to_time(cell, scan->options.time_unit, &wanted->times[row]))
             reject_time(scan, row, wanted);
     }
 }
 
-static void convert_hdf5(void *state, file_scan *scan, const field *wanted)
+static void convert_hdf5(void *state, file_scan *scan, const column_use *wanted)
 {
     hdf5_table *self = state;
-    const dataset *column = &self->datasets[wanted - scan->fields];
+    const dataset *column = &self->datasets[wanted - scan->uses];
     if (column->type == DATASET_TEXT) {
         convert_texts(self, scan, wanted);
         return;
     }
-    dataset_type as = wanted->type == FIELD_NUMBER ? DATASET_REAL : column->type;
+    dataset_type as = wanted->type == AS_NUMBER ? DATASET_REAL : column->type;
     if (!read_block(column, scan, wanted, as, wanted->cells, NULL))
         return;
     if (as == DATASET_REAL)
         convert_reals(scan, wanted);
-    else if (wanted->type == FIELD_TIME)
+    else if (wanted->type == AS_TIME)
         convert_whole_times(scan, wanted, as == DATASET_SIGNED);
 }
 

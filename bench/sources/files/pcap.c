@@ -76,8 +76,8 @@ static void close_pcap(void *state)
 
 static bool check_times(const file_scan *scan, failure *why)
 {
-    for (const field *wanted = scan->fields; wanted < scan->fields + scan->field_count; wanted++)
-        if (wanted->type == FIELD_TIME && wanted->column != PACKET_TIME)
+    for (const column_use *wanted = scan->uses; wanted < scan->uses + scan->use_count; wanted++)
+        if (wanted->type == AS_TIME && wanted->column != PACKET_TIME)
             return config_fail(why, wanted->node, "a capture's column %s holds no times",
                                wanted->name);
     return true;
@@ -136,7 +136,7 @@ static void load_pcap(void *state, file_scan *scan)
     }
 }
 
-static void convert_pcap(void *state, file_scan *scan, const field *wanted)
+static void convert_pcap(void *state, file_scan *scan, const column_use *wanted)
 {
     const capture *self = state;
     bool is_address = wanted->column == PACKET_SRC || wanted->column == PACKET_DST;
@@ -147,7 +147,7 @@ static void convert_pcap(void *state, file_scan *scan, const field *wanted)
             continue;
         if (!(found->known >> wanted->column & 1))
             scan->fates[row] = ROW_MISSING;
-        else if (wanted->type != FIELD_NUMBER)
+        else if (wanted->type != AS_NUMBER)
             wanted->identities[row] = cell;
         else if (is_address && found->is_ipv6)
             scan_reject(scan, row, "%s is an IPv6 address, not a number", wanted->name);

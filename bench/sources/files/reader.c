@@ -64,10 +64,10 @@ static bool choose_format(file_reader *self, failure *why)
 /* The first file decides whether there is a time, and the others must follow it. */
 static void settle_time(file_reader *self)
 {
-    role_fields *roles = &self->maker.roles;
+    role_uses *roles = &self->maker.roles;
     if (!roles->time.count)
         return;
-    field *time = &roles->fields[roles->time.first];
+    column_use *time = &roles->uses[roles->time.first];
     if (self->current == 0)
         self->maker.facts.has_time = time->found;
     time->found = self->maker.facts.has_time;
@@ -82,8 +82,8 @@ static bool open_file(file_reader *self, failure *why)
     scan->name = shown_name(record);
     scan->path = record->path;
     scan->options = self->options;
-    scan->fields = self->maker.roles.fields;
-    scan->field_count = self->maker.roles.field_count;
+    scan->uses = self->maker.roles.uses;
+    scan->use_count = self->maker.roles.use_count;
     scan->rows_before = 0;
     memset(self->rows_by_fate, 0, sizeof self->rows_by_fate);
 

@@ -3,7 +3,7 @@
 #define BENCH_SOURCES_FILES_READER_H
 
 #include "sources/options.h"
-#include "sources/source.h"
+#include "sources/stream.h"
 
 typedef struct file_reader file_reader;
 

@@ -8,48 +8,48 @@
 typedef struct {
     arena *memory;
     const config_node *config;
-    role_fields *roles;
+    role_uses *roles;
     failure *why;
 } planner;
 
-static bool add_field(planner *self, field wanted)
+static bool add_use(planner *self, column_use wanted)
 {
-    if (self->roles->field_count == MAX_FIELDS)
-        return config_fail(self->why, wanted.node, "more than %d columns are in use", MAX_FIELDS);
-    self->roles->fields[self->roles->field_count++] = wanted;
+    if (self->roles->use_count == MAX_USES)
+        return config_fail(self->why, wanted.node, "more than %d columns are in use", MAX_USES);
+    self->roles->uses[self->roles->use_count++] = wanted;
     return true;
 }
 
-static bool add_named(planner *self, const config_node *node, const char *role, field_type type)
+static bool add_named(planner *self, const config_node *node, const char *role, use_type type)
 {
     if (node->shape != CONFIG_SCALAR || !*node->text)
         return config_fail(self->why, node, "%s must be a column's name or number", role);
-    return add_field(self, (field){.name = node->text, .node = node, .type = type});
+    return add_use(self, (column_use){.name = node->text, .node = node, .type = type});
 }
 
 typedef struct {
     const char *name;
     role_need need;
     const config_node *node;
-    field_type type;
+    use_type type;
     bool many;
     bool has_default; /* the column that is called as the role is */
-    field_run *run;
+    use_run *run;
 } role;
 
 static bool add_role(planner *self, const role *wanted)
 {
     size_t count = config_length(wanted->node);
-    *wanted->run = (field_run){self->roles->field_count, 0};
+    *wanted->run = (use_run){self->roles->use_count, 0};
     if (wanted->need == ROLE_UNUSED)
         return true;
     if (!wanted->node && wanted->has_default) {
         wanted->run->count = 1;
-        return add_field(self, (field){.name = wanted->name,
-                                       .node = self->config,
-                                       .role = wanted->name,
-                                       .type = wanted->type,
-                                       .optional = wanted->need == ROLE_OPTIONAL});
+        return add_use(self, (column_use){.name = wanted->name,
+                                          .node = self->config,
+                                          .role = wanted->name,
+                                          .type = wanted->type,
+                                          .optional = wanted->need == ROLE_OPTIONAL});
     }
     if (!count && wanted->need == ROLE_REQUIRED)
         return config_fail(self->why, self->config, "%s is not set; it must name a column",
@@ -65,7 +65,7 @@ static bool add_role(planner *self, const role *wanted)
 }
 
 /* The literal says how its column is read. */
-static bool type_of_clause(const where_clause *clause, field_type *type, uint64_t *literal)
+static bool type_of_clause(const where_clause *clause, use_type *type, uint64_t *literal)
 {
     bool only_equality =
         clause->accepts == WHERE_EQUAL || clause->accepts == (WHERE_LESS | WHERE_GREATER);
@@ -76,54 +76,54 @@ static bool type_of_clause(const where_clause *clause, field_type *type, uint64_
         /* Doubles cannot tell long identifiers apart. */
         bool long_whole = clause->number >= 0x1p53 && !strpbrk(clause->literal, ".eE") &&
                           parse_unsigned(clause->literal, &whole);
-        *type = only_equality && long_whole ? FIELD_IDENTITY : FIELD_NUMBER;
+        *type = only_equality && long_whole ? AS_IDENTITY : AS_NUMBER;
     } else if (strchr(clause->literal, '-') && date_scan(span_of(clause->literal), &date) &&
                !date.needs_order && date_to_time(&date, DATE_ORDER_AUTO, &time)) {
-        *type = FIELD_TIME;
+        *type = AS_TIME;
         *literal = (uint64_t)time;
     } else {
-        *type = FIELD_IDENTITY;
+        *type = AS_IDENTITY;
     }
-    return *type != FIELD_IDENTITY || only_equality;
+    return *type != AS_IDENTITY || only_equality;
 }
 
-static bool add_test(planner *self, const config_node *node, field_test *test)
+static bool add_test(planner *self, const config_node *node, row_test *test)
 {
     if (!where_parse(self->memory, node, &test->condition, self->why))
         return false;
-    test->first = self->roles->field_count;
+    test->first = self->roles->use_count;
     test->literals = arena_new(self->memory, test->condition.count + 1, sizeof *test->literals);
     for (size_t i = 0; i < test->condition.count; i++) {
         const where_clause *clause = &test->condition.clauses[i];
-        field wanted = {.name = clause->column, .node = node};
+        column_use wanted = {.name = clause->column, .node = node};
         if (!type_of_clause(clause, &wanted.type, &test->literals[i]))
             return config_fail(self->why, node,
                                "where: '%.60s' is neither a number nor a date such as 2020-03-04, "
                                "so it takes only = and !=",
                                clause->literal);
-        if (!add_field(self, wanted))
+        if (!add_use(self, wanted))
             return false;
     }
     return true;
 }
 
 bool roles_plan(arena *memory, const config_node *config, const source_options *options,
-                const source_request *request, role_fields *roles, failure *why)
+                const source_request *request, role_uses *roles, failure *why)
 {
-    *roles = (role_fields){
-        .fields = arena_new(memory, MAX_FIELDS, sizeof *roles->fields),
+    *roles = (role_uses){
+        .uses = arena_new(memory, MAX_USES, sizeof *roles->uses),
         .conditions = arena_new(memory, request->condition_count + 1, sizeof *roles->conditions),
         .condition_count = request->condition_count,
     };
     planner self = {memory, config, roles, why};
     const role all[] = {
-        {"time", request->time, options->time, FIELD_TIME, false, true, &roles->time},
-        {"key", request->key, options->key, FIELD_IDENTITY, true, false, &roles->key},
-        {"weight", request->weight, options->weight, FIELD_NUMBER, false, false, &roles->weight},
-        {"features", request->features, options->features, FIELD_IDENTITY, true, false,
+        {"time", request->time, options->time, AS_TIME, false, true, &roles->time},
+        {"key", request->key, options->key, AS_IDENTITY, true, false, &roles->key},
+        {"weight", request->weight, options->weight, AS_NUMBER, false, false, &roles->weight},
+        {"features", request->features, options->features, AS_IDENTITY, true, false,
          &roles->features},
-        {"label", request->label, options->label, FIELD_IDENTITY, false, false, &roles->label},
-        {"value", request->value, options->value, FIELD_NUMBER, request->many_values,
+        {"label", request->label, options->label, AS_IDENTITY, false, false, &roles->label},
+        {"value", request->value, options->value, AS_NUMBER, request->many_values,
          request->value == ROLE_REQUIRED, &roles->values},
     };
     if (!add_test(&self, options->where, &roles->where))
@@ -131,9 +131,9 @@ bool roles_plan(arena *memory, const config_node *config, const source_options *
     for (size_t i = 0; i < LENGTH(all); i++)
         if (!add_role(&self, &all[i]))
             return false;
-    roles->columns = (field_run){roles->field_count, request->column_count};
+    roles->columns = (use_run){roles->use_count, request->column_count};
     for (size_t i = 0; i < request->column_count; i++)
-        if (!add_named(&self, request->columns[i], "value", FIELD_NUMBER))
+        if (!add_named(&self, request->columns[i], "value", AS_NUMBER))
             return false;
     for (size_t i = 0; i < request->condition_count; i++)
         if (!add_test(&self, request->conditions[i], &roles->conditions[i]))
@@ -141,12 +141,13 @@ bool roles_plan(arena *memory, const config_node *config, const source_options *
     return true;
 }
 
-static bool identify(field_test *test, const field *fields, const file_format *format, failure *why)
+static bool identify(row_test *test, const column_use *uses, const file_format *format,
+                     failure *why)
 {
     for (size_t i = 0; i < test->condition.count; i++) {
         const char *literal = test->condition.clauses[i].literal;
-        const field *tested = &fields[test->first + i];
-        if (tested->type != FIELD_IDENTITY)
+        const column_use *tested = &uses[test->first + i];
+        if (tested->type != AS_IDENTITY)
             continue;
         if (!format->identify)
             test->literals[i] = cell_identity(span_trim(span_of(literal)));
@@ -157,24 +158,23 @@ static bool identify(field_test *test, const field *fields, const file_format *f
     return true;
 }
 
-bool roles_identify(role_fields *roles, const file_format *format, failure *why)
+bool roles_identify(role_uses *roles, const file_format *format, failure *why)
 {
     for (size_t i = 0; i < roles->condition_count; i++)
-        if (!identify(&roles->conditions[i], roles->fields, format, why))
+        if (!identify(&roles->conditions[i], roles->uses, format, why))
             return false;
-    return identify(&roles->where, roles->fields, format, why);
+    return identify(&roles->where, roles->uses, format, why);
 }
 
-bool field_test_holds(const field_test *test, const field *fields, size_t row)
+bool row_test_holds(const row_test *test, const column_use *uses, size_t row)
 {
     for (size_t i = 0; i < test->condition.count; i++) {
         const where_clause *clause = &test->condition.clauses[i];
-        const field *tested = &fields[test->first + i];
+        const column_use *tested = &uses[test->first + i];
         int64_t literal = (int64_t)test->literals[i];
-        if (tested->type == FIELD_NUMBER
-                ? !where_holds(clause, tested->numbers[row])
-                : !where_accepts(clause,
-                                 (tested->times[row] > literal) - (tested->times[row] < literal)))
+        if (tested->type == AS_NUMBER ? !where_holds(clause, tested->numbers[row])
+                                      : !where_accepts(clause, (tested->times[row] > literal) -
+                                                                   (tested->times[row] < literal)))
             return false;
     }
     return true;

@@ -6,22 +6,22 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The label's field follows the features'. */
-static size_t categorical_count(const role_fields *roles)
+/* The label's use follows the features'. */
+static size_t categorical_count(const role_uses *roles)
 {
     return roles->features.count + roles->label.count;
 }
 
 void tuples_prepare(tuple_maker *self, const source_request *request, arena *memory)
 {
-    role_fields *roles = &self->roles;
-    for (size_t i = 0; i < roles->field_count; i++)
-        roles->fields[i].cells = memory_new(BLOCK_ROWS, sizeof(uint64_t));
+    role_uses *roles = &self->roles;
+    for (size_t i = 0; i < roles->use_count; i++)
+        roles->uses[i].cells = memory_new(BLOCK_ROWS, sizeof(uint64_t));
 
     size_t numeric = roles->values.count + roles->columns.count;
     self->values = arena_new(memory, numeric + 1, sizeof *self->values);
     for (size_t i = 0; i < numeric; i++)
-        self->values[i] = roles->fields[roles->values.first + i].numbers;
+        self->values[i] = roles->uses[roles->values.first + i].numbers;
     self->flags = arena_new(memory, roles->condition_count + 1, sizeof *self->flags);
     for (size_t i = 0; i < roles->condition_count; i++)
         self->flags[i] = arena_new(memory, BLOCK_ROWS, 1);
@@ -49,21 +49,21 @@ void tuples_prepare(tuple_maker *self, const source_request *request, arena *mem
 
 void tuples_free(tuple_maker *self)
 {
-    for (size_t i = 0; i < self->roles.field_count; i++)
-        free(self->roles.fields[i].cells);
+    for (size_t i = 0; i < self->roles.use_count; i++)
+        free(self->roles.uses[i].cells);
     for (size_t i = 0; self->categories && i < categorical_count(&self->roles); i++)
         free(self->categories[i].slots);
 }
 
 /* A row that `where` drops need not be readable in its other columns. */
-static void convert_and_filter(const role_fields *roles, file_scan *scan, void *format_state)
+static void convert_and_filter(const role_uses *roles, file_scan *scan, void *format_state)
 {
-    const field_test *where = &roles->where;
-    for (size_t i = 0; i < roles->field_count && scan->rows; i++) {
-        if (roles->fields[i].found)
-            scan->format->convert(format_state, scan, &roles->fields[i]);
+    const row_test *where = &roles->where;
+    for (size_t i = 0; i < roles->use_count && scan->rows; i++) {
+        if (roles->uses[i].found)
+            scan->format->convert(format_state, scan, &roles->uses[i]);
         for (size_t row = 0; i + 1 == where->condition.count && row < scan->rows; row++)
-            if (scan->fates[row] == ROW_KEPT && !field_test_holds(where, roles->fields, row))
+            if (scan->fates[row] == ROW_KEPT && !row_test_holds(where, roles->uses, row))
                 scan->fates[row] = ROW_FILTERED;
     }
 }
@@ -83,7 +83,7 @@ static void check_range(const tuple_maker *self, file_scan *scan)
 static void number_categories(tuple_maker *self, file_scan *scan)
 {
     for (size_t i = 0; i < categorical_count(&self->roles); i++) {
-        const field *column = &self->roles.fields[self->roles.features.first + i];
+        const column_use *column = &self->roles.uses[self->roles.features.first + i];
         for (size_t row = 0, kept = 0; row < scan->rows; row++)
             if (scan->fates[row] == ROW_KEPT &&
                 !category_code(&self->categories[i], column->identities[row],
@@ -96,13 +96,13 @@ static void number_categories(tuple_maker *self, file_scan *scan)
 }
 
 /* Moves the kept rows to the front, and returns how many they are. */
-static size_t gather(const role_fields *roles, const file_scan *scan)
+static size_t gather(const role_uses *roles, const file_scan *scan)
 {
     static const uint8_t all_kept[BLOCK_ROWS];
     if (memcmp(scan->fates, all_kept, scan->rows) == 0)
         return scan->rows;
-    for (size_t i = roles->where.condition.count; i < roles->field_count; i++) {
-        char *cells = roles->fields[i].cells;
+    for (size_t i = roles->where.condition.count; i < roles->use_count; i++) {
+        char *cells = roles->uses[i].cells;
         for (size_t row = 0, kept = 0; row < scan->rows; row++) {
             memmove(cells + kept * sizeof(uint64_t), cells + row * sizeof(uint64_t),
                     sizeof(uint64_t));
@@ -115,9 +115,9 @@ static size_t gather(const role_fields *roles, const file_scan *scan)
     return kept;
 }
 
-static const uint64_t *join_keys(const role_fields *roles, size_t count)
+static const uint64_t *join_keys(const role_uses *roles, size_t count)
 {
-    const field *parts = &roles->fields[roles->key.first];
+    const column_use *parts = &roles->uses[roles->key.first];
     for (size_t i = 1; i < roles->key.count; i++)
         for (size_t row = 0; row < count; row++)
             parts[0].identities[row] =
@@ -152,22 +152,22 @@ static void note_values(source_facts *facts, const double *values, size_t count)
 
 void tuples_make(tuple_maker *self, file_scan *scan, void *format_state, batch *made)
 {
-    const role_fields *roles = &self->roles;
+    const role_uses *roles = &self->roles;
     convert_and_filter(roles, scan, format_state);
     check_range(self, scan);
     number_categories(self, scan);
     size_t count = gather(roles, scan);
     for (size_t i = 0; i < roles->condition_count; i++)
         for (size_t row = 0; row < count; row++)
-            self->flags[i][row] = field_test_holds(&roles->conditions[i], roles->fields, row);
+            self->flags[i][row] = row_test_holds(&roles->conditions[i], roles->uses, row);
 
     *made = (batch){
         .first = self->facts.tuples,
         .count = count,
-        .time = self->facts.has_time ? roles->fields[roles->time.first].times : NULL,
+        .time = self->facts.has_time ? roles->uses[roles->time.first].times : NULL,
         .values = self->values[0] ? self->values : NULL,
         .key = roles->key.count ? join_keys(roles, count) : NULL,
-        .weight = roles->weight.count ? roles->fields[roles->weight.first].numbers : NULL,
+        .weight = roles->weight.count ? roles->uses[roles->weight.first].numbers : NULL,
         .features = roles->features.count ? (const uint32_t *const *)self->codes : NULL,
         .label = roles->label.count ? self->codes[roles->features.count] : NULL,
         .conditions = roles->condition_count ? (const uint8_t *const *)self->flags : NULL,

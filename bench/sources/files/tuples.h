@@ -6,7 +6,7 @@
 #include "sources/files/roles.h"
 
 typedef struct {
-    role_fields roles;
+    role_uses roles;
     bool has_range;
     double min, max;
     source_facts facts;
@@ -21,7 +21,7 @@ typedef struct {
 /* `roles` must be planned. */
 void tuples_prepare(tuple_maker *self, const source_request *request, arena *memory);
 
-/* Converts the block's fields, decides its rows' fates, and gathers those that are kept. */
+/* Converts the block's uses, decides its rows' fates, and gathers those that are kept. */
 void tuples_make(tuple_maker *self, file_scan *scan, void *format_state, batch *made);
 
 void tuples_free(tuple_maker *self);

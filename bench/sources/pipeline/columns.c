@@ -3,15 +3,15 @@
 #include "sources/pipeline/columns.h"
 
 typedef struct {
-    recipe *plan;
+    stream_plan *plan;
     const source_options *options;
     const source_request *request;
     arena *memory;
-    slot *offered; /* all that `generate` can make; its values come first */
+    plan_column *offered; /* all that `generate` can make; its values come first */
     size_t offered_count, generated_values;
 } resolver;
 
-static const slot *find_offer(const resolver *self, const char *name)
+static const plan_column *find_offer(const resolver *self, const char *name)
 {
     for (size_t i = 0; i < self->offered_count; i++)
         if (string_equal(self->offered[i].name, name))
@@ -23,8 +23,8 @@ static bool offer_drawn(resolver *self, const char *name, const config_node *nod
 {
     if (find_offer(self, name))
         return config_fail(why, node, "the stream already has a column '%s'", name);
-    slot *offer = &self->offered[self->offered_count++];
-    *offer = (slot){.name = name, .origin = SLOT_DRAWN};
+    plan_column *offer = &self->offered[self->offered_count++];
+    *offer = (plan_column){.name = name, .origin = ORIGIN_DRAWN};
     return distribution_read(self->memory, node, &offer->drawn, why);
 }
 
@@ -43,9 +43,10 @@ static bool list_offers(resolver *self, failure *why)
                          config_item(generate->values, i), why))
             return false;
     if (!self->options->file) {
-        self->offered[self->offered_count++] = (slot){.name = "time", .origin = SLOT_TIME};
+        self->offered[self->offered_count++] = (plan_column){.name = "time", .origin = ORIGIN_TIME};
         if (generate->keys)
-            self->offered[self->offered_count++] = (slot){.name = "key", .origin = SLOT_KEY};
+            self->offered[self->offered_count++] =
+                (plan_column){.name = "key", .origin = ORIGIN_KEY};
     }
     if (!weights && generate->deletions > 0 && !self->options->weight)
         weights = config_scalar(self->memory, "the defaults", "constant");
@@ -57,21 +58,21 @@ static bool list_offers(resolver *self, failure *why)
     return true;
 }
 
-static size_t add_slot(resolver *self, slot added)
+static size_t add_column(resolver *self, plan_column added)
 {
-    self->plan->slots[self->plan->shape.numbers] = added;
+    self->plan->columns[self->plan->shape.numbers] = added;
     return self->plan->shape.numbers++;
 }
 
-static size_t use_offer(resolver *self, const slot *offer)
+static size_t use_offer(resolver *self, const plan_column *offer)
 {
-    recipe *plan = self->plan;
+    stream_plan *plan = self->plan;
     for (size_t i = 0; i < plan->shape.numbers; i++)
-        if (plan->slots[i].origin != SLOT_READ && plan->slots[i].name == offer->name)
+        if (plan->columns[i].origin != ORIGIN_READ && plan->columns[i].name == offer->name)
             return i;
-    plan->shape.time |= offer->origin == SLOT_TIME;
-    plan->shape.key |= offer->origin == SLOT_KEY;
-    return add_slot(self, *offer);
+    plan->shape.time |= offer->origin == ORIGIN_TIME;
+    plan->shape.key |= offer->origin == ORIGIN_KEY;
+    return add_column(self, *offer);
 }
 
 static bool report_unknown(const resolver *self, const char *name, const config_node *at,
@@ -81,8 +82,8 @@ static bool report_unknown(const resolver *self, const char *name, const config_
     for (size_t i = 0; i < self->offered_count; i++)
         suggestion_offer(&mend, self->offered[i].name);
     for (size_t i = 0; i < self->plan->shape.numbers; i++)
-        if (self->plan->slots[i].origin == SLOT_READ)
-            suggestion_offer(&mend, self->plan->slots[i].name);
+        if (self->plan->columns[i].origin == ORIGIN_READ)
+            suggestion_offer(&mend, self->plan->columns[i].name);
     return config_fail(why, at, "the stream has no column '%s' in use; %s", name,
                        suggestion_text(&mend));
 }
@@ -90,7 +91,7 @@ static bool report_unknown(const resolver *self, const char *name, const config_
 static bool use_named(resolver *self, const char *name, const config_node *at, size_t *index,
                       failure *why)
 {
-    const slot *offer = find_offer(self, name);
+    const plan_column *offer = find_offer(self, name);
     if (!offer)
         return report_unknown(self, name, at, why);
     *index = use_offer(self, offer);
@@ -107,10 +108,10 @@ static bool changes_values(const config_node *drift)
     return false;
 }
 
-/* Asks the file for whatever is not generated. Its numbers become the first slots. */
+/* Asks the file for whatever is not generated. Its numbers become the first columns. */
 static bool read_file(resolver *self, catalog *files, const config_node *drift, failure *why)
 {
-    recipe *plan = self->plan;
+    stream_plan *plan = self->plan;
     source_request asked = *self->request;
     const config_node **columns = arena_new(self->memory, asked.column_count, sizeof *columns);
     asked.columns = columns;
@@ -140,17 +141,17 @@ static bool read_file(resolver *self, catalog *files, const config_node *drift, 
 
     const config_node *values = self->options->value;
     for (size_t i = 0; i < file.facts.value_count; i++)
-        add_slot(self, (slot){.name = values ? config_item(values, i)->text : "value"});
+        add_column(self, (plan_column){.name = values ? config_item(values, i)->text : "value"});
     for (size_t i = 0; i < asked.column_count; i++)
-        add_slot(self, (slot){.name = columns[i]->text});
+        add_column(self, (plan_column){.name = columns[i]->text});
     if (file.facts.has_weight)
-        plan->weight = add_slot(self, (slot){.name = self->options->weight->text});
+        plan->weight = add_column(self, (plan_column){.name = self->options->weight->text});
     return true;
 }
 
 static bool choose_values(resolver *self, failure *why)
 {
-    recipe *plan = self->plan;
+    stream_plan *plan = self->plan;
     const config_node *named = plan->file ? NULL : self->options->value;
     if (self->request->value == ROLE_UNUSED)
         return true;
@@ -175,7 +176,7 @@ static bool choose_values(resolver *self, failure *why)
 
 static bool choose_outputs(resolver *self, failure *why)
 {
-    recipe *plan = self->plan;
+    stream_plan *plan = self->plan;
     size_t next_read = plan->facts.value_count;
     if (!choose_values(self, why))
         return false;
@@ -189,13 +190,13 @@ static bool choose_outputs(resolver *self, failure *why)
             return false;
     }
     for (size_t i = 0; i < (values ? values : plan->output_count); i++)
-        plan->slots[plan->outputs[i]].is_value = true;
+        plan->columns[plan->outputs[i]].is_value = true;
     return true;
 }
 
 static bool choose_weight(resolver *self, failure *why)
 {
-    recipe *plan = self->plan;
+    stream_plan *plan = self->plan;
     const config_node *named = plan->file ? NULL : self->options->weight;
     if (self->request->weight == ROLE_UNUSED)
         return plan->generate.deletions == 0 ||
@@ -205,18 +206,18 @@ static bool choose_weight(resolver *self, failure *why)
         return use_named(self, named->text, named, &plan->weight, why);
     if (find_offer(self, "weight"))
         plan->weight = use_offer(self, find_offer(self, "weight"));
-    return plan->weight != NO_SLOT || self->request->weight == ROLE_OPTIONAL ||
+    return plan->weight != NO_COLUMN || self->request->weight == ROLE_OPTIONAL ||
            config_fail(why, plan->config, "generate needs 'weights' or 'deletions'");
 }
 
-static bool read_test(resolver *self, const config_node *node, slot_test *test, failure *why)
+static bool read_test(resolver *self, const config_node *node, plan_test *test, failure *why)
 {
     if (!where_parse(self->memory, node, &test->condition, why))
         return false;
-    test->slots = arena_new(self->memory, test->condition.count, sizeof *test->slots);
+    test->columns = arena_new(self->memory, test->condition.count, sizeof *test->columns);
     for (size_t i = 0; i < test->condition.count; i++) {
         const where_clause *clause = &test->condition.clauses[i];
-        if (!use_named(self, clause->column, node, &test->slots[i], why))
+        if (!use_named(self, clause->column, node, &test->columns[i], why))
             return false;
         if (isnan(clause->number))
             return config_fail(why, node, "the generated column %s holds numbers, and '%s' is text",
@@ -227,7 +228,7 @@ static bool read_test(resolver *self, const config_node *node, slot_test *test, 
 
 static bool read_tests(resolver *self, failure *why)
 {
-    recipe *plan = self->plan;
+    stream_plan *plan = self->plan;
     plan->shape.flags = self->request->condition_count;
     plan->conditions = arena_new(self->memory, plan->shape.flags, sizeof *plan->conditions);
     for (size_t i = 0; i < plan->shape.flags; i++)
@@ -241,14 +242,14 @@ static bool names_its_column(const resolver *self, const change *changing, failu
     const char *name = changing->basics->column;
     bool known = !name || find_offer(self, name);
     for (size_t i = 0; !known && i < self->plan->shape.numbers; i++)
-        known = change_reaches(changing, &self->plan->slots[i]);
+        known = change_reaches(changing, &self->plan->columns[i]);
     return known || report_unknown(self, name, changing->node, why);
 }
 
 /* Orders and some keys follow the first value, which is then made even if no one asks for it. */
 static bool read_keys_and_drift(resolver *self, const config_node *drift, failure *why)
 {
-    recipe *plan = self->plan;
+    stream_plan *plan = self->plan;
     const generate_options *generate = &plan->generate;
     bool is_drawn = self->generated_values > 0;
     value_range range = is_drawn ? self->offered[0].drawn.range
@@ -279,36 +280,19 @@ static bool read_keys_and_drift(resolver *self, const config_node *drift, failur
     return true;
 }
 
-bool slots_resolve(catalog *files, const source_options *options, const config_node *drift,
-                   const source_request *request, recipe *into, failure *why)
+bool plan_columns_resolve(catalog *files, const source_options *options, const config_node *drift,
+                          const source_request *request, stream_plan *into, failure *why)
 {
-    resolver self = {into, options, request, .memory = &files->memory};
+    resolver self = {into, options, request, .memory = catalog_memory(files)};
     if (!list_offers(&self, why))
         return false;
     size_t most = self.offered_count + config_length(options->value) + request->column_count + 2;
-    into->slots = arena_new(self.memory, most, sizeof *into->slots);
+    into->columns = arena_new(self.memory, most, sizeof *into->columns);
     into->outputs = arena_new(self.memory, most, sizeof *into->outputs);
-    into->lead = into->weight = NO_SLOT;
+    into->lead = into->weight = NO_COLUMN;
 
     bool is_read = options->file || options->dataset;
     return (is_read ? read_file(&self, files, drift, why) : read_tests(&self, why)) &&
            choose_outputs(&self, why) && choose_weight(&self, why) &&
            read_keys_and_drift(&self, drift, why);
-}
-
-value_range slot_range(const recipe *owner, size_t index)
-{
-    const slot *number = &owner->slots[index];
-    if (number->origin == SLOT_DRAWN)
-        return number->drawn.range;
-    if (number->origin == SLOT_READ)
-        return (value_range){owner->facts.min, owner->facts.max, owner->facts.integer};
-    return (value_range){0, INFINITY, number->origin == SLOT_KEY};
-}
-
-bool change_reaches(const change *changing, const slot *number)
-{
-    const change_basics *basics = changing->basics;
-    return basics->target == TARGET_VALUES &&
-           (basics->column ? string_equal(basics->column, number->name) : number->is_value);
 }

@@ -1,35 +1,33 @@
 #include "sources/pipeline/drifter.h"
 
-#include "sources/pipeline/run.h"
-
 #include <stdlib.h>
 
 struct drifter {
-    const recipe *plan;
+    const stream_plan *plan;
     drift_walk *walk;
     uint64_t first; /* the index of the frame's first tuple */
-    dice *random;   /* for each change: one for each slot, then one for the keys */
+    dice *random;   /* for each change: one for each column, then one for the keys */
     double factors[FRAME_ROWS];
 };
 
-static dice *dice_of(drifter *self, size_t change_index, size_t slot_index)
+static dice *dice_of(drifter *self, size_t change_index, size_t column_index)
 {
-    return &self->random[change_index * (self->plan->shape.numbers + 1) + slot_index];
+    return &self->random[change_index * (self->plan->shape.numbers + 1) + column_index];
 }
 
-drifter *drifter_create(const recipe *plan, drift_walk *walk, uint64_t seed)
+drifter *drifter_create(const stream_plan *plan, drift_walk *walk, uint64_t seed)
 {
-    size_t slots = plan->shape.numbers;
+    size_t columns = plan->shape.numbers;
     drifter *self = memory_new(1, sizeof *self);
     self->plan = plan;
     self->walk = walk;
-    self->random = memory_new(plan->drift.count * (slots + 1), sizeof *self->random);
+    self->random = memory_new(plan->drift.count * (columns + 1), sizeof *self->random);
     for (size_t i = 0; i < plan->drift.count; i++) {
         const change *changing = &plan->drift.changes[i];
         /* Columns that switch at one time do so in the same tuples, and keep joint mixtures. */
         uint64_t joint = weir_seed_branch(~seed, (uint64_t)changing->basics->at);
-        for (size_t j = 0; j <= slots; j++)
-            *dice_of(self, i, j) = column_dice(j < slots ? plan->slots[j].name : "",
+        for (size_t j = 0; j <= columns; j++)
+            *dice_of(self, i, j) = column_dice(j < columns ? plan->columns[j].name : "",
                                                weir_seed_branch(seed, changing->branch), joint);
     }
     return self;
@@ -97,7 +95,7 @@ static void change_keys(const drifter *self, const change *changing, dice *rando
 
 void drifter_apply(drifter *self, frame *rows)
 {
-    const recipe *plan = self->plan;
+    const stream_plan *plan = self->plan;
     for (size_t i = 0; i < plan->drift.count; i++) {
         const change *changing = &plan->drift.changes[i];
         bool on_keys = changing->basics->target == TARGET_KEYS && rows->key;
@@ -108,7 +106,7 @@ void drifter_apply(drifter *self, frame *rows)
         if (on_keys)
             change_keys(self, changing, dice_of(self, i, plan->shape.numbers), rows);
         for (size_t j = 0; j < plan->shape.numbers; j++)
-            if (change_reaches(changing, &plan->slots[j]))
+            if (change_reaches(changing, &plan->columns[j]))
                 change_values(self, changing, dice_of(self, i, j), rows->numbers[j], rows->count);
     }
     self->first += rows->count;

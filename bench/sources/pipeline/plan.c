@@ -1,6 +1,10 @@
-#include "sources/pipeline/columns.h"
+#include "sources/pipeline/plan.h"
 
-#define MAX_TUPLES 1e11
+#include <string.h>
+#include <xxhash.h>
+
+/* Keeps the seeds of streams apart from those of shedders and sketches. */
+#define STREAM_BRANCH UINT64_C(0x73747265616d)
 
 static const char *const order_names[] = {"random", "ascending", "descending", "tied", NULL};
 
@@ -31,178 +35,32 @@ const weir_descriptor generate_descriptor = {
     .options_size = sizeof(generate_options),
 };
 
-/* The config with `generate` laid over `stand_in`, as if it had been written so. */
-static const config_node *with_stand_in(arena *memory, const source_options *options,
-                                        const config_node *config)
+uint64_t stream_seed(const stream_plan *plan, int64_t trial, seed_role role)
 {
-    const config_node *merged = options->stand_in, *generate = options->generate;
-    for (size_t i = 0; generate && i < generate->count; i++)
-        merged = config_with(memory, merged, generate->items[i]->key, generate->items[i]);
-    if (config_find(generate, "values"))
-        config = config_with(memory, config, "value", NULL);
-    return config_with(memory, config, "generate", merged);
+    uint64_t seed = weir_seed_branch(plan->request.seed, STREAM_BRANCH);
+    seed = weir_seed_branch(seed, plan->request.stream_id);
+    seed = weir_seed_branch(seed, plan->generate.per_trial ? (uint64_t)trial : 0);
+    return weir_seed_branch(seed, role);
 }
 
-static bool bind_options(catalog *files, recipe *self, source_options *options, failure *why)
+dice column_dice(const char *name, uint64_t seed, uint64_t joint_seed)
 {
-    if (!config_bind(self->config, &source_descriptor, options, why) ||
-        !config_bind(options->generate, &generate_descriptor, &self->generate, why))
-        return false;
-    if (options->dataset)
-        return self->config->count == 1 ||
-               config_fail(why, self->config, "a source with a dataset takes no other key");
-    if (options->file)
-        return !self->generate.arrivals ||
-               config_fail(why, self->generate.arrivals,
-                           "a file brings its own arrivals; change them with drift");
-    if (options->stand_in) {
-        if (!config_bind(options->stand_in, &generate_descriptor, &self->generate, why))
-            return false;
-        files->used_stand_in = true;
-        self->config = with_stand_in(&files->memory, options, self->config);
-        return config_bind(self->config, &source_descriptor, options, why) &&
-               config_bind(options->generate, &generate_descriptor, &self->generate, why);
-    }
-    return options->generate ||
-           config_fail(why, self->config, "source needs 'file', 'generate' or 'dataset'");
+    return (dice){weir_seed_branch(seed, XXH3_64bits(name, strlen(name))), joint_seed};
 }
 
-static bool check_role(const config_node *named, const char *role, failure *why)
+value_range plan_column_range(const stream_plan *owner, size_t index)
 {
-    return !named || string_equal(named->text, role) ||
-           config_fail(why, named, "the %s of a generated stream is its column '%s'", role, role);
+    const plan_column *number = &owner->columns[index];
+    if (number->origin == ORIGIN_DRAWN)
+        return number->drawn.range;
+    if (number->origin == ORIGIN_READ)
+        return (value_range){owner->facts.min, owner->facts.max, owner->facts.integer};
+    return (value_range){0, INFINITY, number->origin == ORIGIN_KEY};
 }
 
-static bool read_arrivals(arena *memory, recipe *self, const source_options *options, failure *why)
+bool change_reaches(const change *changing, const plan_column *number)
 {
-    const generate_options *generate = &self->generate;
-    if (self->request.features == ROLE_REQUIRED || self->request.label == ROLE_REQUIRED)
-        return config_fail(why, options->generate,
-                           "a generated stream has no categories; give a file or a dataset");
-    if (!generate->duration == !generate->tuples)
-        return config_fail(why, options->generate, "generate needs one of 'duration' and 'tuples'");
-    const config_node *process =
-        generate->arrivals ? generate->arrivals : config_scalar(memory, "the defaults", "fixed");
-    return check_role(options->time, "time", why) && check_role(options->key, "key", why) &&
-           config_component(memory, process, &arrival_registry, &self->arrivals, why);
-}
-
-static bool describe_generated(recipe *self, failure *why)
-{
-    const generate_options *generate = &self->generate;
-    source_facts *facts = &self->facts;
-    double per_second = ((const arrival_options *)self->arrivals.options)->per_second;
-    facts->seconds = generate->duration ? (double)generate->duration / 1e9
-                                        : (double)(generate->tuples - 1) / per_second;
-    double tuples = generate->tuples ? (double)generate->tuples : ceil(facts->seconds * per_second);
-    if (tuples > MAX_TUPLES || facts->seconds > 3e9)
-        return config_fail(why, self->config,
-                           "the stream would have %.3g tuples in %.3g s; the limits are %g and 3e9",
-                           tuples, facts->seconds, MAX_TUPLES);
-    facts->tuples = (uint64_t)tuples;
-    facts->tuples_exact = generate->tuples && !self->where.condition.count;
-    facts->last_time = generate->duration ? generate->duration - 1 : FOREVER;
-
-    bool is_sorted = generate->order == ORDER_ASCENDING || generate->order == ORDER_DESCENDING;
-    self->shape.time |=
-        self->request.time != ROLE_UNUSED || self->drift.count || generate->duration || is_sorted;
-    return true;
-}
-
-static bool describe_file(recipe *self, failure *why)
-{
-    const generate_options *generate = &self->generate;
-    source_facts *facts = &self->facts;
-    if (generate->order == ORDER_ASCENDING || generate->order == ORDER_DESCENDING)
-        self->shape.time = true; /* the sort needs the room */
-    self->origin = facts->has_time ? facts->first_time : 0;
-    uint64_t span = facts->has_time ? (uint64_t)facts->last_time - (uint64_t)facts->first_time : 0;
-    if (self->drift.count && span > INT64_MAX / 2)
-        return config_fail(why, self->config, "the times span %.0f years, too many for drift",
-                           (double)span / 3.15576e16);
-
-    facts->tuples_exact = !drift_has_target(&self->drift, TARGET_ARRIVALS);
-    if (generate->duration && (uint64_t)generate->duration <= span) {
-        double share = (double)generate->duration / (double)span;
-        span = (uint64_t)generate->duration - 1;
-        facts->last_time = facts->first_time + (int64_t)span;
-        facts->tuples = (uint64_t)ceil(share * (double)facts->tuples);
-        facts->tuples_exact = false;
-    }
-    if (generate->tuples && (uint64_t)generate->tuples < facts->tuples)
-        facts->tuples = (uint64_t)generate->tuples;
-    facts->seconds = (double)span / 1e9;
-
-    self->is_plain = !config_find(self->config, "generate");
-    for (size_t i = 0; i < self->drift.count; i++)
-        self->is_plain &= self->drift.changes[i].basics->target == TARGET_RATE;
-    facts->is_recorded = true;
-    facts->is_measured = self->is_plain;
-    return true;
-}
-
-static void describe_columns(recipe *self)
-{
-    source_facts *facts = &self->facts;
-    bool has_times = self->file ? facts->has_time : self->shape.time;
-    facts->has_time = has_times && self->request.time != ROLE_UNUSED;
-    facts->has_key = self->shape.key && self->request.key != ROLE_UNUSED;
-    facts->has_weight = self->weight != NO_SLOT;
-    facts->has_rate_drift = drift_has_target(&self->drift, TARGET_RATE);
-    facts->per_trial = self->generate.per_trial;
-    facts->column_count = self->request.column_count;
-    facts->condition_count = self->request.condition_count;
-
-    value_range range = {-INFINITY, INFINITY, false};
-    if (facts->value_count) {
-        range = slot_range(self, self->outputs[0]);
-        for (size_t i = 0; i < self->drift.count; i++)
-            if (change_reaches(&self->drift.changes[i], &self->slots[self->outputs[0]]))
-                range = change_widen(&self->drift.changes[i], range);
-    }
-    facts->min = range.min;
-    facts->max = range.max;
-    facts->integer = range.integer;
-}
-
-static void warn_of_idle_changes(catalog *files, const recipe *self)
-{
-    for (const change *each = self->drift.changes; each < self->drift.changes + self->drift.count;
-         each++) {
-        if ((double)each->basics->at / 1e9 > self->facts.seconds)
-            catalog_warn(files, "a change of the drift starts after the stream's end");
-        if (each->basics->target == TARGET_KEYS && !self->shape.key)
-            catalog_warn(files, "the drift changes keys, and this experiment reads none");
-    }
-}
-
-/* A request cannot tell, as a role that one query of a sweep leaves unused may serve another. */
-bool source_check_plain_values(catalog *files, const config_node *config, failure *why)
-{
-    if (config_find(config, "key") || config_find(config, "features") ||
-        config_find(config, "label"))
-        catalog_warn(files, "this kind of experiment ignores the source's key, features and label");
-    const config_node *weight = config_find(config, "weight");
-    weight = weight ? weight : config_find_path(config, "generate.weights");
-    return !weight ||
-           config_fail(why, weight,
-                       "this kind of experiment reads no weights; its queries take the value");
-}
-
-bool recipe_read(catalog *files, const config_node *config, const config_node *drift,
-                 const source_request *request, recipe *self, failure *why)
-{
-    *self = (recipe){.config = config, .request = *request};
-    self->request.columns = self->request.conditions = NULL;
-    source_options options;
-    if (!bind_options(files, self, &options, why))
-        return false;
-    bool is_read = options.file || options.dataset;
-    if ((!is_read && !read_arrivals(&files->memory, self, &options, why)) ||
-        !slots_resolve(files, &options, drift, request, self, why) ||
-        !(is_read ? describe_file(self, why) : describe_generated(self, why)))
-        return false;
-    describe_columns(self);
-    warn_of_idle_changes(files, self);
-    return drift_check_length(&self->drift, self->facts.seconds, why);
+    const change_basics *basics = changing->basics;
+    return basics->target == TARGET_VALUES &&
+           (basics->column ? string_equal(basics->column, number->name) : number->is_value);
 }

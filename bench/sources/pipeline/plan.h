@@ -1,12 +1,13 @@
-/* A source's config, drift and request, checked and resolved into how to make its tuples. */
+/* How to make a source's tuples. resolve.h writes a plan, and run.h follows it. */
 #ifndef BENCH_SOURCES_PIPELINE_PLAN_H
 #define BENCH_SOURCES_PIPELINE_PLAN_H
 
-#include "sources/catalog.h"
 #include "sources/generate/arrivals.h"
+#include "sources/spool/spool.h"
 #include "sources/where.h"
 
-#define NO_SLOT SIZE_MAX
+#define NO_COLUMN SIZE_MAX
+#define MAX_TUPLES 1e11
 
 typedef enum {
     ORDER_RANDOM,
@@ -26,23 +27,23 @@ typedef struct {
 
 extern const weir_descriptor generate_descriptor;
 
-/* A numeric column in use. Slot i is number i of a frame. */
+/* A numeric column in use. The plan's column i is number i of a frame. */
 typedef struct {
     const char *name;
     enum {
-        SLOT_READ,
-        SLOT_DRAWN,
-        SLOT_TIME, /* a copy of the time, in seconds */
-        SLOT_KEY   /* a copy of the key */
+        ORIGIN_READ,
+        ORIGIN_DRAWN,
+        ORIGIN_TIME, /* a copy of the time, in seconds */
+        ORIGIN_KEY   /* a copy of the key */
     } origin;
     distribution drawn;
     bool is_value; /* drift of values applies, unless it names a column */
-} slot;
+} plan_column;
 
 typedef struct {
     where_condition condition;
-    size_t *slots; /* for each clause */
-} slot_test;
+    size_t *columns; /* for each clause */
+} plan_test;
 
 typedef struct {
     const config_node *config;
@@ -55,23 +56,40 @@ typedef struct {
     int64_t origin; /* where drift's clock starts */
 
     frame_shape shape;
-    slot *slots;
-    size_t *outputs; /* the slots of a batch's `values` */
+    plan_column *columns;
+    size_t *outputs; /* the columns of a batch's `values` */
     size_t output_count;
     size_t lead; /* the first value, which orders and keys follow */
     size_t weight;
     key_law keys; /* its type is NULL unless keys are drawn */
 
     /* Of a generated stream; a file's reader does its own. */
-    slot_test where, *conditions;
+    plan_test where, *conditions;
 
     drift_schedule drift;
     bool is_plain; /* the file's tuples are the stream, as they are */
-} recipe;
+} stream_plan;
 
-bool recipe_read(catalog *files, const config_node *config, const config_node *drift,
-                 const source_request *request, recipe *self, failure *why);
+/* Each use of randomness in a stream has a seed of its own. New ones go last. */
+typedef enum {
+    SEED_ARRIVALS,
+    SEED_COLUMNS,
+    SEED_JOINT,
+    SEED_KEYS,
+    SEED_TIES,
+    SEED_DRIFT,
+    SEED_DRIFTED_TUPLES,
+    SEED_DELETIONS
+} seed_role;
 
-bool change_reaches(const change *changing, const slot *number);
+uint64_t stream_seed(const stream_plan *plan, int64_t trial, seed_role role);
+
+/* The random states of the column of this name. */
+dice column_dice(const char *name, uint64_t seed, uint64_t joint_seed);
+
+/* Before drift. */
+value_range plan_column_range(const stream_plan *owner, size_t index);
+
+bool change_reaches(const change *changing, const plan_column *number);
 
 #endif

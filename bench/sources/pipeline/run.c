@@ -7,10 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <weir/query.h>
-#include <xxhash.h>
 
-/* Keeps the seeds of streams apart from those of shedders and sketches. */
-#define STREAM_BRANCH UINT64_C(0x73747265616d)
 #define LAST_TIME (INT64_MAX / 2)
 #define MAX_COPIES 1e6
 
@@ -22,13 +19,13 @@ typedef struct {
     uint64_t random;
 } repeater;
 
-struct producer {
-    const recipe *plan;
+struct stream_run {
+    const stream_plan *plan;
     drift_walk walk;
     arrival_clock clock;
     repeater repeats;
     uint64_t read, arrived, given; /* tuples: from the file, before `where`, and after it */
-    dice *columns;
+    dice *column_dice;
     uint64_t key_random;
     tie_maker ties;
     value_sorter *sorter;
@@ -39,23 +36,10 @@ struct producer {
     uint8_t passed[FRAME_ROWS];
 };
 
-uint64_t stream_seed(const recipe *plan, int64_t trial, seed_role role)
-{
-    uint64_t seed = weir_seed_branch(plan->request.seed, STREAM_BRANCH);
-    seed = weir_seed_branch(seed, plan->request.stream_id);
-    seed = weir_seed_branch(seed, plan->generate.per_trial ? (uint64_t)trial : 0);
-    return weir_seed_branch(seed, role);
-}
-
-dice column_dice(const char *name, uint64_t seed, uint64_t joint_seed)
-{
-    return (dice){weir_seed_branch(seed, XXH3_64bits(name, strlen(name))), joint_seed};
-}
-
-producer *producer_create(const recipe *plan, int64_t trial, failure *why)
+stream_run *stream_run_create(const stream_plan *plan, int64_t trial, failure *why)
 {
     const generate_options *generate = &plan->generate;
-    producer *self = memory_new(1, sizeof *self);
+    stream_run *self = memory_new(1, sizeof *self);
     self->plan = plan;
     self->walk = drift_walk_start(&plan->drift, stream_seed(plan, trial, SEED_DRIFT));
     uint64_t arrival_seed = stream_seed(plan, trial, SEED_ARRIVALS);
@@ -67,10 +51,11 @@ producer *producer_create(const recipe *plan, int64_t trial, failure *why)
         self->repeats =
             (repeater){frame_create(&plan->file->shape, FRAME_ROWS), .random = arrival_seed};
 
-    self->columns = memory_new(plan->shape.numbers, sizeof *self->columns);
+    self->column_dice = memory_new(plan->shape.numbers, sizeof *self->column_dice);
     for (size_t i = 0; i < plan->shape.numbers; i++)
-        self->columns[i] = column_dice(plan->slots[i].name, stream_seed(plan, trial, SEED_COLUMNS),
-                                       stream_seed(plan, trial, SEED_JOINT));
+        self->column_dice[i] =
+            column_dice(plan->columns[i].name, stream_seed(plan, trial, SEED_COLUMNS),
+                        stream_seed(plan, trial, SEED_JOINT));
     self->key_random = stream_seed(plan, trial, SEED_KEYS);
     self->ties.random = stream_seed(plan, trial, SEED_TIES);
     if (plan->drift.count)
@@ -83,19 +68,19 @@ producer *producer_create(const recipe *plan, int64_t trial, failure *why)
     bool descending = generate->order == ORDER_DESCENDING;
     if ((descending || generate->order == ORDER_ASCENDING) &&
         !(self->sorter = value_sorter_create(&plan->shape, plan->lead, descending, why))) {
-        producer_destroy(self);
+        stream_run_destroy(self);
         return NULL;
     }
     return self;
 }
 
-void producer_destroy(producer *self)
+void stream_run_destroy(stream_run *self)
 {
     if (!self)
         return;
     drift_walk_end(&self->walk);
     frame_destroy(self->repeats.rows);
-    free(self->columns);
+    free(self->column_dice);
     value_sorter_destroy(self->sorter);
     drifter_destroy(self->drift);
     deleter_destroy(self->deletions);
@@ -103,9 +88,9 @@ void producer_destroy(producer *self)
 }
 
 /* The file's next rows, as far as the stream's duration. */
-static bool read_rows(producer *self, frame *rows, failure *why)
+static bool read_rows(stream_run *self, frame *rows, failure *why)
 {
-    const recipe *plan = self->plan;
+    const stream_plan *plan = self->plan;
     if (!spool_read_frame(plan->file, self->read, rows, why))
         return false;
     if (rows->time && !plan->file->shape.time)
@@ -118,7 +103,7 @@ static bool read_rows(producer *self, frame *rows, failure *why)
 }
 
 /* A tuple comes as many times as the factor says, on average. */
-static bool count_copies(producer *self, failure *why)
+static bool count_copies(stream_run *self, failure *why)
 {
     repeater *repeats = &self->repeats;
     int64_t time = repeats->rows->time[repeats->next++] - self->plan->origin;
@@ -132,7 +117,7 @@ static bool count_copies(producer *self, failure *why)
     return true;
 }
 
-static bool repeat_rows(producer *self, frame *rows, failure *why)
+static bool repeat_rows(stream_run *self, frame *rows, failure *why)
 {
     repeater *repeats = &self->repeats;
     size_t count = 0;
@@ -158,9 +143,9 @@ static bool repeat_rows(producer *self, frame *rows, failure *why)
     return true;
 }
 
-static bool next_arrivals(producer *self, frame *rows, failure *why)
+static bool next_arrivals(stream_run *self, frame *rows, failure *why)
 {
-    const recipe *plan = self->plan;
+    const stream_plan *plan = self->plan;
     uint64_t left =
         plan->generate.tuples ? (uint64_t)plan->generate.tuples - self->arrived : UINT64_MAX;
     size_t wanted = rows->count = left < FRAME_ROWS ? (size_t)left : FRAME_ROWS;
@@ -179,18 +164,18 @@ static bool next_arrivals(producer *self, frame *rows, failure *why)
                        self->arrived + rows->count, plan->generate.tuples);
 }
 
-static bool next_drawn(producer *self, frame *rows, failure *why)
+static bool next_drawn(stream_run *self, frame *rows, failure *why)
 {
-    const recipe *plan = self->plan;
+    const stream_plan *plan = self->plan;
     if (!next_arrivals(self, rows, why))
         return false;
     size_t count = rows->count;
     for (size_t i = 0; i < plan->shape.numbers; i++) {
-        if (plan->slots[i].origin != SLOT_DRAWN)
+        if (plan->columns[i].origin != ORIGIN_DRAWN)
             continue;
         double *values = rows->numbers[i];
         for (size_t row = 0; row < count; row++)
-            values[row] = distribution_draw(&plan->slots[i].drawn, &self->columns[i]);
+            values[row] = distribution_draw(&plan->columns[i].drawn, &self->column_dice[i]);
     }
     if (plan->generate.order == ORDER_TIED)
         tie_values(&self->ties, rows->numbers[plan->lead], count);
@@ -204,7 +189,7 @@ static bool next_drawn(producer *self, frame *rows, failure *why)
     return true;
 }
 
-static bool next_ordered(producer *self, frame *rows, failure *why)
+static bool next_ordered(stream_run *self, frame *rows, failure *why)
 {
     if (!self->sorter)
         return next_drawn(self, rows, why);
@@ -216,31 +201,31 @@ static bool next_ordered(producer *self, frame *rows, failure *why)
     return value_sorter_next(self->sorter, rows, why);
 }
 
-static void copy_times_and_keys(const recipe *plan, frame *rows)
+static void copy_times_and_keys(const stream_plan *plan, frame *rows)
 {
     for (size_t i = 0; i < plan->shape.numbers; i++) {
-        for (size_t row = 0; plan->slots[i].origin == SLOT_TIME && row < rows->count; row++)
+        for (size_t row = 0; plan->columns[i].origin == ORIGIN_TIME && row < rows->count; row++)
             rows->numbers[i][row] = (double)rows->time[row] / 1e9;
-        for (size_t row = 0; plan->slots[i].origin == SLOT_KEY && row < rows->count; row++)
+        for (size_t row = 0; plan->columns[i].origin == ORIGIN_KEY && row < rows->count; row++)
             rows->numbers[i][row] = (double)rows->key[row];
     }
 }
 
-static void run_test(const slot_test *test, const frame *rows, uint8_t *passed)
+static void run_test(const plan_test *test, const frame *rows, uint8_t *passed)
 {
     size_t count = rows->count;
     memset(passed, 1, count);
     for (size_t i = 0; i < test->condition.count; i++) {
         where_clause clause = test->condition.clauses[i];
-        const double *cells = rows->numbers[test->slots[i]];
+        const double *cells = rows->numbers[test->columns[i]];
         for (size_t row = 0; row < count; row++)
             passed[row] &= where_holds(&clause, cells[row]);
     }
 }
 
-static void filter(producer *self, frame *rows)
+static void filter(stream_run *self, frame *rows)
 {
-    const recipe *plan = self->plan;
+    const stream_plan *plan = self->plan;
     if (plan->where.condition.count) {
         run_test(&plan->where, rows, self->passed);
         size_t kept = 0;
@@ -255,9 +240,9 @@ static void filter(producer *self, frame *rows)
         run_test(&plan->conditions[i], rows, rows->flags[i]);
 }
 
-static bool check_values(const producer *self, const frame *rows, failure *why)
+static bool check_values(const stream_run *self, const frame *rows, failure *why)
 {
-    const recipe *plan = self->plan;
+    const stream_plan *plan = self->plan;
     for (size_t i = 0; i < plan->shape.numbers; i++) {
         bool declared = plan->request.has_range && plan->facts.value_count && i == plan->outputs[0];
         double min = declared ? fmax(plan->request.min, -WEIR_VALUE_MAX) : -WEIR_VALUE_MAX;
@@ -269,14 +254,14 @@ static bool check_values(const producer *self, const frame *rows, failure *why)
                     why, plan->config,
                     "row %" PRIu64 " of the stream: %s is %s, outside the %s range, "
                     "%g to %g",
-                    self->given + row + 1, plan->slots[i].name, spell_number(values[row]).text,
+                    self->given + row + 1, plan->columns[i].name, spell_number(values[row]).text,
                     declared ? "declared" : "supported", declared ? plan->request.min : min,
                     declared ? plan->request.max : max);
     }
     return true;
 }
 
-bool producer_next(producer *self, frame *rows, failure *why)
+bool stream_run_next(stream_run *self, frame *rows, failure *why)
 {
     do {
         if (!next_ordered(self, rows, why))

@@ -98,7 +98,7 @@ static bool out_of_patience(const survey *self)
     return self->final || rows == PATIENCE_ROWS;
 }
 
-static bool is_wanted_name(const field *wanted)
+static bool is_wanted_name(const column_use *wanted)
 {
     size_t number;
     return !wanted->optional && !column_number_of(wanted->name, &number);
@@ -106,8 +106,8 @@ static bool is_wanted_name(const field *wanted)
 
 static bool has_wanted_names(const survey *self, const record *row)
 {
-    for (size_t i = 0; i < self->scan->field_count; i++) {
-        const field *wanted = &self->scan->fields[i];
+    for (size_t i = 0; i < self->scan->use_count; i++) {
+        const column_use *wanted = &self->scan->uses[i];
         bool found = !is_wanted_name(wanted);
         span name = span_trim(span_of(wanted->name));
         for (size_t j = 0; !found && j < row->count; j++)
@@ -248,8 +248,8 @@ static ballot elect_delimiter(const survey *self)
 
 static bool wants_first_column_numeric(const file_scan *scan)
 {
-    for (size_t i = 0; i < scan->field_count; i++)
-        if (scan->fields[i].type != FIELD_IDENTITY && string_equal(scan->fields[i].name, "1"))
+    for (size_t i = 0; i < scan->use_count; i++)
+        if (scan->uses[i].type != AS_IDENTITY && string_equal(scan->uses[i].name, "1"))
             return true;
     return false;
 }
@@ -387,8 +387,8 @@ static void describe(const survey *self, const outline *top, bool is_header, tab
 
 static bool wants_names(const file_scan *scan)
 {
-    for (size_t i = 0; i < scan->field_count; i++)
-        if (is_wanted_name(&scan->fields[i]))
+    for (size_t i = 0; i < scan->use_count; i++)
+        if (is_wanted_name(&scan->uses[i]))
             return scan->options.header != HEADER_FALSE;
     return false;
 }
@@ -396,7 +396,7 @@ static bool wants_names(const file_scan *scan)
 /* A number beyond the last column can only be a name, such as a year. */
 static bool wants_number_as_name(const file_scan *scan, const record *row)
 {
-    for (const field *wanted = scan->fields; wanted < scan->fields + scan->field_count; wanted++) {
+    for (const column_use *wanted = scan->uses; wanted < scan->uses + scan->use_count; wanted++) {
         size_t number;
         for (size_t i = 0;
              column_number_of(wanted->name, &number) && number > row->count && i < row->count; i++)

@@ -49,23 +49,23 @@ static void load_lbl(void *state, file_scan *scan)
 {
     lbl_trace *self = state;
     text_table_load(self->table, scan);
-    for (const field *wanted = scan->fields; wanted < scan->fields + scan->field_count; wanted++)
+    for (const column_use *wanted = scan->uses; wanted < scan->uses + scan->use_count; wanted++)
         if (wanted->column == 0) {
             find_origins(self, text_table_cells(self->table, wanted), scan->rows);
             break;
         }
 }
 
-static void convert_lbl(void *state, file_scan *scan, const field *wanted)
+static void convert_lbl(void *state, file_scan *scan, const column_use *wanted)
 {
     lbl_trace *self = state;
     text_table_convert(self->table, scan, wanted);
     for (size_t row = 0; wanted->column == 0 && row < scan->rows; row++) {
         if (scan->fates[row] != ROW_KEPT)
             continue;
-        if (wanted->type == FIELD_NUMBER)
+        if (wanted->type == AS_NUMBER)
             wanted->numbers[row] += (double)self->origins[row];
-        else if (wanted->type == FIELD_TIME &&
+        else if (wanted->type == AS_TIME &&
                  __builtin_add_overflow(wanted->times[row], (__int128)self->origins[row] * SECOND,
                                         &wanted->times[row]))
             scan_reject(scan, row, "the time is over 292 years from time 0");

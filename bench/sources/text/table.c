@@ -13,24 +13,24 @@ struct text_table {
     splitter *cutter;
     table_layout layout;
     bool opens_with_numbers; /* the first column is one of numbers or dates */
-    span *cells;             /* BLOCK_ROWS for each field */
-    text_column *columns;    /* one for each field */
+    span *cells;             /* BLOCK_ROWS for each use */
+    text_column *columns;    /* one for each use */
 };
 
-const span *text_table_cells(const text_table *self, const field *wanted)
+const span *text_table_cells(const text_table *self, const column_use *wanted)
 {
-    return self->cells + (wanted - self->scan->fields) * BLOCK_ROWS;
+    return self->cells + (wanted - self->scan->uses) * BLOCK_ROWS;
 }
 
 /* Reads the file a second time, as far as it takes. Its faults are left for the first pass. */
-static void search_file(text_column *column, void *context, const field *wanted)
+static void search_file(text_column *column, void *context, const column_use *wanted)
 {
     const file_scan *first_pass = ((const text_table *)context)->scan;
     file_scan *scan = memory_new(1, sizeof *scan);
     *scan = *first_pass;
-    field *fields = memory_new(scan->field_count, sizeof *fields);
-    scan->fields = memcpy(fields, first_pass->fields, scan->field_count * sizeof *fields);
-    wanted = fields + (wanted - first_pass->fields);
+    column_use *uses = memory_new(scan->use_count, sizeof *uses);
+    scan->uses = memcpy(uses, first_pass->uses, scan->use_count * sizeof *uses);
+    wanted = uses + (wanted - first_pass->uses);
     scan->options.skip_malformed = true;
     scan->failed = false;
     scan->input = input_open(scan->path, &scan->why);
@@ -44,7 +44,7 @@ static void search_file(text_column *column, void *context, const field *wanted)
         text_table_close(again);
     }
     input_close(scan->input);
-    free(fields);
+    free(uses);
     free(scan);
 }
 
@@ -88,10 +88,10 @@ static bool find_layout(text_table *self, failure *why)
 static void prepare_columns(text_table *self, file_scan *scan)
 {
     self->opens_with_numbers = cell_is_numeric(self->layout.first_row[0]);
-    self->cells = memory_resize(NULL, (scan->field_count + 1) * BLOCK_ROWS, sizeof *self->cells);
-    self->columns = arena_new(&self->memory, scan->field_count + 1, sizeof *self->columns);
-    for (size_t i = 0; i < scan->field_count; i++) {
-        field *wanted = &scan->fields[i];
+    self->cells = memory_resize(NULL, (scan->use_count + 1) * BLOCK_ROWS, sizeof *self->cells);
+    self->columns = arena_new(&self->memory, scan->use_count + 1, sizeof *self->columns);
+    for (size_t i = 0; i < scan->use_count; i++) {
+        column_use *wanted = &scan->uses[i];
         self->columns[i] = (text_column){.comma_likely = self->layout.comma_likely,
                                          .may_group = self->layout.delimiter == '\t',
                                          .search = input_is_file(scan->input) ? search_file : NULL,
@@ -191,8 +191,8 @@ static void add_row(text_table *self, file_scan *scan, const record *row, row_fa
     size_t usable = fate == ROW_KEPT ? row->count : 0;
     scan->fates[at] = (uint8_t)fate;
     scan->lines[at] = self->lines.taken + 1;
-    for (size_t i = 0; i < scan->field_count; i++) {
-        size_t column = scan->fields[i].column;
+    for (size_t i = 0; i < scan->use_count; i++) {
+        size_t column = scan->uses[i].column;
         self->cells[i * BLOCK_ROWS + at] =
             column < usable ? row->cells[column] : (span){nothing, nothing};
     }
@@ -254,10 +254,10 @@ void text_table_load(void *state, file_scan *scan)
     }
 }
 
-void text_table_convert(void *state, file_scan *scan, const field *wanted)
+void text_table_convert(void *state, file_scan *scan, const column_use *wanted)
 {
     text_table *self = state;
-    text_column_convert(&self->columns[wanted - scan->fields], text_table_cells(self, wanted), scan,
+    text_column_convert(&self->columns[wanted - scan->uses], text_table_cells(self, wanted), scan,
                         wanted);
 }
 

@@ -11,10 +11,10 @@ typedef struct text_table text_table;
 text_table *text_table_open(file_scan *scan, const char *const *names, size_t name_count,
                             failure *why);
 void text_table_load(void *state, file_scan *scan);
-void text_table_convert(void *state, file_scan *scan, const field *wanted);
+void text_table_convert(void *state, file_scan *scan, const column_use *wanted);
 void text_table_close(void *state);
 
-/* A field's cells in the block, as they are written. */
-const span *text_table_cells(const text_table *self, const field *wanted);
+/* A use's cells in the block, as they are written. */
+const span *text_table_cells(const text_table *self, const column_use *wanted);
 
 #endif

@@ -7,9 +7,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count)
     failure why;
     const char *condition = arena_printf(&memory, "%.*s", (int)count, (const char *)bytes);
     source_options options = {.where = config_scalar(&memory, "--where", condition)};
-    role_fields roles;
+    role_uses roles;
     if (roles_plan(&memory, options.where, &options, &(source_request){0}, &roles, &why)) {
-        require(roles.field_count > 0 && roles.field_count == roles.where.condition.count);
+        require(roles.use_count > 0 && roles.use_count == roles.where.condition.count);
         roles_identify(&roles, format_of_name("a.csv"), &why);
         roles_identify(&roles, format_of_name("a.pcap"), &why);
     }
