@@ -170,6 +170,7 @@ static weir_status begin_pass(weir_deletions *self, weir_error *error)
 weir_status weir_deletions_create(const weir_deletions_options *options, weir_deletions **sketch,
                                   weir_error *error)
 {
+    WEIR_REQUIRE(sketch);
     *sketch = NULL;
     weir_deletions_options checked;
     weir_status status = weir_options_load(&descriptor, options, &checked, error);
@@ -217,7 +218,7 @@ void weir_deletions_destroy(weir_deletions *sketch)
 
 bool weir_deletions_needs_pass(const weir_deletions *sketch)
 {
-    return !sketch->broken && sketch->sketches;
+    return sketch && !sketch->broken && sketch->sketches;
 }
 
 static weir_status check_state(const weir_deletions *self, bool complete, weir_error *error)
@@ -280,6 +281,7 @@ weir_status weir_deletions_update(weir_deletions *sketch, const uint64_t *keys,
                                   const int64_t *values, const int64_t *weights, size_t count,
                                   weir_error *error)
 {
+    WEIR_REQUIRE(sketch);
     if (count && (!keys || !values))
         return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT, "deletions: the %s are NULL",
                          keys ? "values" : "keys");
@@ -342,6 +344,7 @@ static weir_status read_sketches(weir_deletions *self, weir_error *error)
 
 weir_status weir_deletions_end_pass(weir_deletions *sketch, weir_error *error)
 {
+    WEIR_REQUIRE(sketch);
     weir_status status = check_state(sketch, false, error);
     if (status)
         return status;
@@ -372,8 +375,10 @@ static double f2_up_to(const weir_deletions *self, uint64_t offset)
 weir_status weir_deletions_query(const weir_deletions *sketch, int64_t threshold,
                                  weir_correlated_answer *answer, weir_error *error)
 {
-    weir_status status = check_state(sketch, true, error);
-    if (status)
+    WEIR_REQUIRE(sketch);
+    weir_status status;
+    if ((status = weir_correlated_check_answer(answer, "answer", error)) ||
+        (status = check_state(sketch, true, error)))
         return status;
     const weir_deletions_options *options = &sketch->options;
     bool none =
@@ -390,5 +395,5 @@ weir_status weir_deletions_query(const weir_deletions *sketch, int64_t threshold
 
 size_t weir_deletions_bytes(const weir_deletions *sketch)
 {
-    return sketch->heap.live;
+    return sketch ? sketch->heap.live : 0;
 }

@@ -160,6 +160,7 @@ weir_status weir_correlated_create(const weir_correlated_method *method,
                                    const void *method_options, weir_correlated **sketch,
                                    weir_error *error)
 {
+    WEIR_REQUIRE(sketch);
     weir_correlated *self;
     weir_status status = weir_correlated_prepare(method, options, method_options, &self, error);
     for (size_t i = 0; !status && i < self->copy_count; i++)
@@ -192,9 +193,17 @@ weir_status weir_correlated_check_usable(const weir_correlated *sketch, weir_err
                      "an earlier update or merge failed part of the way; the sketch is unusable");
 }
 
+weir_status weir_correlated_check_answer(const weir_correlated_answer *answer, const char *name,
+                                         weir_error *error)
+{
+    return weir_struct_check(answer, WEIR_SIZE_THROUGH(weir_correlated_answer, reserved), name,
+                             error);
+}
+
 weir_status weir_correlated_check_type(const weir_correlated *sketch, weir_value_type type,
                                        weir_error *error)
 {
+    WEIR_REQUIRE(sketch);
     if (type == sketch->options.value_type)
         return weir_correlated_check_usable(sketch, error);
     return WEIR_FAIL(
@@ -230,8 +239,9 @@ static double median(double *numbers, size_t count)
 static weir_status query(weir_correlated *self, weir_value_type type, uint64_t code,
                          weir_correlated_answer *answer, weir_error *error)
 {
-    weir_status status = weir_correlated_check_type(self, type, error);
-    if (status)
+    weir_status status;
+    if ((status = weir_correlated_check_type(self, type, error)) ||
+        (status = weir_correlated_check_answer(answer, "answer", error)))
         return status;
     uint64_t threshold = code ^ weir_predicate_mask(self->options.predicate);
     double estimates[MAX_COPIES] = {0}, lows[MAX_COPIES] = {0}, highs[MAX_COPIES] = {0};
@@ -278,6 +288,8 @@ weir_status weir_correlated_query_uint(weir_correlated *sketch, uint64_t thresho
 weir_status weir_correlated_merge(weir_correlated *into, const weir_correlated *from,
                                   weir_error *error)
 {
+    WEIR_REQUIRE(into);
+    WEIR_REQUIRE(from);
     if (into == from)
         return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT, "a sketch cannot be merged into itself");
     weir_status status;
@@ -297,19 +309,21 @@ weir_status weir_correlated_merge(weir_correlated *into, const weir_correlated *
 
 size_t weir_correlated_bytes(const weir_correlated *sketch)
 {
-    return sketch->heap.live;
+    return sketch ? sketch->heap.live : 0;
 }
 
 void weir_correlated_describe(const weir_correlated *sketch, weir_correlated_options *options,
                               weir_correlated_info *info)
 {
+    if (!sketch)
+        return;
     weir_correlated_info known = {.method = sketch->method->descriptor.name,
                                   .tuples = sketch->tuples,
                                   .skipped = sketch->skipped,
                                   .promise = sketch->engine->promise,
                                   .weight = sketch->weight};
-    if (options)
+    if (!weir_struct_check(options, WEIR_SIZE_THROUGH(weir_correlated_options, k), "options", NULL))
         weir_result_store(&sketch->options, sizeof sketch->options, options);
-    if (info)
+    if (!weir_struct_check(info, WEIR_SIZE_THROUGH(weir_correlated_info, weight), "info", NULL))
         weir_result_store(&known, sizeof known, info);
 }

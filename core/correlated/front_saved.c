@@ -128,9 +128,11 @@ static void read_params(weir_reader *reader, const weir_descriptor *descriptor, 
 weir_status weir_correlated_save(weir_correlated *sketch, void *buffer, size_t capacity,
                                  size_t *length, weir_error *error)
 {
+    WEIR_REQUIRE(length);
+    *length = 0;
+    WEIR_REQUIRE(sketch);
     const weir_descriptor *descriptor = &sketch->method->descriptor;
     weir_writer writer = {.buffer = buffer, .capacity = capacity};
-    *length = 0;
     weir_status status = weir_correlated_check_usable(sketch, error);
     if (status)
         return status;
@@ -225,6 +227,10 @@ weir_status weir_correlated_load_as(const weir_correlated_method *method, const 
                                     const weir_allocator *allocator, weir_correlated **sketch,
                                     weir_error *error)
 {
+    WEIR_REQUIRE(sketch);
+    *sketch = NULL;
+    if (length)
+        WEIR_REQUIRE(saved);
     weir_reader reader;
     weir_correlated *self = NULL;
     weir_status status = weir_envelope_open(&envelope, saved, length, &reader, error);
@@ -236,7 +242,8 @@ weir_status weir_correlated_load_as(const weir_correlated_method *method, const 
         status = read_states(&reader, self, error);
     if (status)
         weir_correlated_destroy(self);
-    *sketch = status ? NULL : self;
+    else
+        *sketch = self;
     return status;
 }
 

@@ -2,16 +2,26 @@
  * g (g - 1) ... (g - j + 1) have mean rate^j times those of f. The estimators and their variances
  * follow from that. */
 #include "base/error.h"
-#include "internal/descriptor.h"
+#include "internal/correlated.h"
 #include "internal/normal.h"
 
 #include <math.h>
 #include <weir/shed_moments.h>
 
+static weir_status check_input(const weir_correlated_answer *given, const char *name,
+                               weir_error *error)
+{
+    weir_status status = weir_correlated_check_answer(given, name, error);
+    return status ? status : weir_tail_check(given, sizeof *given, name, error);
+}
+
 /* `scaled` comes with the sketches' error alone in its interval. */
 static weir_status finish(weir_correlated_answer scaled, double variance, double rate, double delta,
                           weir_correlated_answer *whole, weir_error *error)
 {
+    weir_status status = weir_correlated_check_answer(whole, "whole", error);
+    if (status)
+        return status;
     if (!(rate > 0 && rate <= 1))
         return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT,
                          "shed stream: rate is %g; it must be above 0 and at most 1", rate);
@@ -30,6 +40,10 @@ weir_status weir_shed_sum(const weir_correlated_answer *sum, const weir_correlat
                           double rate, double delta, weir_correlated_answer *whole,
                           weir_error *error)
 {
+    weir_status status;
+    if ((status = check_input(sum, "sum", error)) ||
+        (status = check_input(squares, "squares", error)))
+        return status;
     weir_correlated_answer scaled = {.estimate = sum->estimate / rate,
                                      .low = sum->low / rate,
                                      .high = sum->high / rate,
@@ -42,13 +56,18 @@ weir_status weir_shed_sum(const weir_correlated_answer *sum, const weir_correlat
 weir_status weir_shed_count(const weir_correlated_answer *count, double rate, double delta,
                             weir_correlated_answer *whole, weir_error *error)
 {
-    return weir_shed_sum(count, count, rate, delta, whole, error);
+    weir_status status = check_input(count, "count", error);
+    return status ? status : weir_shed_sum(count, count, rate, delta, whole, error);
 }
 
 weir_status weir_shed_f2(const weir_correlated_answer *f2, const weir_correlated_answer *count,
                          const weir_correlated_answer *f3, double rate, double delta,
                          weir_correlated_answer *whole, weir_error *error)
 {
+    weir_status status;
+    if ((status = check_input(f2, "f2", error)) || (status = check_input(count, "count", error)) ||
+        (f3 && (status = check_input(f3, "f3", error))))
+        return status;
     double lost = 1 - rate, square = rate * rate, first = count->estimate, second = f2->estimate;
     bool is_exact = f2->low == f2->high && count->low == count->high;
     weir_correlated_answer scaled = {.estimate = (second - lost * first) / square,

@@ -86,6 +86,10 @@ extern const char *const weir_correlated_aggregate_names[];
 extern const char *const weir_predicate_names[];
 extern const char *const weir_value_type_names[];
 
+/* Refuses a caller's answer that is NULL, or smaller than that of release 1.0. */
+WEIR_MUST_USE weir_status weir_correlated_check_answer(const weir_correlated_answer *answer,
+                                                       const char *name, weir_error *error);
+
 /* What every typed constructor calls. Either options may be NULL. */
 WEIR_MUST_USE weir_status weir_correlated_create(const weir_correlated_method *method,
                                                  const weir_correlated_options *options,

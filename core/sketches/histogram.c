@@ -101,6 +101,7 @@ weir_status weir_histogram_create(const weir_histogram_options *options, weir_hi
 {
     static const weir_descriptor descriptor = {.name = "histogram",
                                                .options_size = sizeof(weir_histogram_options)};
+    WEIR_REQUIRE(histogram);
     *histogram = NULL;
     weir_histogram_options checked;
     weir_status status = weir_options_load(&descriptor, options, &checked, error);
@@ -131,6 +132,7 @@ static weir_status check_total(const weir_histogram *self, uint64_t more, weir_e
 weir_status weir_histogram_update(weir_histogram *histogram, const double *values, size_t count,
                                   weir_error *error)
 {
+    WEIR_REQUIRE(histogram);
     if (count && !values)
         return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT, "histogram: the values are NULL");
     weir_status status = check_total(histogram, count, error);
@@ -149,12 +151,17 @@ weir_status weir_histogram_update(weir_histogram *histogram, const double *value
 
 uint64_t weir_histogram_count(const weir_histogram *histogram)
 {
-    return histogram->count;
+    return histogram ? histogram->count : 0;
 }
 
 weir_status weir_histogram_quantile(const weir_histogram *histogram, double q,
                                     weir_histogram_answer *answer, weir_error *error)
 {
+    WEIR_REQUIRE(histogram);
+    weir_status status =
+        weir_struct_check(answer, WEIR_SIZE_THROUGH(weir_histogram_answer, high), "answer", error);
+    if (status)
+        return status;
     if (!(q >= 0 && q <= 1))
         return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT, "histogram: q is %g; it must be from 0 to 1",
                          q);
@@ -181,6 +188,8 @@ weir_status weir_histogram_quantile(const weir_histogram *histogram, double q,
 weir_status weir_histogram_merge(weir_histogram *into, const weir_histogram *from,
                                  weir_error *error)
 {
+    WEIR_REQUIRE(into);
+    WEIR_REQUIRE(from);
     weir_status status = check_total(into, from->count, error);
     if (status)
         return status;
@@ -197,6 +206,9 @@ weir_status weir_histogram_merge(weir_histogram *into, const weir_histogram *fro
 weir_status weir_histogram_save(const weir_histogram *histogram, void *buffer, size_t capacity,
                                 size_t *length, weir_error *error)
 {
+    WEIR_REQUIRE(length);
+    *length = 0;
+    WEIR_REQUIRE(histogram);
     weir_writer writer = {.buffer = buffer, .capacity = capacity};
     weir_envelope_begin(&envelope, &writer);
     const bucket *part;
@@ -239,7 +251,10 @@ static weir_status read_buckets(weir_histogram *self, weir_reader *reader, weir_
 weir_status weir_histogram_load(const void *saved, size_t length, const weir_allocator *allocator,
                                 weir_histogram **histogram, weir_error *error)
 {
+    WEIR_REQUIRE(histogram);
     *histogram = NULL;
+    if (length)
+        WEIR_REQUIRE(saved);
     weir_histogram_options options = {sizeof options, allocator};
     weir_reader reader;
     weir_status status;
@@ -255,5 +270,5 @@ weir_status weir_histogram_load(const void *saved, size_t length, const weir_all
 
 size_t weir_histogram_bytes(const weir_histogram *histogram)
 {
-    return histogram->heap.live;
+    return histogram ? histogram->heap.live : 0;
 }

@@ -5,7 +5,8 @@
 
 static weir_correlated_answer exactly(double value)
 {
-    return (weir_correlated_answer){sizeof(weir_correlated_answer), value, value, value, -1, false};
+    return (weir_correlated_answer){
+        sizeof(weir_correlated_answer), value, value, value, -1, false, ""};
 }
 
 /* Over every sample of twelve tuples: the estimates are unbiased, and so are the variances behind

@@ -188,6 +188,7 @@ weir_status weir_correlated_create_reduction(const weir_correlated_options *opti
                                              const weir_whole_sketch *whole,
                                              weir_correlated **sketch, weir_error *error)
 {
+    WEIR_REQUIRE(sketch);
     *sketch = NULL;
     weir_correlated_options common;
     custom_options joined;
@@ -204,6 +205,7 @@ weir_status weir_correlated_load_reduction(const void *saved, size_t length,
                                            const weir_allocator *allocator,
                                            weir_correlated **sketch, weir_error *error)
 {
+    WEIR_REQUIRE(sketch);
     *sketch = NULL;
     custom_options joined;
     weir_status status = join_options(NULL, whole, &joined, error);

@@ -283,26 +283,26 @@ size_t weir_tree_buffer_size(const weir_tree *tree)
 
 /* Leaves grow geometrically in mass from left to right, so the right half of them gets nearly all
  * the tuples. */
-static void fill_slots(weir_tree *tree)
+static void fill_shortcuts(weir_tree *tree)
 {
-    memset(tree->slots, 0, sizeof tree->slots);
+    memset(tree->shortcuts, 0, sizeof tree->shortcuts);
     if (!tree->leaf_count)
         return;
     uint64_t from = tree->leaf_lows[tree->leaf_count / 2],
              to = tree->leaves[tree->leaf_count - 1]->high;
     int bits = 0;
-    while ((to >> bits) - (from >> bits) >= WEIR_TREE_SLOTS)
+    while ((to >> bits) - (from >> bits) >= WEIR_TREE_SHORTCUTS)
         bits++;
-    tree->slot_bits = bits;
-    tree->first_slot = from >> bits;
+    tree->shortcut_bits = bits;
+    tree->first_shortcut = from >> bits;
     for (size_t i = tree->leaf_count / 2; i < tree->leaf_count; i++) {
         const weir_tree_node *leaf = tree->leaves[i];
-        uint64_t last = (leaf->high >> bits) - tree->first_slot;
+        uint64_t last = (leaf->high >> bits) - tree->first_shortcut;
         if (leaf->high - leaf->low < (UINT64_C(1) << bits) - 1)
             continue;
-        for (uint64_t slot = (leaf->low >> bits) - tree->first_slot;
-             slot <= last && slot < WEIR_TREE_SLOTS; slot++)
-            tree->slots[slot] = (uint32_t)(leaf - tree->nodes) + 1;
+        for (uint64_t shortcut = (leaf->low >> bits) - tree->first_shortcut;
+             shortcut <= last && shortcut < WEIR_TREE_SHORTCUTS; shortcut++)
+            tree->shortcuts[shortcut] = (uint32_t)(leaf - tree->nodes) + 1;
     }
 }
 
@@ -323,7 +323,7 @@ bool weir_tree_index_leaves(weir_tree *tree)
             tree->leaf_lows[leaf] = tree->nodes[i].low;
             tree->leaves[leaf++] = &tree->nodes[i];
         }
-    fill_slots(tree);
+    fill_shortcuts(tree);
     return true;
 }
 

@@ -60,9 +60,9 @@ static void release(void *state)
 /* NULL if no leaf covers the value. */
 static inline weir_tree_node *find_leaf(const weir_tree *tree, uint64_t value)
 {
-    uint64_t slot = (value >> tree->slot_bits) - tree->first_slot;
-    if (__builtin_expect(slot < WEIR_TREE_SLOTS && tree->slots[slot], true))
-        return &tree->nodes[tree->slots[slot] - 1];
+    uint64_t shortcut = (value >> tree->shortcut_bits) - tree->first_shortcut;
+    if (__builtin_expect(shortcut < WEIR_TREE_SHORTCUTS && tree->shortcuts[shortcut], true))
+        return &tree->nodes[tree->shortcuts[shortcut] - 1];
     if (!tree->leaf_count || value < tree->leaf_lows[0])
         return NULL;
     size_t at = 0;

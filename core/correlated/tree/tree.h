@@ -23,7 +23,7 @@
 #define WEIR_TREE_SHUT (-1.0)
 
 enum {
-    WEIR_TREE_SLOTS = 1024
+    WEIR_TREE_SHORTCUTS = 1024
 };
 
 typedef struct {
@@ -51,11 +51,11 @@ typedef struct {
     weir_tree_node **leaves;
     size_t leaf_count;
 
-    /* Even slots over the values where most tuples fall. One that lies within a leaf holds 1 + the
-     * place of its node, and any other 0. */
-    uint64_t first_slot;
-    int slot_bits;
-    uint32_t slots[WEIR_TREE_SLOTS];
+    /* Shortcuts: equal ranges of the values where most tuples fall. One that lies within a leaf
+     * holds 1 + the place of its node, and any other 0. */
+    uint64_t first_shortcut;
+    int shortcut_bits;
+    uint32_t shortcuts[WEIR_TREE_SHORTCUTS];
 } weir_tree;
 
 /* Calls that return false ran out of memory, and leave the tree fit only for release. */

@@ -69,11 +69,12 @@ typedef struct weir_correlated_answer {
     double low, high; /* hold the true answer at level 1 - delta, if the method makes a promise */
     int64_t sample_size; /* the sampled keys behind a best-effort estimate; otherwise -1 */
     bool doubtful;       /* the sketch can tell that this estimate may miss epsilon */
+    uint8_t reserved[7]; /* was padding in release 1.0, so it can never carry a meaning */
 } weir_correlated_answer;
 
 #define WEIR_CORRELATED_ANSWER_INIT                                                                \
     {                                                                                              \
-        sizeof(weir_correlated_answer), 0, 0, 0, -1, false                                         \
+        sizeof(weir_correlated_answer), 0, 0, 0, -1, false, ""                                     \
     }
 
 typedef struct weir_correlated_info {
@@ -150,7 +151,7 @@ WEIR_API WEIR_MUST_USE weir_status weir_correlated_load(const void *saved, size_
 /* All that it now holds from its allocator. */
 WEIR_API size_t weir_correlated_bytes(const weir_correlated *sketch);
 
-/* Fills either struct that is not NULL. Start them from their _INIT macros. */
+/* Fills either struct that is not NULL and was started from its _INIT macro. */
 WEIR_API void weir_correlated_describe(const weir_correlated *sketch,
                                        weir_correlated_options *options,
                                        weir_correlated_info *info);

@@ -6,7 +6,7 @@
  * scaled, and widened by the normal approximation to the sampling error at level 1 - delta; so it
  * is approximate, and poor when few tuples survive. No (epsilon, delta) promise carries over.
  *
- * Start `whole` from its _INIT macro. It may be one of the inputs. */
+ * Start every answer from its _INIT macro. `whole` may be one of the inputs. */
 #ifndef WEIR_SHED_MOMENTS_H
 #define WEIR_SHED_MOMENTS_H
 
