@@ -1,6 +1,7 @@
 #include "config/bind.h"
 
 #include "config/yaml.h"
+#include "util/components.h"
 #include "util/table.h"
 
 #include <string.h>
@@ -154,11 +155,11 @@ bool config_bind(const config_node *map, const weir_descriptor *descriptor, void
 const weir_descriptor *config_choose(const config_node *name, const weir_registry *registry,
                                      failure *why)
 {
-    const weir_descriptor *found = weir_registry_find(registry, name->text);
+    const weir_descriptor *found = components_find(registry, name->text);
     if (found)
         return found;
     suggestion mend = {.wrong = name->text};
-    for (const weir_descriptor *const *entry = registry->entries; *entry; entry++)
+    for (const weir_descriptor *const *entry = components_of(registry); *entry; entry++)
         suggestion_offer(&mend, (*entry)->name);
     config_failure_set(why, name, "unknown %s '%s'; %s", registry->name, name->text,
                        suggestion_text(&mend));

@@ -1,6 +1,5 @@
 #include "run/summary.h"
 
-#include "internal/hash.h"
 #include "run/rows.h"
 
 #include <gsl/gsl_cdf.h>
@@ -25,32 +24,23 @@ static uint64_t key_bits(const column *key, size_t row)
     return key->type == COLUMN_TEXT ? column_code(key, row) : (uint64_t)key->integers[row];
 }
 
-static bool same_keys(const key_columns *keys, size_t a, size_t b)
-{
-    for (size_t k = 0; k < keys->count; k++)
-        if (key_bits(keys->from[k], a) != key_bits(keys->from[k], b))
-            return false;
-    return true;
-}
-
 static row_groups group_rows(const key_columns *keys, size_t rows)
 {
     row_groups groups = {memory_new(rows, sizeof(size_t)), 0, memory_new(rows, sizeof(size_t))};
-    size_t slot_count = 2 * rows + 1;
-    size_t *latest = memory_new(slot_count, sizeof *latest); /* a group's last row, plus one */
+    size_t *latest = memory_new(rows, sizeof *latest); /* each group's last row */
+    uint64_t bits[keys->count];
+    numbering seen = {.key_size = sizeof bits};
     for (size_t row = 0; row < rows; row++) {
-        uint64_t hash = 0;
         for (size_t k = 0; k < keys->count; k++)
-            hash = weir_mix(hash + WEIR_GOLDEN_GAMMA + key_bits(keys->from[k], row));
-        size_t slot = hash % slot_count;
-        while (latest[slot] && !same_keys(keys, latest[slot] - 1, row))
-            slot = (slot + 1) % slot_count;
-        if (latest[slot])
-            groups.next[latest[slot] - 1] = row;
+            bits[k] = key_bits(keys->from[k], row);
+        size_t group = numbering_add(&seen, bits);
+        if (group < groups.count)
+            groups.next[latest[group]] = row;
         else
             groups.firsts[groups.count++] = row;
-        latest[slot] = row + 1;
+        latest[group] = row;
     }
+    numbering_free(&seen);
     free(latest);
     return groups;
 }

@@ -2,7 +2,7 @@
 #ifndef BENCH_UTIL_TABLE_H
 #define BENCH_UTIL_TABLE_H
 
-#include "util/memory.h"
+#include "util/numbering.h"
 
 #include <stdint.h>
 
@@ -14,15 +14,18 @@ typedef enum {
 } column_type;
 
 /* Distinct strings, numbered in order of first appearance. Starts as {0}. */
-typedef struct {
-    char **words;
-    size_t count, capacity;
-    uint32_t *slots;
-    size_t slot_count;
-} dictionary;
+typedef numbering dictionary;
 
-uint32_t dictionary_code(dictionary *self, const char *word); /* adds it if it is new */
-void dictionary_free(dictionary *self);
+/* Adds the word if it is new. */
+static inline uint32_t dictionary_code(dictionary *self, const char *word)
+{
+    return (uint32_t)numbering_add(self, word);
+}
+
+static inline void dictionary_free(dictionary *self)
+{
+    numbering_free(self);
+}
 
 /* A column holds its numbers, or is *coded*: it holds a code of 1, 2 or 4 bytes for each row, where
  * 0 does not apply. Text is always coded, and so are the axes of a result that was just computed.

@@ -18,6 +18,8 @@ typedef struct {
     double frequency; /* NaN in a free slot */
 } tally;
 
+/* Not a `numbering`: with each frequency beside its key a tuple misses the cache once, not thrice.
+ */
 typedef struct {
     tally *slots;
     size_t count;

@@ -135,7 +135,7 @@ static bool open_audit(arena *memory, const subject *topic, audit *self)
                     .mean = table_find(summary, "mean")->reals,
                     .high = table_find(summary, "ci_high")->reals,
                     .trials = table_find(summary, "n_trials")->integers,
-                    .bounds = {.memory = memory, .width = LENGTH(keys)}};
+                    .bounds = tuples_make(memory, LENGTH(keys))};
     for (size_t k = 0; k < LENGTH(keys); k++) {
         const column *cells = table_find(summary, keys[k]);
         self->keys[k] = cells && cells->type == COLUMN_TEXT ? cells : NULL;
@@ -152,7 +152,7 @@ name_list trust_warnings(arena *memory, const subject *topic, size_t *tested)
         return warnings;
     for (size_t row = 0; row < all.summary->rows; row++)
         bound_of(&all, row);
-    *tested = all.bounds.count;
+    *tested = all.bounds.known.count;
     verdict *verdicts = arena_new(memory, *tested + 1, sizeof *verdicts);
     for (size_t row = 0, bound; row < all.summary->rows; row++)
         if ((bound = bound_of(&all, row)) != SIZE_MAX)

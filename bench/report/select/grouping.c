@@ -34,14 +34,14 @@ grouping view_group(const view *self, name_list names)
     for (size_t i = 0; i < names.count; i++)
         if ((groups.dimensions[width] = view_dimension(self, names.items[i])) != SIZE_MAX)
             width++;
-    groups.keys = groups.patterns = (tuple_set){.memory = memory, .width = width};
+    groups.keys = groups.patterns = tuples_make(memory, width);
 
     uint32_t *key = arena_new(memory, width + 1, sizeof *key);
     for (size_t i = 0; i < self->count; i++) {
         for (size_t k = 0; k < width; k++)
             key[k] = self->points[i].at[groups.dimensions[k]];
         groups.group_of_point[i] = tuples_add(&groups.keys, key);
-        if (groups.keys.count == groups.count)
+        if (groups.keys.known.count == groups.count)
             continue;
         groups.count++;
         for (size_t k = 0; k < width; k++)
@@ -72,7 +72,7 @@ static size_t find_within(const grouping *self, const uint32_t *at, const uint32
 size_t grouping_find(const grouping *self, const uint32_t *at)
 {
     size_t found = find_within(self, at, NULL);
-    for (size_t p = 0; found == SIZE_MAX && p < self->patterns.count; p++)
+    for (size_t p = 0; found == SIZE_MAX && p < self->patterns.known.count; p++)
         found = find_within(self, at, tuples_at(&self->patterns, p));
     return found;
 }
@@ -81,7 +81,7 @@ bool *grouping_covered(const grouping *self)
 {
     bool *covered = arena_new(self->source->memory, self->count + 1, sizeof *covered);
     for (size_t g = 0; g < self->count; g++)
-        for (size_t p = 0; p < self->patterns.count; p++) {
+        for (size_t p = 0; p < self->patterns.known.count; p++) {
             size_t wider = find_within(self, self->first[g]->at, tuples_at(&self->patterns, p));
             if (wider != SIZE_MAX && wider != g)
                 covered[wider] = true;

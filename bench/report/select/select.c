@@ -7,7 +7,7 @@
 
 /* Reads the levels of one dimension. Neighbouring rows mostly have the same. */
 typedef struct {
-    tuple_set seen;
+    numbering seen;
     uint64_t last_cell;
     uint32_t last_level;
     bool pinned;
@@ -34,22 +34,20 @@ static uint32_t read_level(level_reader *self, const column *cells, size_t row)
         memcpy(&cell, &number, sizeof cell);
     }
     if (!self->last_level || cell != self->last_cell) {
-        uint32_t halves[2];
-        memcpy(halves, &cell, sizeof cell);
         self->last_cell = cell;
-        self->last_level = (uint32_t)tuples_add(&self->seen, halves) + 1;
+        self->last_level = (uint32_t)numbering_add(&self->seen, &cell) + 1;
     }
     return self->last_level;
 }
 
-static void name_levels(arena *memory, dimension *self, const tuple_set *seen)
+static void name_levels(arena *memory, dimension *self, const numbering *seen)
 {
     self->level_count = seen->count + 1;
     self->levels = arena_new(memory, self->level_count, sizeof *self->levels);
     self->levels[0] = (level){"", NAN};
     for (size_t i = 0; i < seen->count; i++) {
         uint64_t code;
-        memcpy(&code, tuples_at(seen, i), sizeof code);
+        memcpy(&code, numbering_key(seen, i), sizeof code);
         if (self->numeric)
             memcpy(&self->levels[i + 1].number, &code, sizeof code);
         else
@@ -87,7 +85,7 @@ static void add_dimensions(selection *self)
             continue;
         bool is_axis = config_find(meaning->axes, cells->name);
         level_reader *reader = &self->readers[found->dimension_count];
-        *reader = (level_reader){.seen = {.memory = memory, .width = 2},
+        *reader = (level_reader){.seen = {.memory = memory, .key_size = sizeof(uint64_t)},
                                  .pinned = names_have(wanted->pinned, cells->name),
                                  .ignored = arena_new(memory, self->values.count, sizeof(bool))};
         for (size_t v = 0; is_axis && v < self->values.count; v++)

@@ -2,26 +2,33 @@
 #ifndef BENCH_REPORT_SELECT_TUPLES_H
 #define BENCH_REPORT_SELECT_TUPLES_H
 
-#include "util/memory.h"
+#include "util/numbering.h"
 
-#include <stdint.h>
-
-/* Starts as {.memory = ..., .width = ...}. */
 typedef struct {
-    arena *memory;
-    size_t width, count, capacity;
-    uint32_t *tuples;
-    uint32_t *slots; /* twice `capacity`; a tuple's number plus one, or 0 */
+    size_t width;
+    numbering known;
 } tuple_set;
 
-size_t tuples_add(tuple_set *self, const uint32_t *tuple);
+/* Tuples of no integers are all equal, and stand as the empty string. */
+static inline tuple_set tuples_make(arena *memory, size_t width)
+{
+    return (tuple_set){width, {.key_size = width * sizeof(uint32_t), .memory = memory}};
+}
+
+static inline size_t tuples_add(tuple_set *self, const uint32_t *tuple)
+{
+    return numbering_add(&self->known, self->width ? (const void *)tuple : "");
+}
 
 /* SIZE_MAX if it is not there. */
-size_t tuples_find(const tuple_set *self, const uint32_t *tuple);
+static inline size_t tuples_find(const tuple_set *self, const uint32_t *tuple)
+{
+    return numbering_find(&self->known, self->width ? (const void *)tuple : "");
+}
 
 static inline const uint32_t *tuples_at(const tuple_set *self, size_t number)
 {
-    return self->tuples + number * self->width;
+    return numbering_key(&self->known, number);
 }
 
 #endif

@@ -6,6 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    MAX_CATEGORIES = 1 << 16
+};
+
 /* The label's use follows the features'. */
 static size_t categorical_count(const role_uses *roles)
 {
@@ -30,8 +34,10 @@ void tuples_prepare(tuple_maker *self, const source_request *request, arena *mem
     self->categories = arena_new(memory, categorical + 1, sizeof *self->categories);
     self->category_counts = arena_new(memory, categorical + 1, sizeof *self->category_counts);
     self->codes = arena_new(memory, categorical + 1, sizeof *self->codes);
-    for (size_t i = 0; i < categorical; i++)
+    for (size_t i = 0; i < categorical; i++) {
+        self->categories[i].key_size = sizeof(uint64_t);
         self->codes[i] = arena_new(memory, BLOCK_ROWS, sizeof **self->codes);
+    }
 
     self->has_range = request->has_range;
     self->min = request->min;
@@ -52,7 +58,7 @@ void tuples_free(tuple_maker *self)
     for (size_t i = 0; i < self->roles.use_count; i++)
         free(self->roles.uses[i].cells);
     for (size_t i = 0; self->categories && i < categorical_count(&self->roles); i++)
-        free(self->categories[i].slots);
+        numbering_free(&self->categories[i]);
 }
 
 /* A row that `where` drops need not be readable in its other columns. */
@@ -84,13 +90,16 @@ static void number_categories(tuple_maker *self, file_scan *scan)
 {
     for (size_t i = 0; i < categorical_count(&self->roles); i++) {
         const column_use *column = &self->roles.uses[self->roles.features.first + i];
-        for (size_t row = 0, kept = 0; row < scan->rows; row++)
-            if (scan->fates[row] == ROW_KEPT &&
-                !category_code(&self->categories[i], column->identities[row],
-                               &self->codes[i][kept++]))
+        for (size_t row = 0, kept = 0; row < scan->rows; row++) {
+            if (scan->fates[row] != ROW_KEPT)
+                continue;
+            size_t code = numbering_add(&self->categories[i], &column->identities[row]);
+            self->codes[i][kept++] = (uint32_t)code;
+            if (code >= MAX_CATEGORIES)
                 scan_stop(scan, row, "column %.60s has more than the limit of %d categories",
                           column->name, MAX_CATEGORIES);
-        self->category_counts[i] = self->categories[i].count;
+        }
+        self->category_counts[i] = (uint32_t)self->categories[i].count;
     }
     self->facts.labels = self->category_counts[self->roles.features.count];
 }

@@ -2,8 +2,8 @@
 #ifndef BENCH_SOURCES_FILES_TUPLES_H
 #define BENCH_SOURCES_FILES_TUPLES_H
 
-#include "sources/files/categories.h"
 #include "sources/files/roles.h"
+#include "util/numbering.h"
 
 typedef struct {
     role_uses roles;
@@ -13,7 +13,7 @@ typedef struct {
 
     const double **values;
     uint8_t **flags;           /* for each condition */
-    category_set *categories;  /* for each feature, then the label */
+    numbering *categories;     /* for each feature, then the label */
     uint32_t **codes;          /* likewise */
     uint32_t *category_counts; /* likewise */
 } tuple_maker;
