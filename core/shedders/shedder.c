@@ -20,6 +20,7 @@ static const weir_descriptor descriptor = {
 weir_status weir_shedder_create(const weir_shedder_options *options, weir_shedder **shedder,
                                 weir_error *error)
 {
+    WEIR_REQUIRE(shedder);
     *shedder = NULL;
     weir_shedder_options chosen;
     weir_status status = weir_options_load(&descriptor, options, &chosen, error);
@@ -43,6 +44,8 @@ void weir_shedder_destroy(weir_shedder *shedder)
 
 void weir_shedder_seek(weir_shedder *shedder, uint64_t index)
 {
+    if (!shedder)
+        return;
     shedder->next = index;
     draw_seed(shedder->state, 1, shedder->key, index);
     for (uint64_t skipped = 0; skipped < index % DRAW_BLOCK; skipped++)
@@ -76,6 +79,10 @@ WEIR_INLINE size_t shed(weir_shedder *self, double rate, size_t count, bool copi
 weir_status weir_shedder_select(weir_shedder *shedder, double rate, size_t count, size_t *kept,
                                 size_t *kept_count, weir_error *error)
 {
+    WEIR_REQUIRE(shedder);
+    WEIR_REQUIRE(kept_count);
+    if (count > 0)
+        WEIR_REQUIRE(kept);
     weir_status status = weir_rate_check(rate, error);
     *kept_count = status ? 0 : shed(shedder, rate, count, false, NULL, NULL, kept);
     return status;
@@ -84,6 +91,12 @@ weir_status weir_shedder_select(weir_shedder *shedder, double rate, size_t count
 weir_status weir_shedder_filter(weir_shedder *shedder, double rate, const double *values,
                                 size_t count, double *kept, size_t *kept_count, weir_error *error)
 {
+    WEIR_REQUIRE(shedder);
+    WEIR_REQUIRE(kept_count);
+    if (count > 0) {
+        WEIR_REQUIRE(values);
+        WEIR_REQUIRE(kept);
+    }
     weir_status status = weir_rate_check(rate, error);
     *kept_count = status ? 0 : shed(shedder, rate, count, true, values, kept, NULL);
     return status;

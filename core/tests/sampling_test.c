@@ -208,6 +208,29 @@ START_TEST(a_bad_rate_is_refused_and_takes_no_draw)
 }
 END_TEST
 
+START_TEST(null_is_refused)
+{
+    weir_shedder *shedder = shedder_for(1, 0, 0);
+    double values[1] = {0};
+    size_t count;
+    const weir_status refused[] = {
+        weir_shedder_create(NULL, NULL, NULL),
+        weir_shedder_select(NULL, 0.5, 1, kept, &count, NULL),
+        weir_shedder_select(shedder, 0.5, 1, NULL, &count, NULL),
+        weir_shedder_select(shedder, 0.5, 1, kept, NULL, NULL),
+        weir_shedder_filter(NULL, 0.5, values, 1, values, &count, NULL),
+        weir_shedder_filter(shedder, 0.5, NULL, 1, values, &count, NULL),
+        weir_shedder_filter(shedder, 0.5, values, 1, NULL, &count, NULL),
+        weir_shedder_filter(shedder, 0.5, values, 1, values, NULL, NULL),
+    };
+    for (size_t i = 0; i < LENGTH(refused); i++)
+        ck_assert_int_eq(refused[i], WEIR_ERROR_ARGUMENT);
+    weir_shedder_seek(NULL, 1);
+    assert_ok(weir_shedder_filter(shedder, 0.5, NULL, 0, NULL, &count, NULL));
+    weir_shedder_destroy(shedder);
+}
+END_TEST
+
 void add_tests(void)
 {
     ADD_TESTS(sample_sizes_are_binomial_across_trials,
@@ -215,6 +238,6 @@ void add_tests(void)
               rates_are_nested_and_seeds_streams_and_trials_are_independent,
               a_sample_does_not_depend_on_batches_or_seeking,
               a_seed_gives_the_recorded_sample_on_every_kernel,
-              a_bad_rate_is_refused_and_takes_no_draw);
+              a_bad_rate_is_refused_and_takes_no_draw, null_is_refused);
     ADD_LOOP_TEST(every_kernel_gives_the_bits_of_the_plain_loop, 21);
 }
