@@ -88,14 +88,19 @@ $(BENCH_TESTS): %: %.o $(call support,bench/tests) $(call support,core/tests) $(
 
 # Tests run from the top folder. `make test-NAME` runs NAME_test.c alone.
 TEST_NAMES := $(patsubst %_test,test-%,$(notdir $(CORE_TESTS) $(BENCH_TESTS)))
-test: $(TEST_NAMES) ## every quick test; real data is read from $WEIR_TEST_DATA
+test: test-python test-c ## every quick test; real data is read from $WEIR_TEST_DATA
+test-c: $(TEST_NAMES)
 RUN_TEST = @WEIR_BUILD=$(abspath $(BUILD)) WEIR_PYTHON=$(PYTHON) $<
 $(patsubst %_test,test-%,$(notdir $(CORE_TESTS))): test-%: $(BUILD)/core/tests/%_test
 	$(RUN_TEST)
 $(patsubst %_test,test-%,$(notdir $(BENCH_TESTS))): test-%: $(BUILD)/bench/tests/%_test $(BUILD)/weir $(EXAMPLES)
 	$(RUN_TEST)
 test-headers: $(BUILD)/libweir.so.1
-.PHONY: $(TEST_NAMES)
+PYTEST = @WEIR_BUILD=$(abspath $(BUILD)) WEIR_PYTHON=$(PYTHON) PYTHONPYCACHEPREFIX=$(abspath $(BUILD))/python \
+    $(PYTHON) -m pytest -q -p no:cacheprovider
+test-python: all
+	$(PYTEST) bench/tests/release
+.PHONY: test-c test-python $(TEST_NAMES)
 
 C_FILES = $(shell find core bench -name '*.[ch]')
 lint: $(addprefix tidy/,$(filter %.c,$(C_FILES))) ## every linter; `make tidy/FILE` runs clang-tidy on one file

@@ -7,8 +7,11 @@ FULL_SCRIPT_NAMES := $(patsubst %.sh,full-%,$(notdir $(FULL_SCRIPTS)))
 $(FULL_TESTS): %: %.o $(call support,bench/tests) $(call support,core/tests) $(ARCHIVES)
 	$(LINK) $(CHECK_LIBS) $(BENCH_LIBS)
 
-.PHONY: test-full full-tools $(FULL_TEST_NAMES) $(FULL_SCRIPT_NAMES)
-test-full: test $(FULL_TEST_NAMES) $(FULL_SCRIPT_NAMES) ## those and the slow checks; installs TeX, Chromium, R and Slurm
+.PHONY: test-full full-analyzer full-tools $(FULL_TEST_NAMES) $(FULL_SCRIPT_NAMES)
+test-full: test full-analyzer $(FULL_TEST_NAMES) $(FULL_SCRIPT_NAMES) ## those and the slow checks; installs TeX, Chromium, R and Slurm
+full-analyzer: | $(SETUP)
+	@.ci/install lint
+	@$(MAKE) --no-print-directory lint ANALYZE=all
 full-tools:
 	@.ci/install full
 $(FULL_TEST_NAMES): full-%: $(BUILD)/bench/tests/full/%_test $(BUILD)/weir full-tools
