@@ -21,14 +21,25 @@ enum {
     LANES = WEIR_TRACKER_LANES
 };
 
+/* None of these constants is derived. They were chosen by trial, for the least error over the
+ * scenarios of configs/studies/suite.yaml, on other seeds than that study runs. */
 #define MIXING 0.003       /* the weight that is shared out evenly at each step */
 #define SLOPE_KEPT 0.95    /* from one window to the next */
 #define NOISE_KEPT 0.9375  /* of the past's say in the unit variance */
-#define LEAST_JUMP 64      /* in variances of the prediction */
+#define LEAST_JUMP 64      /* in variances of the prediction: a jump is 8 deviations or more */
 #define EXPOSURE_MEMORY 64 /* windows */
-#define RARE 1e-5
+#define RARE 1e-5          /* the chance of a jump, for a filter that expects none */
+#define FIRST_SLOPE 10     /* a new filter doubts its slope as after this many windows' noise */
+#define PAST_FREEDOM                                                                               \
+    4 /* degrees of freedom that the past's variance counts for against a window's */
+#define JUMPED_FREEDOM 0.5 /* the same, if the level has jumped and the past says little */
 
-/* Variances per window, as multiples of that of a usual observation. */
+/* A column is a filter, and the noises are variances per window, as multiples of that of a usual
+ * observation. Each family is a ladder with steps of about 10, so that some filter is within a
+ * factor of 3 or so of any stream's pace:
+ *   0      a level that never moves          1 to 5    random walks
+ *   6 to 8 fading slopes                     9         a level that jumps at every other window
+ *   10 to 13 noise that lasts one window, over a slow walk; the last also jumps at times */
 /* clang-format off */
 static const double level_noise[LANES] = {0, .003, .03, .3, 3, 30,  0,    0,  0,  0,  .001, .003, .03, 1};
 static const double slope_noise[LANES] = {0, 0,    0,   0,  0, 0,   .006, .1, 3};
@@ -77,12 +88,13 @@ static weir_belief start(weir_tracker *self, weir_noise noise, const weir_observ
     if (!(seen->freedom > 0 && seen->unit_variance > 0))
         return (weir_belief){seen->value, INFINITY, 0};
     double variance = seen->unit_variance / seen->exposure;
+    /* A variance from few degrees of freedom may be far too small: 5 times wider at one. */
     double widened = variance * (1 + 4 / seen->freedom);
     for (size_t k = 0; k < LANES; k++) {
         self->weight[k] = is_filter[k] / FILTERS;
         self->level[k] = seen->value;
         self->level_variance[k] = widened + brief_noise[k] * variance;
-        self->slope_variance[k] = 10 * slope_noise[k] * variance;
+        self->slope_variance[k] = FIRST_SLOPE * slope_noise[k] * variance;
     }
     summarise_level(self);
     self->noise_sum = seen->exposure * seen->unit_variance;
@@ -113,27 +125,30 @@ WEIR_INLINE double reconcile(const noise_model *model, double variance)
 WEIR_INLINE noise_model model_noise(const weir_tracker *self, weir_noise noise,
                                     const weir_observation *seen)
 {
+    /* The factor by which the past's variance may differ from this window's before it is overruled:
+     * 2, plus a margin that falls as a sample variance's relative error does, sqrt(2 / freedom). */
     double freedom = seen->freedom, slack = 2 + 2 / sqrt(weir_larger(freedom, 1));
     noise_model model = {
         .dispersion = self->shape_sum > 0 ? self->noise_sum / self->shape_sum : 0,
         .least = seen->unit_variance / slack,
         .most = noise == WEIR_NOISE_CONSTANT ? seen->unit_variance * slack : INFINITY,
-        .pull = freedom / (freedom + 4),
+        .pull = freedom / (freedom + PAST_FREEDOM),
     };
     /* Uncapped, a doubtful level and the noise that it implies would feed each other. */
     double square = self->mean * self->mean;
     double doubt =
         noise == WEIR_NOISE_PROPORTIONAL ? weir_smaller(self->spread, square) : self->spread;
     double level = sqrt(square + doubt);
-    /* Without this floor a count that has fallen to 0 would stay there. */
+    /* Without this floor a count that has fallen to 0 would stay there. Half a sampled tuple is
+     * what Jeffreys's prior expects after seeing none. */
     double lowest = noise == WEIR_NOISE_POISSON ? 0.5 / seen->exposure : 1e-100;
 
     model.expected = weir_larger(model.dispersion * noise_shape(noise, level), lowest);
     model.steady = reconcile(&model, model.expected);
     model.unit = weir_larger(model.expected, model.steady) / self->usual_exposure;
     double new_shape = noise_shape(noise, (freedom * seen->value + level) / (freedom + 1));
-    double pooled = freedom * seen->unit_variance + 0.5 * model.dispersion * new_shape;
-    model.jumped = weir_larger(pooled / (freedom + 0.5), lowest);
+    double pooled = freedom * seen->unit_variance + JUMPED_FREEDOM * model.dispersion * new_shape;
+    model.jumped = weir_larger(pooled / (freedom + JUMPED_FREEDOM), lowest);
     return model;
 }
 
