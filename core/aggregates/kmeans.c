@@ -162,6 +162,10 @@ weir_status weir_query_create_kmeans(const weir_kmeans_options *options, weir_qu
 weir_status weir_kmeans_assign(const weir_method *method, const double *values, size_t count,
                                size_t *centres, weir_error *error)
 {
+    if (count > 0) {
+        WEIR_REQUIRE(values);
+        WEIR_REQUIRE(centres);
+    }
     weir_latest latest;
     weir_status status = weir_method_latest(method, &weir_kmeans_aggregate, &latest, error);
     if (status)

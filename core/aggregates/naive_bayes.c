@@ -142,6 +142,7 @@ static size_t model_bytes(const layout *sizes)
 weir_status weir_naive_bayes_create(const weir_naive_bayes_options *options,
                                     weir_naive_bayes **model, weir_error *error)
 {
+    WEIR_REQUIRE(model);
     *model = NULL;
     weir_naive_bayes_options loaded;
     weir_status status = weir_options_load(&counts.descriptor, options, &loaded, error);
@@ -193,6 +194,7 @@ static void learn_feature(weir_naive_bayes *self, const double *estimates, size_
 weir_status weir_naive_bayes_learn(weir_naive_bayes *model, const weir_method *method,
                                    weir_error *error)
 {
+    WEIR_REQUIRE(model);
     const layout *sizes = &model->sizes;
     weir_latest latest;
     weir_status status = weir_method_latest(method, &counts, &latest, error);
@@ -230,6 +232,11 @@ static size_t classify(const weir_naive_bayes *self, const double *row)
 weir_status weir_naive_bayes_classify(const weir_naive_bayes *model, const double *rows,
                                       size_t count, size_t *classes, weir_error *error)
 {
+    WEIR_REQUIRE(model);
+    if (count > 0) {
+        WEIR_REQUIRE(rows);
+        WEIR_REQUIRE(classes);
+    }
     weir_status status = check_rows(&model->sizes, rows, count, model->sizes.features, error);
     for (size_t row = 0; row < count && !status; row++)
         classes[row] = classify(model, rows + row * model->sizes.features);

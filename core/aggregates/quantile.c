@@ -100,6 +100,13 @@ weir_status weir_query_create_median(const weir_query_options *options, weir_que
 {
     /* Fields that a later weir_query_options gains must not land on q. */
     weir_query_options known = WEIR_QUERY_OPTIONS_INIT;
+    weir_status status =
+        options ? weir_tail_check(options, sizeof known, "median", error) : WEIR_OK;
+    if (status) {
+        if (query)
+            *query = NULL;
+        return status;
+    }
     if (options && options->size < known.size)
         known.size = options->size;
     else if (options)

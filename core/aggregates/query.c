@@ -1,5 +1,5 @@
-#include "aggregates/summary.h"
 #include "base/error.h"
+#include "internal/aggregate.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -26,6 +26,7 @@ static size_t query_bytes(const weir_aggregate *aggregate)
 weir_status weir_query_create(const weir_aggregate *aggregate, const void *options,
                               weir_query **query, weir_error *error)
 {
+    WEIR_REQUIRE(query);
     *query = NULL;
     weir_heap heap = weir_heap_on(weir_options_allocator(options));
     weir_query *self = weir_heap_new(&heap, 1, query_bytes(aggregate));
@@ -42,6 +43,18 @@ weir_status weir_query_create(const weir_aggregate *aggregate, const void *optio
     return status;
 }
 
+weir_query *weir_query_copy(const weir_query *query, const weir_allocator *allocator)
+{
+    weir_heap heap = weir_heap_on(allocator);
+    weir_query *self = weir_heap_take(&heap, 1, query_bytes(query->aggregate));
+    if (!self)
+        return NULL;
+    *self = *query;
+    self->heap = heap;
+    self->options = memcpy(self + 1, query->options, query->aggregate->descriptor.options_size);
+    return self;
+}
+
 void weir_query_destroy(weir_query *query)
 {
     if (query)
@@ -50,12 +63,12 @@ void weir_query_destroy(weir_query *query)
 
 size_t weir_query_columns(const weir_query *query)
 {
-    return query->shape.columns;
+    return query ? query->shape.columns : 0;
 }
 
 size_t weir_query_outputs(const weir_query *query)
 {
-    return query->shape.outputs;
+    return query ? query->shape.outputs : 0;
 }
 
 weir_output_name weir_query_output_name(const weir_query *query, size_t output)
@@ -67,15 +80,21 @@ weir_output_name weir_query_output_name(const weir_query *query, size_t output)
     return name;
 }
 
-/* Outputs are told apart by their names, which spell the parameters that define them. */
+/* Options have no padding, so past their size and allocator equal ones have equal bytes. Only the
+ * unused end of a list could differ, and a quantile's levels are compared one by one. */
 bool weir_query_equals(const weir_query *one, const weir_query *other)
 {
-    if (one->aggregate != other->aggregate ||
-        memcmp(&one->shape, &other->shape, sizeof one->shape) != 0)
+    const weir_aggregate *aggregate = one->aggregate;
+    if (aggregate != other->aggregate || one->shape.outputs != other->shape.outputs)
         return false;
-    for (size_t output = 0; one->aggregate->name_output && output < one->shape.outputs; output++)
-        if (strcmp(weir_query_output_name(one, output).text,
-                   weir_query_output_name(other, output).text) != 0)
+    if (!aggregate->quantile_level) {
+        size_t first = sizeof(weir_query_options);
+        return memcmp((const char *)one->options + first, (const char *)other->options + first,
+                      aggregate->descriptor.options_size - first) == 0;
+    }
+    for (size_t output = 0; output < one->shape.outputs; output++)
+        if (aggregate->quantile_level(one->options, output) !=
+            aggregate->quantile_level(other->options, output))
             return false;
     return true;
 }

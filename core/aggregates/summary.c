@@ -51,6 +51,9 @@ weir_summary *weir_summary_new(const weir_query *query, const weir_allocator *al
 
 weir_status weir_summary_create(const weir_query *query, weir_summary **summary, weir_error *error)
 {
+    WEIR_REQUIRE(summary);
+    *summary = NULL;
+    WEIR_REQUIRE(query);
     *summary = weir_summary_new(query, query->heap.allocator, 1);
     return *summary ? WEIR_OK : WEIR_FAIL_MEMORY(error);
 }
@@ -66,6 +69,8 @@ void weir_summary_destroy(weir_summary *summary)
 
 void weir_summary_reset(weir_summary *summary)
 {
+    if (!summary)
+        return;
     memset(summary->cells, 0, weir_summary_width(summary) * sizeof(double));
     memset(summary->run, 0, sizeof summary->run);
     summary->run_rate = 0;
@@ -75,6 +80,8 @@ void weir_summary_reset(weir_summary *summary)
 
 uint64_t weir_summary_sampled(const weir_summary *summary)
 {
+    if (!summary)
+        return 0;
     return (uint64_t)(summary->cells[WEIR_SUM_SAMPLED] + summary->run[WEIR_SUM_SAMPLED]);
 }
 
@@ -214,6 +221,9 @@ static void keep_tuples(weir_summary *self, double rate, const double *values, s
 weir_status weir_summary_add(weir_summary *summary, double rate, const double *values, size_t count,
                              weir_error *error)
 {
+    WEIR_REQUIRE(summary);
+    if (count > 0 && summary->query.shape.columns > 0)
+        WEIR_REQUIRE(values);
     const weir_query *query = &summary->query;
     bool keeps = query->aggregate->keeps_tuples && count > 0;
     weir_status status = weir_rate_check(rate, error);
@@ -234,6 +244,8 @@ weir_status weir_summary_add(weir_summary *summary, double rate, const double *v
 
 weir_status weir_summary_merge(weir_summary *summary, const weir_summary *other, weir_error *error)
 {
+    WEIR_REQUIRE(summary);
+    WEIR_REQUIRE(other);
     if (summary == other)
         return WEIR_FAIL(error, WEIR_ERROR_MISMATCH, "a summary cannot be merged into itself");
     if (!weir_query_equals(&summary->query, &other->query))

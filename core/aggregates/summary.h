@@ -40,7 +40,4 @@ weir_rate_range weir_summary_total(const weir_summary *summary, double idle_rate
 WEIR_MUST_USE bool weir_summary_slide_tuples(weir_summary *summary, size_t dropped,
                                              const weir_summary *other);
 
-/* Whether they have the same aggregate and parameters. */
-bool weir_query_equals(const weir_query *one, const weir_query *other);
-
 #endif

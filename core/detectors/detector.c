@@ -64,6 +64,7 @@ static const weir_descriptor descriptor = {"detector", "", params, sizeof defaul
 weir_status weir_detector_create(weir_detector_type type, const weir_detector_options *options,
                                  weir_detector **detector, weir_error *error)
 {
+    WEIR_REQUIRE(detector);
     *detector = NULL;
     if ((size_t)type >= sizeof entries / sizeof *entries - 1)
         return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT, "detector: there is no type %d", (int)type);
@@ -92,6 +93,11 @@ void weir_detector_destroy(weir_detector *detector)
 weir_status weir_detector_update(weir_detector *detector, const double *values, size_t count,
                                  bool *alarms, weir_error *error)
 {
+    WEIR_REQUIRE(detector);
+    if (count > 0) {
+        WEIR_REQUIRE(values);
+        WEIR_REQUIRE(alarms);
+    }
     for (size_t i = 0; i < count; i++)
         if (!isfinite(values[i]))
             return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT,
@@ -103,5 +109,5 @@ weir_status weir_detector_update(weir_detector *detector, const double *values, 
 
 uint64_t weir_detector_run_length(const weir_detector *detector)
 {
-    return (uint64_t)detector->history->run.count;
+    return detector ? (uint64_t)detector->history->run.count : 0;
 }

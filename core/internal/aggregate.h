@@ -156,6 +156,12 @@ struct weir_query {
 WEIR_MUST_USE weir_status weir_query_create(const weir_aggregate *aggregate, const void *options,
                                             weir_query **query, weir_error *error);
 
+/* NULL when memory runs out. */
+weir_query *weir_query_copy(const weir_query *query, const weir_allocator *allocator);
+
+/* Whether they have the same aggregate and parameters. */
+bool weir_query_equals(const weir_query *one, const weir_query *other);
+
 weir_output_name weir_query_output_name(const weir_query *query, size_t output);
 
 /* For an aggregate with `match`: puts each lane's outputs in the order of its `previous` ones,

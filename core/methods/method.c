@@ -36,8 +36,8 @@ enum {
 /* What the first window settles. */
 typedef struct {
     weir_method_setting setting;
-    const weir_aggregate *aggregate; /* NULL if it is given evidence */
-    size_t columns, panes;
+    weir_query *query; /* a copy; NULL if it is given evidence */
+    size_t panes;
     size_t state_size, state_count, array_count;
     char *states;
     double *arrays;
@@ -61,6 +61,7 @@ static size_t method_bytes(const weir_method_type *type)
 weir_status weir_method_create(const weir_method_type *type, const void *options,
                                weir_method **method, weir_error *error)
 {
+    WEIR_REQUIRE(method);
     *method = NULL;
     weir_heap heap = weir_heap_on(weir_options_allocator(options));
     weir_method *self = weir_heap_new(&heap, 1, method_bytes(type));
@@ -81,10 +82,13 @@ weir_status weir_method_create(const weir_method_type *type, const void *options
 
 void weir_method_reset(weir_method *method)
 {
+    if (!method)
+        return;
     method_memory *memory = &method->memory;
     weir_heap_free(&method->heap, memory->states, memory->state_count, memory->state_size);
     weir_heap_free(&method->heap, memory->arrays, memory->setting.series,
                    memory->array_count * sizeof(double));
+    weir_query_destroy(memory->query);
     *memory = (method_memory){0};
 }
 
@@ -104,28 +108,26 @@ static double *array_at(const weir_method *self, size_t array)
 static bool allocate(weir_method *self, weir_method_setting setting, const weir_query *query,
                      size_t panes)
 {
-    const weir_aggregate *aggregate = query ? query->aggregate : NULL;
     const weir_method_type *type = self->type;
     size_t size = type->state_size ? type->state_size(self->options, &setting) : 0;
     size_t alignment = _Alignof(max_align_t);
     method_memory *memory = &self->memory;
     *memory = (method_memory){.setting = setting,
-                              .aggregate = aggregate,
-                              .columns = query ? query->shape.columns : 0,
+                              .query = query ? weir_query_copy(query, self->heap.allocator) : NULL,
                               .panes = panes,
                               .state_size = (size + alignment - 1) / alignment * alignment,
                               .state_count = type->rotates ? panes : 1,
-                              .array_count = aggregate ? STREAMING_ARRAYS : PREVIOUS};
+                              .array_count = query ? STREAMING_ARRAYS : PREVIOUS};
     memory->states = weir_heap_new(&self->heap, memory->state_count, memory->state_size);
     memory->arrays =
         weir_heap_new(&self->heap, setting.series, memory->array_count * sizeof(double));
-    if (!memory->states || !memory->arrays) {
+    if (!memory->states || !memory->arrays || (query && !memory->query)) {
         weir_method_reset(self);
         return false;
     }
     for (size_t state = 0; type->start && state < memory->state_count; state++)
         type->start(self->options, &setting, memory->states + state * memory->state_size);
-    for (size_t series = 0; aggregate && series < setting.series; series++)
+    for (size_t series = 0; query && series < setting.series; series++)
         array_at(self, PREVIOUS)[series] = NAN;
     return true;
 }
@@ -168,13 +170,15 @@ weir_status weir_method_update_lanes(weir_method *method, const weir_evidence *e
 
 weir_status weir_method_update(weir_method *method, const weir_summary *summary, weir_error *error)
 {
+    WEIR_REQUIRE(method);
+    WEIR_REQUIRE(summary);
     const weir_query *query = &summary->query;
     const method_memory *memory = &method->memory;
     weir_method_setting setting = {query->aggregate->form, query->shape.outputs, method->kernel};
     if (!memory->arrays && !allocate(method, setting, query, summary->panes))
         return WEIR_FAIL_MEMORY(error);
-    if (memory->aggregate != query->aggregate || memory->setting.series != setting.series ||
-        memory->columns != query->shape.columns || memory->panes != summary->panes)
+    if (!memory->query || !weir_query_equals(memory->query, query) ||
+        memory->panes != summary->panes)
         return WEIR_FAIL(error, WEIR_ERROR_MISMATCH,
                          "%s: this summary's query or window differs from the first one's",
                          method->type->descriptor.name);
@@ -193,14 +197,14 @@ weir_status weir_method_update(weir_method *method, const weir_summary *summary,
 weir_status weir_method_latest(const weir_method *method, const weir_aggregate *aggregate,
                                weir_latest *latest, weir_error *error)
 {
+    WEIR_REQUIRE(method);
     const method_memory *memory = &method->memory;
     if (memory->updates == 0)
         return WEIR_FAIL(error, WEIR_ERROR_STATE, "there is no answer before the first update");
-    if (memory->aggregate != aggregate)
+    if (!memory->query || memory->query->aggregate != aggregate)
         return WEIR_FAIL(error, WEIR_ERROR_MISMATCH, "%s: the method follows another query",
                          aggregate->descriptor.name);
-    *latest = (weir_latest){{.columns = memory->columns, .outputs = memory->setting.series},
-                            array_at(method, ESTIMATES)};
+    *latest = (weir_latest){memory->query->shape, array_at(method, ESTIMATES)};
     return WEIR_OK;
 }
 
@@ -216,6 +220,11 @@ static double critical_value(weir_method *self, double delta)
 weir_status weir_method_answer(const weir_method *method, size_t output, double delta,
                                weir_answer *answer, weir_error *error)
 {
+    WEIR_REQUIRE(method);
+    weir_status status =
+        weir_struct_check(answer, WEIR_SIZE_THROUGH(weir_answer, alarm), "answer", error);
+    if (status)
+        return status;
     if (method->memory.updates == 0)
         return WEIR_FAIL(error, WEIR_ERROR_STATE, "there is no answer before the first update");
     if (output >= method->memory.setting.series)

@@ -48,7 +48,9 @@ static bool allocate_parts(weir_window *self, const weir_query *query, size_t pa
 weir_status weir_window_create(const weir_query *query, const weir_window_options *options,
                                weir_window **window, weir_error *error)
 {
+    WEIR_REQUIRE(window);
     *window = NULL;
+    WEIR_REQUIRE(query);
     weir_window_options chosen;
     weir_status status = weir_options_load(&descriptor, options, &chosen, error);
     if (status)
@@ -80,6 +82,7 @@ void weir_window_destroy(weir_window *window)
 weir_status weir_window_add(weir_window *window, double rate, const double *values, size_t count,
                             weir_error *error)
 {
+    WEIR_REQUIRE(window);
     weir_status status = weir_summary_add(window->open, rate, values, count, error);
     if (!status)
         window->last_rate = rate;
@@ -98,7 +101,9 @@ static bool slide_tuples(weir_window *self)
 
 weir_status weir_window_close(weir_window *window, const weir_summary **summary, weir_error *error)
 {
+    WEIR_REQUIRE(summary);
     *summary = NULL;
+    WEIR_REQUIRE(window);
     weir_summary *open = window->open, *ended = window->ended;
     if (window->pane_tuples && !slide_tuples(window))
         return WEIR_FAIL_MEMORY(error);
@@ -117,6 +122,8 @@ weir_status weir_window_close(weir_window *window, const weir_summary **summary,
 
 bool weir_window_is_due(weir_window *window, int64_t position)
 {
+    if (!window)
+        return false;
     int64_t pane = position / window->slide - (position % window->slide < 0);
     if (!window->placed)
         window->pane = pane;
@@ -126,6 +133,8 @@ bool weir_window_is_due(weir_window *window, int64_t position)
 
 int64_t weir_window_position(const weir_window *window)
 {
+    if (!window)
+        return 0;
     if (window->pane > INT64_MAX / window->slide)
         return INT64_MAX;
     return window->pane < INT64_MIN / window->slide ? INT64_MIN : window->pane * window->slide;
