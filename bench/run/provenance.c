@@ -2,6 +2,7 @@
 
 #include "config/yaml.h"
 #include "internal/kernel.h"
+#include "store/uses.h"
 #include "util/identity.h"
 
 #include <inttypes.h>
@@ -46,6 +47,8 @@ static const config_node *describe_column(arena *memory, const grid *cells,
     if (each->merit != NEITHER_IS_BETTER)
         meaning = with_text(memory, meaning, "better",
                             each->merit == LOWER_IS_BETTER ? "lower" : "higher");
+    if (column_use(each->name))
+        meaning = with_text(memory, meaning, "use", column_use(each->name));
     return config_with(memory, meaning, "ignores", text_list(memory, ignored, count));
 }
 

@@ -1,7 +1,7 @@
 /* What later releases say in a result, supplied for one of release 1.0. That release spelled its
  * schema in one way only, so it is completed as text. */
 #include "store/result.h"
-#include "util/text.h"
+#include "store/uses.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -25,29 +25,32 @@ static const char *ranking_of(const char *schema)
     return "[mre, bytes, ns_per_tuple]";
 }
 
-static const char *merit_of(const char *name, size_t length)
+static void add_meaning(text *schema, const char *name)
 {
-    char *word = string_printf(" %.*s ", (int)length, name);
-    const char *merit = strstr(lower_is_better, word)    ? ", better: lower"
-                        : strstr(higher_is_better, word) ? ", better: higher"
-                                                         : "";
+    char *word = string_printf(" %s ", name);
+    if (strstr(lower_is_better, word))
+        text_add(schema, "better: lower, ");
+    if (strstr(higher_is_better, word))
+        text_add(schema, "better: higher, ");
+    if (column_use(name))
+        text_printf(schema, "use: %s, ", column_use(name));
     free(word);
-    return merit;
 }
 
 void result_upgrade(result *self)
 {
-    static const char metric[] = ": {role: metric";
     const char *schema = result_get(self, "schema"), *rest = schema;
     if (!string_starts_with(schema, "axes: ") || strstr(schema, "\nranked_by: "))
         return;
     text completed = {0};
-    for (const char *end; (end = strstr(rest, metric)); rest = end + strlen(metric)) {
-        const char *name = end;
-        while (name > rest && name[-1] != ' ' && name[-1] != '{')
-            name--;
-        text_add_bytes(&completed, rest, (size_t)(end - rest) + strlen(metric));
-        text_add(&completed, merit_of(name, (size_t)(end - name)));
+    for (const char *end; (end = strstr(rest, ": {role: ")); rest = end + strlen(": {")) {
+        const char *start = end;
+        while (start > rest && start[-1] != ' ' && start[-1] != '{')
+            start--;
+        char *name = string_printf("%.*s", (int)(end - start), start);
+        text_add_bytes(&completed, rest, (size_t)(end - rest) + strlen(": {"));
+        add_meaning(&completed, name);
+        free(name);
     }
     text_printf(&completed, "%s\nranked_by: %s\n", rest, ranking_of(schema));
     result_set(self, "schema", completed.bytes);

@@ -105,8 +105,8 @@ START_TEST(a_result_of_the_first_release_says_which_way_is_better)
 {
     const char *schema =
         result_get(load_result(project_path("bench/tests/fixtures/result-v1.h5")), "schema");
-    assert_contains(schema, " mre: {role: metric, better: lower, label");
-    assert_contains(schema, " coverage: {role: metric, better: higher, label");
+    assert_contains(schema, " mre: {better: lower, use: relative_loss, role");
+    assert_contains(schema, " coverage: {better: higher, use: coverage, role");
     assert_contains(schema, " bias: {role: metric, label");
     assert_contains(schema, "\nranked_by: [mre, bytes, ns_per_tuple]\n");
 }
