@@ -112,7 +112,7 @@ START_TEST(only_significant_under_coverage_is_a_warning)
     ck_assert_uint_eq(warnings.count, 1);
     assert_contains(warnings.items[0],
                     "clt (approximate, raw) covers less than 1 - delta in 4 of 12 cells");
-    assert_contains(warnings.items[0], "half-width 100%");
+    assert_contains(warnings.items[0], "half width 100%");
 
     /* The shortfall is 0.12. With 9 degrees of freedom, one cell of 12 is significant from 1.69
      * half-widths on; and two trials that agree are no evidence. */
@@ -177,6 +177,15 @@ START_TEST(the_report_opens_with_its_findings)
 }
 END_TEST
 
+START_TEST(networks_are_ranked_on_their_worst_query)
+{
+    shell_ok("weir run $PROJECT/bench/tests/kinds/network.yaml --no-plots -o n.h5 && "
+             "weir report n.h5 -o .");
+    assert_contains(read_file("index.html"), "Lowest worst query&#39;s relative RMSE: ");
+    ck_assert(!strstr(read_file("index.html"), "Lowest mean relative error"));
+}
+END_TEST
+
 #define AWKWARD "=a\"b'c`touch ran`\n_^&%s$\\<i>é|@{}"
 
 START_TEST(labels_stay_text)
@@ -236,5 +245,6 @@ void add_tests(void)
               a_table_has_four_files_and_the_published_numbers_as_written,
               stored_tables_print_as_they_are, only_significant_under_coverage_is_a_warning,
               a_large_grid_gets_a_short_headline, the_report_opens_with_its_findings,
-              labels_stay_text, every_pair_of_characters_survives_gnuplot);
+              networks_are_ranked_on_their_worst_query, labels_stay_text,
+              every_pair_of_characters_survives_gnuplot);
 }

@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
     const subject *topic;
     const table *summary;
+    const char *coverage;
     filter metric;
     const column *delta, *keys[LENGTH(keys)];
     const double *mean, *high;
@@ -100,18 +101,19 @@ static const char *word_warning(arena *memory, const subject *topic, const audit
     spec wanted = {.name = "",
                    .from = SUMMARY,
                    .where = locate(memory, topic, all->summary, found->worst, &varying)};
-    for (size_t i = 0; i < TRUST_METRICS; i++)
-        names_add(memory, &wanted.values, trust_metrics[i].metric);
+    wanted.values =
+        trust_companions(memory, &topic->meaning, SUMMARY, names_of(memory, all->coverage));
     view cell;
     failure no_rows;
     if (!view_select(memory, topic, &wanted, &cell, &no_rows))
         return arena_printf(memory, "%s", no_rows.message);
     for (size_t i = 0; i < cell.count; i++)
         if (!isnan(cell.points[i].value))
-            names_add(memory, &figures,
-                      arena_printf(memory, "%s %s%%",
-                                   trust_metrics[cell.points[i].at[0] - 1].heading,
-                                   trust_percent(cell.points[i].value).text));
+            names_add(
+                memory, &figures,
+                arena_printf(memory, "%s %s%%",
+                             trust_heading(memory, wanted.values.items[cell.points[i].at[0] - 1]),
+                             trust_percent(cell.points[i].value).text));
     const char *place = view_name_point(&cell, cell.points, names_without(memory, varying, own));
     return arena_printf(
         memory,
@@ -125,12 +127,14 @@ static const char *word_warning(arena *memory, const subject *topic, const audit
 static bool open_audit(arena *memory, const subject *topic, audit *self)
 {
     const table *summary = result_table(topic->data, SUMMARY);
-    if (!summary || !summary->rows)
+    const char *coverage = schema_first_with_use(&topic->meaning, NULL, USE_COVERAGE);
+    if (!summary || !summary->rows || !coverage)
         return false;
     *self = (audit){.topic = topic,
                     .summary = summary,
+                    .coverage = coverage,
                     .metric = filter_create(memory, table_find(summary, METRIC),
-                                            config_scalar(memory, "", "coverage")),
+                                            config_scalar(memory, "", coverage)),
                     .delta = table_find(summary, "delta"),
                     .mean = table_find(summary, "mean")->reals,
                     .high = table_find(summary, "ci_high")->reals,

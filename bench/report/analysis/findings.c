@@ -5,9 +5,6 @@
 
 #include <math.h>
 
-/* Of each list, the first metric that the result has is used. */
-static const char *const merits[] = {"worst_error mre accuracy mae", "bytes", "ns_per_tuple"};
-
 typedef struct {
     const view_point *best, *second;
 } podium;
@@ -69,18 +66,19 @@ static const char *word_scores(const view *points, name_list rivals, const group
 }
 
 /* NULL if there is no contest, or every cell is a tie. */
-static const char *hold_contest(arena *memory, const subject *topic, const char *metric,
-                                bool is_cost)
+static const char *hold_contest(arena *memory, const subject *topic, const char *metric)
 {
     spec wanted = {.name = "", .from = SUMMARY, .values = names_of(memory, metric)};
     view points;
     failure no_rows;
     if (!view_select(memory, topic, &wanted, &points, &no_rows))
         return NULL;
-    name_list rivals = view_having(&points, names_split(memory, "method planner", " "), 2);
+    name_list rivals =
+        view_having(&points, schema_with_use(&topic->meaning, memory, NULL, USE_RIVAL), 2);
     if (!rivals.count)
         return NULL;
-    bool highest = string_equal(metric, "accuracy");
+    bool highest = schema_direction(&topic->meaning, SUMMARY, metric) > 0;
+    bool is_cost = schema_is_measured(&topic->meaning, metric);
     grouping teams = view_group(&points, rivals);
     grouping cells = view_group(&points, names_without(memory, view_unplaced(&points), rivals));
     const podium *places = rank_cells(&points, &cells, rivals.items[0], highest, is_cost);
@@ -104,11 +102,9 @@ static const char *hold_contest(arena *memory, const subject *topic, const char 
 name_list findings_contests(arena *memory, const subject *topic)
 {
     name_list found = {0};
-    for (size_t i = 0; i < LENGTH(merits); i++) {
-        name_list metrics = names_split(memory, merits[i], " ");
-        const char *sentence = NULL;
-        for (size_t m = 0; !sentence && m < metrics.count; m++)
-            sentence = hold_contest(memory, topic, metrics.items[m], i > 0);
+    const config_node *ranked_by = topic->meaning.ranked_by;
+    for (size_t i = 0; i < config_length(ranked_by); i++) {
+        const char *sentence = hold_contest(memory, topic, config_item(ranked_by, i)->text);
         if (sentence)
             names_add(memory, &found, sentence);
     }

@@ -7,7 +7,7 @@ enum {
     FEWEST_RATES = 10
 };
 
-/* A row of `exceed`. Those that differ only in their rate make a curve. */
+/* A share of failures. Those that differ only in their rate make a curve. */
 typedef struct {
     uint32_t curve;
     double rate;
@@ -54,12 +54,12 @@ static double crossing(const curve_point *curve, size_t count, const double *sha
 }
 
 static void add_crossing(table *extended, const table *summary, const curve_point *curve,
-                         size_t count, double delta)
+                         size_t count, double delta, const char *demand)
 {
     size_t row = table_add_rows(extended, 1);
     for (size_t i = 0; i < summary->column_count; i++)
         column_copy_cell(extended->columns[i], row, summary->columns[i], curve->row);
-    column_set_text(table_find(extended, "metric"), row, "rate_needed");
+    column_set_text(table_find(extended, "metric"), row, demand);
     column_set_text(table_find(extended, "bound"), row, "observed");
     table_find(extended, "rate")->reals[row] = NAN;
     table_find(extended, "delta")->reals[row] = delta;
@@ -76,9 +76,11 @@ static bool has_column(const table *rows, const char *name, column_type type)
 table *summary_with_observed_rates(const table *summary, const schema *meaning)
 {
     const config_node *deltas = config_find(meaning->axes, "delta");
-    if (!summary || config_length(config_find(meaning->axes, "rate")) < FEWEST_RATES ||
-        !schema_owner(meaning, SUMMARY, "exceed") ||
-        !schema_owner(meaning, SUMMARY, "rate_needed") ||
+    const char *failures = schema_first_with_use(meaning, NULL, USE_FAILURES);
+    const char *demand = schema_first_with_use(meaning, NULL, USE_DEMAND);
+    if (!summary || !failures || !demand ||
+        config_length(config_find(meaning->axes, "rate")) < FEWEST_RATES ||
+        !schema_owner(meaning, SUMMARY, failures) || !schema_owner(meaning, SUMMARY, demand) ||
         !has_column(summary, "rate", COLUMN_REAL) || !has_column(summary, "delta", COLUMN_REAL) ||
         !has_column(summary, "bound", COLUMN_TEXT))
         return NULL;
@@ -88,7 +90,7 @@ table *summary_with_observed_rates(const table *summary, const schema *meaning)
     dictionary curves = {0};
     size_t count = 0;
     for (size_t row = 0; row < summary->rows; row++)
-        if (string_equal(column_text(metric, row), "exceed"))
+        if (string_equal(column_text(metric, row), failures))
             points[count++] =
                 (curve_point){curve_of(summary, row, &curves), column_number(rate, row), row};
     dictionary_free(&curves);
@@ -104,7 +106,7 @@ table *summary_with_observed_rates(const table *summary, const schema *meaning)
         double delta;
         for (size_t i = 0; i < config_length(deltas); i++)
             if (parse_real(config_item(deltas, i)->text, &delta))
-                add_crossing(extended, summary, points + first, end - first, delta);
+                add_crossing(extended, summary, points + first, end - first, delta, demand);
     }
     free(points);
     return extended;

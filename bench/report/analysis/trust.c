@@ -4,10 +4,10 @@
 
 #include <math.h>
 
-const trust_metric trust_metrics[TRUST_METRICS] = {{"coverage", "coverage"},
-                                                   {"miss_low", "miss low"},
-                                                   {"miss_high", "miss high"},
-                                                   {"half_width", "half-width"}};
+const char *trust_heading(arena *memory, const char *metric)
+{
+    return names_join(memory, names_split(memory, metric, "_"), " ");
+}
 
 static const config_node *find_bounds(const schema *meaning, const char *table_name,
                                       name_list values)
@@ -25,9 +25,9 @@ name_list trust_companions(arena *memory, const schema *meaning, const char *tab
 {
     const config_node *fields = find_bounds(meaning, table_name, values);
     name_list found = {0};
-    for (size_t i = 0; i < TRUST_METRICS; i++)
-        if (config_find(fields, trust_metrics[i].metric))
-            names_add(memory, &found, trust_metrics[i].metric);
+    static const char *const uses[] = {USE_COVERAGE, USE_MISSES, USE_WIDTH};
+    for (size_t i = 0; fields && i < LENGTH(uses); i++)
+        found = names_union(memory, found, schema_with_use(meaning, memory, fields, uses[i]));
     return found;
 }
 
@@ -94,9 +94,9 @@ sheet trust_table(const view *shown)
     sheet made = sheet_create(memory, bounds.count, 2 + metrics.count);
     made.columns[0] = (sheet_column){.group = "", .name = "bound (figures in %)"};
     made.columns[1] = (sheet_column){.group = "", .name = ""};
-    for (size_t i = 0, index = 2; i < TRUST_METRICS; i++)
-        if (names_have(metrics, trust_metrics[i].metric))
-            made.columns[index++] = (sheet_column){"", trust_metrics[i].heading, true, NULL};
+    for (size_t i = 0; i < metrics.count; i++)
+        made.columns[2 + i] =
+            (sheet_column){"", trust_heading(memory, metrics.items[i]), true, NULL};
     size_t guarantee = view_dimension(&beside, GUARANTEE);
     for (size_t g = 0; g < bounds.count; g++) {
         *sheet_cell(&made, g, 0) = name_bound(&beside, &bounds, g);

@@ -8,15 +8,8 @@
 
 #define GUARANTEE "guarantee"
 
-typedef struct {
-    const char *metric, *heading;
-} trust_metric;
-
-enum {
-    TRUST_METRICS = 4
-};
-
-extern const trust_metric trust_metrics[TRUST_METRICS];
+/* A metric's name as a short heading: its words, with spaces between them. */
+const char *trust_heading(arena *memory, const char *metric);
 
 /* With enough digits to tell 99.7% from 100%. */
 number_text trust_percent(double share);

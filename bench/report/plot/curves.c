@@ -213,8 +213,9 @@ static void choose_x(planner *self)
     const char *label = wanted->horizontal.label
                             ? wanted->horizontal.label
                             : schema_label(&figure->topic->meaning, wanted->from, wanted->x);
-    self->beside.is_clock = !wanted->x_is_metric &&
-                            (string_equal(wanted->x, "start") || string_equal(wanted->x, "time"));
+    self->beside.is_clock =
+        !wanted->x_is_metric &&
+        schema_has_use(&figure->topic->meaning, wanted->from, wanted->x, USE_CLOCK);
     if (self->beside.is_clock && isnan(wanted->horizontal.low))
         self->beside.origin = choose_origin(&figure->points.dimensions[self->across]);
     if (self->beside.origin > 0)

@@ -4,10 +4,15 @@
 
 #include <string.h>
 
+static bool says(const config_node *field, const char *key, const char *value)
+{
+    const config_node *given = config_find(field, key);
+    return given && string_equal(given->text, value);
+}
+
 static bool has_role(const config_node *field, const char *role)
 {
-    const config_node *given = config_find(field, "role");
-    return given && string_equal(given->text, role);
+    return says(field, "role", role);
 }
 
 static void add_fields(arena *memory, name_list *names, const config_node *fields, const char *role)
@@ -53,7 +58,8 @@ name_list schema_values(const schema *self, arena *memory, const char *table_nam
     const config_node *fields = config_find(self->tables, table_name);
     add_fields(memory, &names, fields, "metric");
     add_fields(memory, &names, fields, "data");
-    if (config_find(fields, "exact") && config_find(fields, "estimate"))
+    if (fields && schema_first_with_use(self, fields, USE_TRUTH) &&
+        schema_first_with_use(self, fields, USE_ANSWER))
         names_add_once(memory, &names, RELATIVE_ERROR);
     return names;
 }
@@ -71,9 +77,48 @@ const config_node *schema_owner(const schema *self, const char *table_name, cons
 bool schema_ignores(const schema *self, const char *table_name, const char *value, const char *axis)
 {
     const config_node *fields = schema_owner(self, table_name, value);
-    if (string_equal(value, RELATIVE_ERROR) && !config_find(fields, value))
-        value = "estimate";
-    return filter_allows(config_find(config_find(fields, value), "ignores"), axis);
+    if (fields && string_equal(value, RELATIVE_ERROR) && !config_find(fields, value))
+        value = schema_first_with_use(self, fields, USE_ANSWER);
+    return value && filter_allows(config_find(config_find(fields, value), "ignores"), axis);
+}
+
+name_list schema_with_use(const schema *self, arena *memory, const config_node *fields,
+                          const char *use)
+{
+    name_list names = {0};
+    for (size_t t = 0; t < self->tables->count; t++) {
+        const config_node *each = self->tables->items[t];
+        for (size_t i = 0; (!fields || each == fields) && i < each->count; i++)
+            if (says(each->items[i], "use", use))
+                names_add_once(memory, &names, each->items[i]->key);
+    }
+    return names;
+}
+
+const char *schema_first_with_use(const schema *self, const config_node *fields, const char *use)
+{
+    arena memory = {0};
+    name_list names = schema_with_use(self, &memory, fields, use);
+    const char *first = names.count ? names.items[0] : NULL;
+    arena_free(&memory);
+    return first;
+}
+
+bool schema_has_use(const schema *self, const char *table_name, const char *name, const char *use)
+{
+    return says(config_find(schema_owner(self, table_name, name), name), "use", use);
+}
+
+int schema_direction(const schema *self, const char *table_name, const char *value)
+{
+    const config_node *field = config_find(schema_owner(self, table_name, value), value);
+    return says(field, "better", "higher") - says(field, "better", "lower");
+}
+
+bool schema_is_measured(const schema *self, const char *metric)
+{
+    const config_node *fields = schema_owner(self, SUMMARY, metric);
+    return fields && filter_allows(self->measured, fields->key);
 }
 
 const char *schema_short_name(const schema *self, const char *name)

@@ -4,12 +4,15 @@
 #define BENCH_REPORT_SELECT_SCHEMA_H
 
 #include "report/select/names.h"
+#include "store/uses.h"
 
 #define SUMMARY "summary"
 #define RELATIVE_ERROR "relative_error"
 
 typedef struct {
     const config_node *axes, *tables;
+    const config_node *ranked_by; /* the first is the headline metric */
+    const config_node *measured;  /* the tables of times and bytes */
 } schema;
 
 name_list schema_tables(const schema *self, arena *memory);
@@ -25,6 +28,18 @@ const config_node *schema_owner(const schema *self, const char *table_name, cons
 
 bool schema_ignores(const schema *self, const char *table_name, const char *value,
                     const char *axis);
+
+/* The columns with this use, of one table's columns or else, if that is NULL, of any table. */
+name_list schema_with_use(const schema *self, arena *memory, const config_node *fields,
+                          const char *use);
+const char *schema_first_with_use(const schema *self, const config_node *fields, const char *use);
+bool schema_has_use(const schema *self, const char *table_name, const char *name, const char *use);
+
+/* 1 if higher is better, -1 if lower is, and 0 if neither. */
+int schema_direction(const schema *self, const char *table_name, const char *value);
+
+/* Whether a metric is a time or a size, and not an error. */
+bool schema_is_measured(const schema *self, const char *metric);
 
 /* For the axis of a figure. */
 const char *schema_label(const schema *self, const char *table_name, const char *name);

@@ -162,10 +162,19 @@ static double stored_number(const column *cells, size_t row)
                : NAN;
 }
 
+static const column *find_use(const view *found, const char *use)
+{
+    const schema *meaning = &found->topic->meaning;
+    const char *name =
+        schema_first_with_use(meaning, config_find(meaning->tables, found->wanted->from), use);
+    return name ? table_find(found->from, name) : NULL;
+}
+
 static void select_columns(selection *self)
 {
     const table *from = self->found->from;
-    const column *exact = table_find(from, "exact"), *estimate = table_find(from, "estimate");
+    const column *exact = find_use(self->found, USE_TRUTH),
+                 *estimate = find_use(self->found, USE_ANSWER);
     for (size_t v = 0, capacity = 0; v < self->values.count; v++) {
         const column *cells = table_find(from, self->values.items[v]);
         for (size_t row = 0; row < from->rows; row++) {

@@ -115,7 +115,8 @@ static bool read_schema(subject *self, failure *why)
     const config_node *root = read_attribute(&self->memory, self->data, "schema", why);
     if (!root)
         return false;
-    self->meaning = (schema){config_find(root, "axes"), config_find(root, "tables")};
+    self->meaning = (schema){config_find(root, "axes"), config_find(root, "tables"),
+                             config_find(root, "ranked_by"), config_find(root, "measured")};
     self->kind_figures = config_find(root, "figures");
     self->headline = config_find(root, "headline");
     const table *summary = result_table(self->data, SUMMARY);
@@ -171,7 +172,8 @@ double subject_axis_number(const subject *self, const char *axis, const char *va
 const table *subject_table(const subject *self, const char *name, name_list values)
 {
     const table *stored = result_table(self->data, name);
-    if (!string_equal(name, SUMMARY) || !names_have(values, "rate_needed"))
+    const char *demand = schema_first_with_use(&self->meaning, NULL, USE_DEMAND);
+    if (!string_equal(name, SUMMARY) || !demand || !names_have(values, demand))
         return stored;
     pthread_mutex_lock(&self->observed->lock);
     if (!self->observed->rows)
