@@ -2,7 +2,7 @@
 #ifndef WEIR_INTERNAL_SAMPLING_H
 #define WEIR_INTERNAL_SAMPLING_H
 
-#include "internal/aggregate.h"
+#include "internal/ring.h"
 
 #include <math.h>
 
@@ -52,21 +52,5 @@ void weir_trials_add(weir_trials *trials, const double *values, size_t count,
 
 /* Fills in the sums after the first three, for samples taken at one rate. */
 void weir_sums_scale(double *sums, size_t lanes, double rate, weir_kernel kernel);
-
-/* The sum of the last `panes` arrays that were pushed, in constant time per push on average and
- * with no subtraction, so that rounding errors do not build up. */
-typedef struct {
-    size_t panes, width;
-    uint64_t pushed;
-    double *cells;
-    weir_rate_range *rates;
-} weir_ring;
-
-WEIR_MUST_USE bool weir_ring_init(weir_ring *ring, size_t panes, size_t width, weir_heap *heap);
-void weir_ring_free(weir_ring *ring, weir_heap *heap);
-
-/* Replaces a pane's cells and rates with those of the window that it ends. False while there is no
- * whole window. */
-bool weir_ring_push(weir_ring *ring, double *cells, weir_rate_range *rates);
 
 #endif
