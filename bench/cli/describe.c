@@ -19,7 +19,8 @@ static const char *describe_limits(arena *memory, const weir_param *param)
     if ((param->type == WEIR_PARAM_INT || param->type == WEIR_PARAM_REAL ||
          param->type == WEIR_PARAM_REALS) &&
         (param->min != 0 || param->max != 0))
-        return arena_printf(memory, "%s", weir_param_range(param).text);
+        return arena_printf(memory, "%s%s", weir_param_range(param).text,
+                            param->automatic ? ", or auto" : "");
     return NULL;
 }
 

@@ -82,7 +82,7 @@ static weir_status check_param(const weir_descriptor *descriptor, const weir_par
 
     bool is_real = param->type == WEIR_PARAM_REAL;
     double value = is_real ? *(const double *)field : (double)*(const int64_t *)field;
-    if (weir_param_allows(param, value))
+    if (weir_param_allows(param, value) || (param->automatic && value == -1))
         return WEIR_OK;
     /* A default outside the range stands for "not given". */
     if (!param->required && descriptor->defaults) {

@@ -33,7 +33,8 @@ typedef struct {
     bool required;
     const char *const *choices; /* ends with NULL */
     const char *help;
-    bool inverted; /* a flag that is stored as its opposite, so that its default is a zero */
+    bool inverted;  /* a flag that is stored as its opposite, so that its default is a zero */
+    bool automatic; /* an INT that may also be `auto`, which is stored as -1 */
 } weir_param;
 
 /* The first member of whatever a folder's table.def lists, so that the two convert by a cast. */
