@@ -1,0 +1,110 @@
+/* Chromy's sequential method (1979), which is ordered pivotal sampling (Chauvet 2012). Lay the
+ * tuples' chances end to end, cut the line into blocks of length 1, and keep the tuple under a
+ * random mark in each block. A tuple that straddles a cut, with the part 1 - a before it and b
+ * after, is kept for the old block if that has none yet, and otherwise for the new one with chance
+ * b / a: in all, with exactly its own chance. It needs no buffer.
+ *
+ * The cuts are the same in every trial, so they are found once, and a trial then costs one search
+ * and two draws for each kept tuple. */
+#include "shedders/pacing.h"
+
+/* Tuples with their chances laid end to end, from the start of the open block. */
+typedef struct {
+    size_t cut_count, certain_count;
+    uint64_t edges[PACED_AT_ONCE + 1]; /* tuple i lies from edges[i] to edges[i + 1] */
+    uint16_t cuts[PACED_AT_ONCE + 1];  /* the tuples that end a block; then their end */
+    uint16_t certain[PACED_AT_ONCE];   /* those with chance 1, which take up no room */
+} chance_line;
+
+static uint64_t mark_from(block_lane *lane, uint64_t least)
+{
+    return least + (uint64_t)(int64_t)((double)(int64_t)(TICKS_IN_ONE - least) *
+                                       weir_dice_roll(&lane->dice));
+}
+
+bool weir_pacer_init(weir_pacer *pacer, const weir_shedder_setting *setting)
+{
+    block_lane *lanes = pacer->lanes = weir_heap_new(setting->heap, setting->lanes, sizeof *lanes);
+    for (size_t lane = 0; lanes && lane < setting->lanes; lane++) {
+        lanes[lane].dice = dice_for_lane(setting, lane);
+        lanes[lane].mark = mark_from(&lanes[lane], 0);
+    }
+    return lanes != NULL;
+}
+
+void weir_pacer_free(weir_pacer *pacer, const weir_shedder_setting *setting)
+{
+    weir_heap_free(setting->heap, pacer->lanes, setting->lanes, sizeof *pacer->lanes);
+}
+
+static void lay_out(chance_line *line, uint64_t filled, const uint64_t *ticks, size_t count)
+{
+    size_t cuts = 0, certain = 0;
+    line->edges[0] = filled;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t edge = filled + ticks[i] % TICKS_IN_ONE;
+        line->edges[i + 1] = edge;
+        line->cuts[cuts] = line->certain[certain] = (uint16_t)i;
+        cuts += (edge ^ filled) >= TICKS_IN_ONE;
+        certain += ticks[i] == TICKS_IN_ONE;
+        filled = edge;
+    }
+    line->cuts[cuts] = (uint16_t)count;
+    line->cut_count = cuts;
+    line->certain_count = certain;
+}
+
+/* The tuple from `first` on, and before `end`, that holds `tick`. One does. */
+static size_t tuple_at(const chance_line *line, size_t first, size_t end, uint64_t tick)
+{
+    for (size_t span = end - first; span > 1; span -= span / 2)
+        first += line->edges[first + span / 2] <= tick ? span / 2 : 0;
+    return first;
+}
+
+/* Lists the tuples that the lane keeps, but for the certain ones, and returns how many. */
+static size_t walk_blocks(const chance_line *line, block_lane *lane, uint16_t *kept)
+{
+    size_t count = 0, first = 0;
+    for (size_t block = 0;; block++) {
+        size_t cut = line->cuts[block];
+        uint64_t start = block * TICKS_IN_ONE, before = line->edges[cut] - start;
+        if (!lane->taken && lane->mark < before) {
+            kept[count++] = (uint16_t)tuple_at(line, first, cut, start + lane->mark);
+            lane->taken = true;
+        }
+        if (block == line->cut_count)
+            return count;
+        uint64_t after = line->edges[cut + 1] - start - TICKS_IN_ONE;
+        bool keeps = true;
+        if (lane->taken)
+            keeps = lane->taken =
+                weir_dice_roll(&lane->dice) * (double)(int64_t)before < (double)(int64_t)after;
+        kept[count] = (uint16_t)cut;
+        count += keeps;
+        lane->mark = mark_from(lane, after);
+        first = cut + 1;
+    }
+}
+
+bool weir_pacer_pick(weir_pacer *pacer, const weir_shedder_setting *setting, const uint64_t *ticks,
+                     size_t count, uint64_t first, weir_picks *picks)
+{
+    chance_line line;
+    lay_out(&line, pacer->filled, ticks, count);
+    pacer->filled = line.edges[count] % TICKS_IN_ONE;
+    for (size_t lane = 0; lane < setting->lanes; lane++, picks++) {
+        uint16_t drawn[PACED_AT_ONCE];
+        size_t drawn_count = walk_blocks(&line, &pacer->lanes[lane], drawn);
+        size_t end = picks->count + drawn_count + line.certain_count;
+        if (!weir_picks_reserve(picks, end, setting->heap))
+            return false;
+        for (size_t i = 0, certain = 0, at = picks->count; at < end; at++) {
+            bool is_certain = certain < line.certain_count &&
+                              (i == drawn_count || line.certain[certain] < drawn[i]);
+            picks->numbers[at] = first + (is_certain ? line.certain[certain++] : drawn[i++]);
+        }
+        picks->count = end;
+    }
+    return true;
+}
