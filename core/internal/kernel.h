@@ -11,7 +11,7 @@ typedef enum {
 
 #if defined(__x86_64__) && defined(__GNUC__)
 #define WEIR_X86 1
-#define WEIR_TARGET_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
+#define WEIR_TARGET_AVX2 __attribute__((target("avx2,fma,bmi,bmi2,popcnt")))
 #define WEIR_TARGET_AVX512                                                                         \
     __attribute__((target("avx512f,avx512dq,avx512cd,avx512bw,avx512vl,bmi,bmi2,popcnt")))
 #endif
