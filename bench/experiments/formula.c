@@ -12,12 +12,13 @@ enum {
 typedef struct {
     const config_node *bounds;
     int64_t tuples;
-    double mean, sd;
+    double mean, sd, skewness;
 } formula_options;
 
 typedef struct {
     const char *label;
     const weir_bound_rule *rule;
+    const weir_bound_options *options;
     weir_bound_profile window;
 } formula;
 
@@ -39,15 +40,29 @@ static bool read_formula(const formula_options *options, const component *bound,
     double min = isnan(declared->min) ? 0 : declared->min;
     double max = isnan(declared->max) ? mean + 10 * sd : declared->max;
     read->label = bound->label;
+    read->options = declared;
     read->rule = &((const weir_bound_descriptor *)bound->descriptor)->on[WEIR_BOUND_ON_TOTAL];
-    if (!weir_bound_applies(read->rule))
-        return config_fail(why, bound->node, "bound %s does not apply to a sum", bound->label);
+    if (!weir_bound_applies(read->rule) || (read->rule->counts_only && sd > 0))
+        return config_fail(why, bound->node, "bound %s does not apply to a sum%s", bound->label,
+                           read->rule->counts_only ? "; a count has sd 0" : "");
+    if (!weir_bound_has_inverse(read->rule))
+        return config_fail(why, bound->node,
+                           "bound %s has no formula; it needs the kind 'shedding'", bound->label);
+    if (declared->all_windows)
+        return config_fail(why, bound->node,
+                           "a formula has one window; for K at once, give delta / K as delta");
+    if (read->rule->counts_only)
+        min = max = mean;
     if (read->rule->uses_range && (min > max || sd * sd > (max - mean) * (mean - min)))
         return config_fail(why, bound->node,
                            "values from %g to %g cannot have mean %g and sd %g; give %s a wider "
                            "min or max",
                            min, max, mean, sd, bound->label);
-    weir_bound_profile_add(&read->window, tuples * mean, tuples * (mean * mean + sd * sd), tuples,
+    weir_bound_moments values = {
+        tuples, tuples * mean,    fmax(min, mean - 10 * sd), fmin(max, mean + 10 * sd),
+        sd,     options->skewness};
+    read->window.is_total = true;
+    weir_bound_profile_add(&read->window, tuples * mean, tuples * (mean * mean + sd * sd), &values,
                            min, max);
     return true;
 }
@@ -76,7 +91,7 @@ static formula_row evaluate(const formula *self, double rate, double epsilon, do
     weir_bound_promise promise =
         rule->promise[exact ? WEIR_BOUND_FROM_EXACT : WEIR_BOUND_FROM_SAMPLE];
     double low, high;
-    weir_bound_typical(rule, &self->window, rate, delta, &low, &high);
+    weir_bound_typical(rule, self->options, &self->window, rate, delta, &low, &high);
     double half_width = (high - low) / 2;
     return (formula_row){
         .bound = self->label,
@@ -86,7 +101,7 @@ static formula_row evaluate(const formula *self, double rate, double epsilon, do
         .factor =
             rule->factor ? rule->factor(rate, delta) : half_width / sqrt(self->window.squares),
         .half_width = half_width,
-        .rate_needed = weir_bound_least_rate(rule, &self->window, epsilon, delta),
+        .rate_needed = weir_bound_least_rate(rule, self->options, &self->window, epsilon, delta),
     };
 }
 
@@ -132,6 +147,12 @@ static const weir_param params[] = {
      .offset = offsetof(formula_options, sd),
      .max = 1e100,
      .help = "their standard deviation; 0 for a count"},
+    {.name = "skewness",
+     .type = WEIR_PARAM_REAL,
+     .offset = offsetof(formula_options, skewness),
+     .min = -1e6,
+     .max = 1e6,
+     .help = "theirs, for gaffke and skew, which take them to fill the range up to 10 sd"},
     {0},
 };
 
@@ -147,7 +168,7 @@ static const column_layout columns[] = {
 
 const kind formula_kind = {
     .descriptor = {"formula", "the widths of bounds, and the rates they demand, by formula alone",
-                   params, sizeof(formula_options), &(const formula_options){NULL, 1000, 1, 1}},
+                   params, sizeof(formula_options), &(const formula_options){NULL, 1000, 1, 1, 0}},
     .knobs = (const knob[]){RATE_KNOB("{from: 0.01, to: 1, steps: 100}"),
                             EPSILON_KNOB(true),
                             DELTA_KNOB(true),

@@ -7,11 +7,13 @@ static void apply(const weir_bound_prepared *prepared, const weir_bound_answers 
 {
     double odds = (1 - prepared->rate) / prepared->rate;
     double largest_term = fmax(fabs(answers->min), fabs(answers->max)) * fmax(1, odds);
-    double jump = largest_term * prepared->log_term / 3;
+    /* A power of two keeps the squares of tiny values from underflow, and changes no bit. */
+    double unit = isnormal(largest_term) ? ldexp(1, ilogb(largest_term)) : 1;
+    double jump = largest_term / unit * prepared->log_term / 3;
     double variance_weight = 2 * odds * prepared->log_term;
     for (size_t i = 0; i < answers->count; i++) {
-        double squares = answers->spread[i] * answers->spread[i];
-        double half_width = jump + sqrt(jump * jump + variance_weight * squares);
+        double spread = answers->spread[i] / unit;
+        double half_width = unit * (jump + sqrt(jump * jump + variance_weight * (spread * spread)));
         low[i] = answers->estimate[i] - half_width;
         high[i] = answers->estimate[i] + half_width;
     }
@@ -22,6 +24,7 @@ const weir_bound_descriptor weir_bernstein_bound = {
                           "by the variance and the largest value, for sum and count; a guarantee "
                           "given the window's exact moments"),
     {[WEIR_BOUND_ON_TOTAL] = {.promise = WEIR_GUARANTEED_IF_EXACT,
+                              .tolerates = WEIR_BOUND_BY_MOMENTS,
                               .uses_range = true,
                               .apply = apply}},
 };

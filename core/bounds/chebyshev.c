@@ -13,10 +13,11 @@ static double least_rate(const weir_bound_profile *profile, double epsilon, doub
 }
 
 const weir_bound_descriptor weir_chebyshev_bound = {
-    WEIR_BOUND_DESCRIPTOR("chebyshev", NULL,
+    WEIR_BOUND_DESCRIPTOR("chebyshev", weir_bound_plain_params,
                           "by the variance alone, for sum and count; a guarantee given the "
                           "window's exact moments"),
     {[WEIR_BOUND_ON_TOTAL] = {.promise = WEIR_GUARANTEED_IF_EXACT,
+                              .tolerates = WEIR_BOUND_BY_MOMENTS,
                               .factor = factor,
                               .least_rate = least_rate}},
 };

@@ -28,7 +28,7 @@ static double least_rate(const weir_bound_profile *profile, double epsilon, doub
     }
 
 const weir_bound_descriptor weir_clt_bound = {
-    WEIR_BOUND_DESCRIPTOR("clt", NULL,
+    WEIR_BOUND_DESCRIPTOR("clt", weir_bound_plain_params,
                           "normal approximation, for sum, count, avg and quantiles; the narrowest, "
                           "and never a guarantee"),
     {[WEIR_BOUND_ON_TOTAL] = RULE(total_factor),

@@ -63,11 +63,9 @@ static void quantile_apply(const weir_bound_prepared *prepared, const weir_bound
     }
 }
 
-/* To first order: the density at the quantile turns an error in value into one in rank. */
 static double quantile_rate(const weir_bound_profile *profile, double epsilon, double delta)
 {
-    double density = sqrt(profile->q * (1 - profile->q) / (profile->squares * profile->tuples));
-    return unit_rate(profile, epsilon * density, delta);
+    return unit_rate(profile, weir_bound_rank_error(profile, epsilon), delta);
 }
 
 const weir_bound_descriptor weir_hoeffding_bound = {
@@ -75,13 +73,17 @@ const weir_bound_descriptor weir_hoeffding_bound = {
                           "for sum and count, a guarantee given the window's exact moments; for "
                           "avg (by the range) and quantiles (by ranks), from the sample alone"),
     {[WEIR_BOUND_ON_TOTAL] = {.promise = WEIR_GUARANTEED_IF_EXACT,
+                              .tolerates = WEIR_BOUND_BY_MOMENTS,
                               .factor = total_factor,
                               .least_rate = total_rate},
      [WEIR_BOUND_ON_MEAN] = {.promise = {WEIR_BOUND_GUARANTEED, WEIR_BOUND_GUARANTEED},
+                             .tolerates = WEIR_BOUND_BY_UNIFORMITY,
                              .uses_range = true,
                              .apply = mean_apply,
                              .least_rate = mean_rate},
      [WEIR_BOUND_ON_QUANTILE] = {.promise = {WEIR_BOUND_GUARANTEED, WEIR_BOUND_GUARANTEED},
+                                 .tolerates = WEIR_BOUND_BY_UNIFORMITY,
+                                 .needs_floor = true,
                                  .gives_ranks = true,
                                  .apply = quantile_apply,
                                  .least_rate = quantile_rate}},

@@ -15,8 +15,10 @@ static double factor(double rate, double delta)
 }
 
 const weir_bound_descriptor weir_kearns_saul_bound = {
-    WEIR_BOUND_DESCRIPTOR("kearns_saul", NULL,
+    WEIR_BOUND_DESCRIPTOR("kearns_saul", weir_bound_plain_params,
                           "Hoeffding's bound sharpened for the rate, for sum and count; a "
                           "guarantee given the window's exact moments"),
-    {[WEIR_BOUND_ON_TOTAL] = {.promise = WEIR_GUARANTEED_IF_EXACT, .factor = factor}},
+    {[WEIR_BOUND_ON_TOTAL] = {.promise = WEIR_GUARANTEED_IF_EXACT,
+                              .tolerates = WEIR_BOUND_BY_MOMENTS,
+                              .factor = factor}},
 };

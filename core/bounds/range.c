@@ -5,7 +5,10 @@
  * total / M trials, and the interval is the set of totals that those bounds do not reject.
  *
  * Signed values are v - min plus a constant. The total of v - min and the number of tuples are each
- * bounded that way, with half of delta. */
+ * bounded that way, with half of delta.
+ *
+ * Where chances follow the values, a threshold T caps each v / chance and takes the place of M. The
+ * tuples that were certain add no error, and the rest obey a Poisson law's bounds in units of T. */
 #include "bounds/describe.h"
 
 typedef struct {
@@ -47,21 +50,47 @@ static ends unsigned_total(double estimate, double largest, double rate, double 
     return (ends){largest * fewest, largest * most};
 }
 
-static ends total(const weir_bound_prepared *prepared, double estimate, double sampled, double min,
+static ends total(const weir_bound_prepared *prepared, double estimate, double tuples, double min,
                   double max)
 {
     double rate = prepared->rate;
     if (min >= 0)
         return unsigned_total(estimate, max, rate, prepared->log_term);
-    double log_term = prepared->log_term + log(2), tuples = sampled / rate;
+    double log_term = prepared->log_term + log(2);
     ends shifted = unsigned_total(estimate - min * tuples, max - min, rate, log_term);
     ends count = unsigned_total(tuples, 1, rate, log_term);
     return (ends){shifted.low + min * count.high, shifted.high + min * count.low};
 }
 
+static ends total_by_threshold(const weir_bound_prepared *prepared,
+                               const weir_bound_answers *answers, const weir_bound_sample *sample)
+{
+    double certain = 0, positive = 0, negative = 0;
+    for (size_t i = 0; i < (size_t)sample->moments.count; i++) {
+        double value = sample->values[i], chance = sample->chances[i];
+        *(chance >= 1 ? &certain : value > 0 ? &positive : &negative) += value / chance;
+    }
+    /* A binomial law at this rate is a Poisson law to twelve digits. */
+    const double rate = 0x1p-40;
+    double largest = answers->threshold * rate;
+    bool has_positive = answers->max > 0, has_negative = answers->min < 0;
+    double log_term = prepared->log_term + (has_positive && has_negative ? log(2) : 0);
+    ends above = unsigned_total(positive, has_positive ? largest : 0, rate, log_term);
+    ends below = unsigned_total(-negative, has_negative ? largest : 0, rate, log_term);
+    return (ends){certain + above.low - below.high, certain + above.high - below.low};
+}
+
 static void apply(const weir_bound_prepared *prepared, const weir_bound_answers *answers,
                   double *low, double *high)
 {
+    if (answers->by_threshold) {
+        for (size_t i = 0; i < answers->count; i++) {
+            ends found = total_by_threshold(prepared, answers, &answers->samples[i]);
+            low[i] = found.low;
+            high[i] = found.high;
+        }
+        return;
+    }
     /* Mirroring makes the shift the smaller of the two ends, or none. */
     bool mirror = -answers->min > answers->max;
     double min = mirror ? -answers->max : answers->min, max = mirror ? -answers->min : answers->max;
@@ -69,7 +98,7 @@ static void apply(const weir_bound_prepared *prepared, const weir_bound_answers 
         double estimate = mirror ? -answers->estimate[i] : answers->estimate[i];
         ends found = {-INFINITY, INFINITY};
         if (isfinite(max))
-            found = total(prepared, estimate, answers->sampled[i], min, max);
+            found = total(prepared, estimate, weir_bound_tuples(prepared, answers, i), min, max);
         low[i] = mirror ? -found.high : found.low;
         high[i] = mirror ? -found.low : found.high;
     }
@@ -80,6 +109,8 @@ const weir_bound_descriptor weir_range_bound = {
                           "by a declared range of values, for sum and count; a guarantee from the "
                           "sample alone"),
     {[WEIR_BOUND_ON_TOTAL] = {.promise = {[WEIR_BOUND_FROM_SAMPLE] = WEIR_BOUND_GUARANTEED},
+                              .tolerates = WEIR_BOUND_BY_MOMENTS | WEIR_BOUND_MIXED_SIGNS |
+                                           WEIR_BOUND_BY_THRESHOLD,
                               .uses_range = true,
                               .apply = apply}},
 };

@@ -7,12 +7,12 @@
 #include <string.h>
 
 enum {
-    BOUND_COUNT = WEIR_BOUND_RANGE + 1
+    BOUND_COUNT = WEIR_BOUND_RANGE + 1 /* those that need only the sums */
 };
 
 static weir_bound_values no_values(double min, double max)
 {
-    return (weir_bound_values){sizeof(weir_bound_values), 0, 0, 0, min, max};
+    return (weir_bound_values){sizeof(weir_bound_values), 0, 0, 0, min, .max = max};
 }
 
 static void add_value(weir_bound_values *values, double value)
@@ -48,7 +48,7 @@ static bool holds(weir_bound_interval interval, double exact)
 }
 
 /* Its squares are 0.00075 of its sum's, and its largest value 0.0025 of its sum. */
-static const weir_bound_values example = {sizeof example, 2000, 2e5, 3e7, 0, 500};
+static const weir_bound_values example = {sizeof example, 2000, 2e5, 3e7, 0, .max = 500};
 
 static weir_bound_values typical_sample(const weir_bound_values *window, double rate)
 {
@@ -89,19 +89,18 @@ START_TEST(widths_stand_to_the_clt_as_theory_says)
         ck_assert_double_eq_tol(reach(WEIR_BOUND_CHEBYSHEV, &example, rate, 0.05) / clt, 2.28,
                                 0.005);
     }
-    weir_bound_values ones = {sizeof ones, 2000, 2000, 2000, 1, 1};
+    weir_bound_values ones = {sizeof ones, 2000, 2000, 2000, 1, .max = 1};
     ck_assert_double_eq_tol(reach(WEIR_BOUND_BERNSTEIN, &ones, 0.01, 0.05) /
                                 reach(WEIR_BOUND_CLT, &ones, 0.01, 0.05),
                             1.53, 0.005);
 }
 END_TEST
 
-/* The contract of every bound in the table. */
 START_TEST(a_bound_narrows_with_the_rate_and_meets_its_inverse)
 {
     const weir_bound_values windows[] = {example,
-                                         {sizeof example, 2000, -2e5, 3e7, -500, -1},
-                                         {sizeof example, 2e4, 2e6, 9e8, -300, 800}};
+                                         {sizeof example, 2000, -2e5, 3e7, -500, .max = -1},
+                                         {sizeof example, 2e4, 2e6, 9e8, -300, .max = 800}};
     for (size_t i = 0; i < LENGTH(windows); i++) {
         double last = INFINITY, rate;
         for (int step = 1; step < 100; step++) {
@@ -129,7 +128,7 @@ START_TEST(the_range_bound_sits_on_the_chernoff_limit)
     const double rates[] = {1e-6, 0.01, 0.5, 0.999}, sums[] = {1e-3, 1, 37, 1e4, 1e9};
     for (size_t i = 0; i < LENGTH(rates) * LENGTH(sums); i++) {
         double rate = rates[i % LENGTH(rates)], kept = sums[i / LENGTH(rates)];
-        sample = (weir_bound_values){sizeof sample, ceil(kept), kept, kept, 0, 1};
+        sample = (weir_bound_values){sizeof sample, ceil(kept), kept, kept, 0, .max = 1};
         interval = sum_interval(WEIR_BOUND_RANGE, &sample, NULL, rate, 0.05);
         ck_assert(interval.low >= kept && interval.low < kept / rate &&
                   interval.high > kept / rate);
@@ -145,9 +144,9 @@ END_TEST
 
 START_TEST(signed_values_split_delta_between_a_shifted_sum_and_a_count)
 {
-    weir_bound_values sample = {sizeof sample, 50, 30, 200, -2, 3};
-    weir_bound_values shifted = {sizeof sample, 50, 130, 520, 0, 5};
-    weir_bound_values ones = {sizeof sample, 50, 50, 50, 0, 1};
+    weir_bound_values sample = {sizeof sample, 50, 30, 200, -2, .max = 3};
+    weir_bound_values shifted = {sizeof sample, 50, 130, 520, 0, .max = 5};
+    weir_bound_values ones = {sizeof sample, 50, 50, 50, 0, .max = 1};
     weir_bound_interval whole = sum_interval(WEIR_BOUND_RANGE, &sample, NULL, 0.1, 0.05);
     weir_bound_interval sum = sum_interval(WEIR_BOUND_RANGE, &shifted, NULL, 0.1, 0.025);
     weir_bound_interval count = sum_interval(WEIR_BOUND_RANGE, &ones, NULL, 0.1, 0.025);
@@ -266,7 +265,7 @@ START_TEST(a_mean_has_the_textbook_intervals)
 {
     const double kept[] = {2, 4, 4, 4, 5, 5, 7, 9};
     weir_bound_values sample = values_of(kept, LENGTH(kept));
-    weir_bound_values window = {sizeof window, 1e4, 5e4, 34e4, 0, 10};
+    weir_bound_values window = {sizeof window, 1e4, 5e4, 34e4, 0, .max = 10};
     weir_bound_interval interval;
     assert_ok(weir_bound_avg(WEIR_BOUND_CLT, &sample, NULL, 0.19, 0.05, &interval, NULL));
     assert_near(interval.high - 5, 1.959964 * 0.9 * sqrt(32.0 / 7 / 8), 1e-6);
@@ -301,11 +300,12 @@ START_TEST(a_quantile_is_bounded_by_ranks)
 
     /* Values uniform on (0, 2): 10% of the median is 5% of the ranks. */
     weir_bound_profile profile = {.q = 0.5};
-    weir_bound_profile_add(&profile, 1, 1 / 1e4, 1e4, 0, 2);
+    weir_bound_profile_add(&profile, 1, 1 / 1e4, &(weir_bound_moments){.count = 1e4}, 0, 2);
     const weir_bound_descriptor *hoeffding =
         (const weir_bound_descriptor *)weir_registry_find(&weir_bound_registry, "hoeffding");
-    assert_near(weir_bound_least_rate(&hoeffding->on[WEIR_BOUND_ON_QUANTILE], &profile, 0.1, 0.05),
-                log(40) / (2 * 0.05 * 0.05) / 1e4, 1e-12);
+    assert_near(
+        weir_bound_least_rate(&hoeffding->on[WEIR_BOUND_ON_QUANTILE], NULL, &profile, 0.1, 0.05),
+        log(40) / (2 * 0.05 * 0.05) / 1e4, 1e-12);
 }
 END_TEST
 
@@ -383,16 +383,13 @@ END_TEST
 
 void add_tests(void)
 {
-    int bounds = 0;
-    while (weir_bound_registry.entries[bounds])
-        bounds++;
     ADD_TESTS(null_and_unsized_arguments_are_refused, widths_stand_to_the_clt_as_theory_says,
               the_range_bound_sits_on_the_chernoff_limit,
               signed_values_split_delta_between_a_shifted_sum_and_a_count,
               a_mean_has_the_textbook_intervals, a_quantile_is_bounded_by_ranks,
               what_is_unknown_gives_an_infinite_interval, bad_arguments_are_named);
     ADD_LOOP_TEST(inverses_match_the_worked_example, BOUND_COUNT);
-    ADD_LOOP_TEST(a_bound_narrows_with_the_rate_and_meets_its_inverse, bounds);
+    ADD_LOOP_TEST(a_bound_narrows_with_the_rate_and_meets_its_inverse, BOUND_COUNT);
     ADD_LOOP_TEST(guarantees_hold_by_enumeration, 6);
     ADD_LOOP_TEST(guarantees_hold_on_light_and_heavy_tails, LENGTH(populations));
 }

@@ -134,7 +134,8 @@ static weir_bound_profile profile_of(const pass *self, const bound_use *use, siz
         double squares = plan_is_total(plan) ? exact.squares : exact.squares / exact.tuples, min,
                max;
         bound_range(self, use, window, &min, &max);
-        weir_bound_profile_add(&profile, exact.answer, squares, exact.tuples, min, max);
+        weir_bound_profile_add(&profile, exact.answer, squares,
+                               &(weir_bound_moments){.count = exact.tuples}, min, max);
     }
     return profile;
 }
@@ -151,7 +152,7 @@ static const double *find_rates_needed(pass *self)
         weir_bound_profile profile = profile_of(self, use, i / plan->bound_count);
         for (size_t target = 0; target < targets; target++)
             rates[i * targets + target] = weir_bound_least_rate(
-                use->rule, &profile, self->epsilons.values[target % self->epsilons.count],
+                use->rule, NULL, &profile, self->epsilons.values[target % self->epsilons.count],
                 self->deltas.values[target / self->epsilons.count]);
     }
     return rates;

@@ -51,8 +51,8 @@ void score_prepare_bounds(const pass *self, track *scored, size_t window)
     weir_bound_prepared *prepared = scored->prepared;
     for (size_t bound = 0; bound < self->plan->bound_count; bound++)
         for (size_t i = 0; i < self->deltas.count; i++)
-            *prepared++ =
-                weir_bound_prepare(self->plan->bounds[bound].rule, rate, self->deltas.values[i]);
+            *prepared++ = weir_bound_prepare(self->plan->bounds[bound].rule, NULL, rate,
+                                             self->deltas.values[i]);
     for (size_t output = 0; self->plan->needs_ranks && output < self->plan->outputs; output++)
         for (size_t i = 0; i < self->plan->bound_count * self->deltas.count; i++)
             if (scored->outputs[output].bounds[i].ranks)
@@ -66,7 +66,7 @@ static known_ranks find_ranks(const pass *self, const weir_bound_prepared *prepa
     double sampled = (double)count, low, high;
     double q = self->plan->aggregate->quantile_level(self->query->options, output);
     weir_bound_apply(prepared, &(weir_bound_answers){.count = 1, .sampled = &sampled, .q = q}, &low,
-                     &high);
+                     &high, NULL);
     return (known_ranks){(uint32_t)count + 1, (uint32_t)low, (uint32_t)high};
 }
 
@@ -142,7 +142,7 @@ static void score_bound(const pass *self, bound_score *score, const weir_bound_p
             self->high[lane] = weir_smaller(score->high[lane], answers->max);
         }
     } else {
-        weir_bound_apply(prepared, answers, self->low, self->high);
+        weir_bound_apply(prepared, answers, self->low, self->high, NULL);
     }
     coverage_tally_add(&score->tally, exact, self->low, self->high);
 }

@@ -16,22 +16,51 @@ typedef enum weir_bound {
     WEIR_BOUND_CHEBYSHEV = 2,   /* SUM */
     WEIR_BOUND_BERNSTEIN = 3,   /* SUM; uses the range */
     WEIR_BOUND_KEARNS_SAUL = 4, /* SUM */
-    WEIR_BOUND_RANGE = 5        /* SUM; uses the range, and is a guarantee from the sample alone */
+    WEIR_BOUND_RANGE = 5,       /* SUM; uses the range, and is a guarantee from the sample alone */
+    WEIR_BOUND_GAFFKE = 6,      /* SUM, AVG: likewise, and nearly as narrow as the CLT */
+    WEIR_BOUND_BINOMIAL = 7,    /* COUNT, quantiles: exact tails, and a guarantee */
+    WEIR_BOUND_SKEW = 8,        /* SUM, AVG: allows for skew; no range, and no guarantee */
+    WEIR_BOUND_BOOTSTRAP = 9    /* SUM, AVG: BCa; needs `values`, and has no inverse */
 } weir_bound;
 
-/* Some values: those of a sample, or of a whole window. For COUNT every value is 1. */
+/* Some values: those of a sample, or of a whole window. For COUNT every value is 1.
+ *
+ * Describe them with weir_bound_values_add, or by `values` and `count`. The three sums alone serve
+ * neither gaffke nor skew, and cannot tell a spread below 10^-7 of the mean, or of values below
+ * 10^-154: an interval that needs it is then as wide as the sums leave possible. */
 typedef struct weir_bound_values {
     size_t size;
     double count, sum, sum_squares;
     /* No value of the window lies outside these, whether it was sampled or not. A bound that uses
      * the range is infinite if they are. */
     double min, max;
+
+    uint64_t has_shape; /* not 0: the next four are known, and stand in for `sum_squares` */
+    double least, greatest;
+    double sd, skewness; /* with the divisor `count` */
+
+    /* Not 0: the number of the window's tuples, kept or not. gaffke is narrower with it, and its
+     * SUM then surrounds arrived * mean. Decide whether to give it before you see the sample. */
+    double arrived;
+
+    /* Not NULL: the `count` values themselves, which stand in for the sums and the shape. */
+    const double *values;
+    /* Not NULL, beside `values` of a sample: each one's own chance of being kept. The call's `rate`
+     * is then the least chance that any tuple of the window had. */
+    const double *chances;
+    uint64_t seed; /* of the bootstrap's draws */
 } weir_bound_values;
 
 #define WEIR_BOUND_VALUES_INIT                                                                     \
     {                                                                                              \
-        sizeof(weir_bound_values), 0, 0, 0, -INFINITY, INFINITY                                    \
+        sizeof(weir_bound_values), 0, 0, 0, -INFINITY, INFINITY, 0, 0, 0, 0, 0, 0, NULL, NULL, 0   \
     }
+
+/* Adds to the sums and the shape, in constant space. Each value must lie in the declared range, and
+ * be at most 10^100 in size. On failure nothing changes. */
+WEIR_API WEIR_MUST_USE weir_status weir_bound_values_add(weir_bound_values *values,
+                                                         const double *added, size_t count,
+                                                         weir_error *error);
 
 /* The layout is final. */
 typedef struct weir_bound_interval {
@@ -57,8 +86,22 @@ WEIR_API WEIR_MUST_USE weir_status weir_bound_quantile(const double *sorted, siz
                                                        weir_bound_interval *interval,
                                                        weir_error *error);
 
+/* The same by the bound that is named: WEIR_BOUND_HOEFFDING, or the narrower WEIR_BOUND_BINOMIAL.
+ */
+WEIR_API WEIR_MUST_USE weir_status weir_bound_quantile_by(weir_bound bound, const double *sorted,
+                                                          size_t count, double q, double rate,
+                                                          double delta,
+                                                          weir_bound_interval *interval,
+                                                          weir_error *error);
+
+/* The delta to give window `number`, counted from 1, so that all intervals hold at once with
+ * probability 1 - delta. `windows` is how many there are, or 0 for an endless stream. NaN if there
+ * is no such window. */
+WEIR_API double weir_bound_window_delta(double delta, uint64_t number, uint64_t windows);
+
 /* The least rate at which the bound promises a relative error of at most epsilon, with probability
- * 1 - delta, on such a window. It is 1 if the bound allows no shedding. */
+ * 1 - delta, on such a window. It is 1 if the bound allows no shedding. For a bound whose width
+ * varies with the sample, it is the rate at which the expected sample is enough. */
 WEIR_API WEIR_MUST_USE weir_status weir_bound_sum_rate(weir_bound bound,
                                                        const weir_bound_values *window,
                                                        double epsilon, double delta, double *rate,

@@ -1,0 +1,413 @@
+/* The bounds that read a sample's shape or values, and those from binomial tails. */
+#include "internal/bound.h"
+#include "internal/hash.h"
+#include "tests/bound_samples.h"
+
+#include <gsl/gsl_cdf.h>
+#include <gsl/gsl_randist.h>
+#include <gsl/gsl_sort.h>
+#include <gsl/gsl_statistics.h>
+#include <stdlib.h>
+
+enum {
+    PACKETS = 80
+};
+
+static const double *packets(void)
+{
+    static double values[PACKETS];
+    for (size_t i = 0; i < PACKETS; i++)
+        values[i] = i < 40 ? 40 : i < 64 ? 576 : 1500;
+    return values;
+}
+
+static void assert_ends(weir_bound_interval found, double low, double high, double relative)
+{
+    assert_near(found.low, low, relative);
+    assert_near(found.high, high, relative);
+}
+
+/* The ends were computed apart from this code, from the formulas. */
+START_TEST(worked_examples)
+{
+    weir_bound_values sample = sample_of(packets(), PACKETS, 40, 1500);
+    assert_ends(bound_of(WEIR_BOUND_GAFFKE, false, &sample, 0.04, 0.05), 680969.497, 1394441.445,
+                2e-9);
+    assert_ends(bound_of(WEIR_BOUND_GAFFKE, true, &sample, 0.04, 0.05), 364.129974, 640.169736,
+                2e-9);
+    assert_ends(bound_of(WEIR_BOUND_SKEW, false, &sample, 0.04, 0.05), 698808.213, 1407790.931,
+                2e-9);
+    assert_ends(bound_of(WEIR_BOUND_SKEW, true, &sample, 0.04, 0.05), 371.403606, 640.476894, 2e-9);
+    sample.arrived = 2000;
+    assert_ends(bound_of(WEIR_BOUND_GAFFKE, true, &sample, 0.04, 0.05), 367.949231, 639.617233,
+                2e-9);
+    assert_ends(bound_of(WEIR_BOUND_GAFFKE, false, &sample, 0.04, 0.05), 2000 * 367.949231,
+                2000 * 639.617233, 2e-9);
+    sample = sample_of(packets(), PACKETS, -1500, 1500);
+    assert_ends(bound_of(WEIR_BOUND_GAFFKE, false, &sample, 0.04, 0.05), 616969.302, 1396385.622,
+                2e-9);
+    sample = sample_of(NULL, 0, 40, 1500);
+    assert_ends(bound_of(WEIR_BOUND_GAFFKE, false, &sample, 0.04, 0.05), 0, 137566.929, 5e-9);
+    assert_ends(bound_of(WEIR_BOUND_GAFFKE, true, &sample, 0.04, 0.05), 40, 1500, 0);
+    ck_assert(bound_of(WEIR_BOUND_SKEW, false, &sample, 0.04, 0.05).high == INFINITY);
+}
+END_TEST
+
+START_TEST(moments_agree_with_gsl_however_they_are_added)
+{
+    double values[103];
+    uint64_t random = 1;
+    for (size_t i = 0; i < LENGTH(values); i++)
+        values[i] = 1 / weir_random_unit(&random) - 3;
+    size_t count = LENGTH(values);
+    double mean = gsl_stats_mean(values, 1, count);
+    double sd = gsl_stats_sd_with_fixed_mean(values, 1, count, mean);
+    for (size_t step = 1; step <= count; step += 17) {
+        weir_bound_values sample = WEIR_BOUND_VALUES_INIT;
+        for (size_t done = 0; done < count; done += step)
+            assert_ok(weir_bound_values_add(&sample, values + done,
+                                            count - done < step ? count - done : step, NULL));
+        assert_near(sample.sum / sample.count, mean, 1e-13);
+        assert_near(sample.sum_squares, count * (mean * mean + sd * sd), 1e-13);
+        assert_near(sample.sd, sd, 1e-13);
+        assert_near(sample.skewness, gsl_stats_skew_m_sd(values, 1, count, mean, sd), 1e-12);
+        ck_assert(sample.least == gsl_stats_min(values, 1, count));
+        ck_assert(sample.greatest == gsl_stats_max(values, 1, count));
+    }
+}
+END_TEST
+
+static const struct {
+    weir_bound bound;
+    bool mean;
+} uses[] = {
+    {WEIR_BOUND_CLT, true},        {WEIR_BOUND_HOEFFDING, true},    {WEIR_BOUND_GAFFKE, true},
+    {WEIR_BOUND_SKEW, true},       {WEIR_BOUND_BOOTSTRAP, true},    {WEIR_BOUND_CLT, false},
+    {WEIR_BOUND_HOEFFDING, false}, {WEIR_BOUND_CHEBYSHEV, false},   {WEIR_BOUND_BERNSTEIN, false},
+    {WEIR_BOUND_RANGE, false},     {WEIR_BOUND_KEARNS_SAUL, false}, {WEIR_BOUND_GAFFKE, false},
+    {WEIR_BOUND_SKEW, false},      {WEIR_BOUND_BOOTSTRAP, false}};
+
+START_TEST(an_interval_follows_a_change_of_scale_and_origin)
+{
+    double values[50], moved[50], chances[50];
+    uint64_t random = 2;
+    for (size_t i = 0; i < LENGTH(values); i++) {
+        values[i] = -log(weir_random_unit(&random)) - 0.5;
+        chances[i] = i % 2 ? 0.1 : 0.3;
+    }
+    const double changes[][2] = {{1e-170, 0}, {1e90, 0}, {-1, 0}, {1, 1e9}};
+    for (size_t round = 0; round < 2 * (LENGTH(changes) - !uses[_i].mean); round++) {
+        double scale = changes[round / 2][0], shift = changes[round / 2][1];
+        for (size_t i = 0; i < LENGTH(values); i++)
+            moved[i] = scale * values[i] + shift;
+        weir_bound_values plain = sample_of(values, LENGTH(values), -1, 9);
+        weir_bound_values sample = sample_of(moved, LENGTH(moved), fmin(-scale, 9 * scale) + shift,
+                                             fmax(-scale, 9 * scale) + shift);
+        plain.chances = sample.chances = round % 2 ? chances : NULL;
+        weir_bound_interval expected = bound_of(uses[_i].bound, uses[_i].mean, &plain, 0.1, 0.05);
+        weir_bound_interval found = bound_of(uses[_i].bound, uses[_i].mean, &sample, 0.1, 0.05);
+        /* 10^9 has steps of 10^-7, and a mean of 50 may be a few of them off. */
+        double tolerance = (shift ? 1e-5 : 1e-9) * (expected.high - expected.low);
+        ck_assert_double_eq_tol(((scale < 0 ? found.high : found.low) - shift) / scale,
+                                expected.low, tolerance);
+        ck_assert_double_eq_tol(((scale < 0 ? found.low : found.high) - shift) / scale,
+                                expected.high, tolerance);
+        if (uses[_i].bound == WEIR_BOUND_BOOTSTRAP || shift)
+            continue;
+        double rate, expected_rate;
+        plain.chances = sample.chances = NULL;
+        assert_ok((uses[_i].mean ? weir_bound_avg_rate : weir_bound_sum_rate)(
+            uses[_i].bound, &plain, 0.9, 0.3, &expected_rate, NULL));
+        assert_ok((uses[_i].mean ? weir_bound_avg_rate : weir_bound_sum_rate)(
+            uses[_i].bound, &sample, 0.9, 0.3, &rate, NULL));
+        assert_near(rate, expected_rate, 1e-6);
+    }
+}
+END_TEST
+
+START_TEST(sums_that_have_lost_the_spread_give_a_wide_interval)
+{
+    const double scales[][2] = {{1, 1e9}, {1e-170, 0}};
+    for (size_t i = 0; i < LENGTH(scales); i++) {
+        weir_bound_values sums = WEIR_BOUND_VALUES_INIT;
+        for (int k = 0; k < 100; k++) {
+            double value = scales[i][1] + scales[i][0] * (k % 3);
+            sums.count++;
+            sums.sum += value;
+            sums.sum_squares += value * value;
+        }
+        weir_bound_interval found = bound_of(WEIR_BOUND_CLT, true, &sums, 0.01, 0.05);
+        ck_assert_double_gt(found.high - found.low, scales[i][0] * 2 * 1.96 * 0.8 / 10);
+    }
+}
+END_TEST
+
+START_TEST(values_outside_the_range_are_refused)
+{
+    const double values[] = {100, 1900};
+    weir_bound_interval found;
+    weir_error error;
+    weir_bound_values given = sample_of(values, 2, 0, 1500), sums = sample_of(NULL, 2, 0, 1500);
+    sums.sum = 2000;
+    sums.sum_squares = 100 * 100 + 1900 * 1900;
+    for (int open = 0; open < 2; open++) {
+        sums.min = open ? -INFINITY : 0;
+        ck_assert(weir_bound_sum(WEIR_BOUND_RANGE, &sums, NULL, 0.1, 0.05, &found, &error));
+        ck_assert_ptr_nonnull(strstr(error.message, "declared range"));
+    }
+    ck_assert(weir_bound_sum(WEIR_BOUND_RANGE, &given, NULL, 0.1, 0.05, &found, &error));
+    ck_assert_ptr_nonnull(strstr(error.message, "a value is 1900"));
+    weir_bound_values added = sample_of(NULL, 0, 0, 1500);
+    ck_assert_int_eq(weir_bound_values_add(&added, values, 2, NULL), WEIR_ERROR_ARGUMENT);
+    ck_assert(added.count == 0);
+    sums.min = 100;
+    sums.max = 1900;
+    assert_ok(weir_bound_sum(WEIR_BOUND_RANGE, &sums, NULL, 0.1, 0.05, &found, NULL));
+
+    ck_assert_int_eq(weir_bound_values_add(&sums, values, 2, NULL), WEIR_ERROR_STATE);
+    ck_assert_int_eq(weir_bound_values_add(NULL, values, 2, NULL), WEIR_ERROR_ARGUMENT);
+    ck_assert_int_eq(weir_bound_values_add(&added, NULL, 2, NULL), WEIR_ERROR_ARGUMENT);
+    ck_assert_int_eq(weir_bound_values_add(&added, (double[]){NAN}, 1, NULL), WEIR_ERROR_ARGUMENT);
+    for (weir_bound bound = WEIR_BOUND_GAFFKE; bound <= WEIR_BOUND_BOOTSTRAP; bound++)
+        ck_assert(weir_bound_sum(bound, &sums, NULL, 0.1, 0.05, &found, NULL));
+    given.max = 2000;
+    given.arrived = 1;
+    ck_assert(weir_bound_sum(WEIR_BOUND_GAFFKE, &given, NULL, 0.1, 0.05, &found, NULL));
+    given.arrived = 0;
+    given.chances = (double[]){0.5, 0.05};
+    ck_assert(weir_bound_sum(WEIR_BOUND_GAFFKE, &given, NULL, 0.1, 0.05, &found, NULL));
+}
+END_TEST
+
+START_TEST(a_count_keeps_each_size_whose_tails_allow_it)
+{
+    const double rates[] = {1e-5, 0.04, 0.5, 0.97}, kept[] = {0, 1, 2, 7, 80, 1000};
+    for (size_t i = 0; i < LENGTH(rates) * LENGTH(kept); i++) {
+        double rate = rates[i % LENGTH(rates)], n = kept[i / LENGTH(rates)];
+        weir_bound_values ones = WEIR_BOUND_VALUES_INIT;
+        ones.count = ones.sum = n;
+        weir_bound_interval found = bound_of(WEIR_BOUND_BINOMIAL, false, &ones, rate, 0.05);
+        ck_assert(found.guaranteed && found.low >= n);
+        /* Sums of the terms, whose rounding at 10^8 trials can move an end by a step or two. */
+        double step = rate < 1e-3 ? 1e-5 * found.high : 1, at_most[4] = {0};
+        const double sizes[] = {found.low, found.low - step, found.high, found.high + step};
+        for (size_t end = 0; end < 4; end++)
+            for (unsigned k = 0; k < n + (end >= 2) && sizes[end] >= 0; k++)
+                at_most[end] +=
+                    gsl_ran_binomial_pdf(k, rate,
+                                         (unsigned)(sizes[end] + (step > 1) * (end == 0   ? step
+                                                                               : end == 2 ? -step
+                                                                                          : 0)));
+        ck_assert_double_gt(1 - at_most[0], 0.025);
+        ck_assert(found.low == n || 1 - at_most[1] <= 0.025);
+        ck_assert_double_gt(at_most[2], 0.025);
+        ck_assert_double_le(at_most[3], 0.025);
+    }
+}
+END_TEST
+
+/* Given its size, a sample holds a hypergeometric number of the values below the quantile. */
+START_TEST(ranks_hold_for_every_window_and_sample_size)
+{
+    double ranks[100], worst = 0;
+    for (size_t i = 0; i < LENGTH(ranks); i++)
+        ranks[i] = (double)i + 1;
+    weir_bound_interval found;
+    assert_ok(
+        weir_bound_quantile_by(WEIR_BOUND_BINOMIAL, ranks, 100, 0.5, 0.04, 0.05, &found, NULL));
+    assert_ends(found, 40, 61, 0);
+    const double levels[] = {0, 0.01, 0.1, 0.37, 0.5, 0.9, 1}, deltas[] = {0.05, 0.9};
+    const unsigned windows[] = {40, 41, 47, 90, 1000};
+    for (size_t i = 0; i < LENGTH(levels) * LENGTH(deltas) * 41; i++) {
+        double q = levels[i % LENGTH(levels)], delta = deltas[i / LENGTH(levels) % 2];
+        unsigned n = (unsigned)(i / LENGTH(levels) / 2);
+        if (weir_bound_quantile_by(WEIR_BOUND_BINOMIAL, ranks, n, q, 0.5, delta, &found, NULL))
+            ck_abort();
+        for (size_t w = 0; w < LENGTH(windows); w++) {
+            unsigned size = windows[w], below = (unsigned)fmin(size * q, size - 1);
+            double low = 0, high = 0;
+            for (unsigned k = 0; k <= n; k++) {
+                low += k < found.low ? gsl_ran_hypergeometric_pdf(k, below + 1, size - below - 1, n)
+                                     : 0;
+                high += k >= found.high ? gsl_ran_hypergeometric_pdf(k, below, size - below, n) : 0;
+            }
+            worst = fmax(worst, fmax(low, high) / (delta / 2));
+        }
+    }
+    ck_assert_double_le(worst, 1);
+    ck_assert_double_gt(worst, 0.9);
+}
+END_TEST
+
+/* BCa by its definition, with GSL's Poisson weights and a full sort. */
+START_TEST(the_bootstrap_agrees_with_a_plain_one)
+{
+    enum {
+        COUNT = 30,
+        REPLICATES = 20000,
+        SEEDS = 40
+    };
+    gsl_rng *random = gsl_rng_alloc(gsl_rng_taus2);
+    double values[COUNT], terms[COUNT], squares = 0, cubes = 0, below = 0, rate = 0.2;
+    for (size_t i = 0; i < COUNT; i++)
+        values[i] = gsl_ran_lognormal(random, 0, 1);
+    double mean = gsl_stats_mean(values, 1, COUNT), estimate = _i ? mean : mean * COUNT / rate;
+    for (size_t i = 0; i < COUNT; i++) {
+        terms[i] = sqrt(1 - rate) * (_i ? (values[i] - mean) / COUNT : values[i] / rate);
+        squares += pow(terms[i], 2);
+        cubes += pow(terms[i], 3);
+    }
+    double *errors = calloc(REPLICATES, sizeof *errors);
+    for (size_t r = 0; r < REPLICATES; r++) {
+        for (size_t i = 0; i < COUNT; i++)
+            errors[r] += (gsl_ran_poisson(random, 1) - 1.0) * terms[i];
+        below += errors[r] < 0;
+    }
+    gsl_sort(errors, 1, REPLICATES);
+    double bias = gsl_cdf_ugaussian_Pinv(below / REPLICATES), ends[2] = {0};
+    weir_bound_values sample = sample_of(values, COUNT, 0, INFINITY);
+    for (sample.seed = 0; sample.seed < SEEDS; sample.seed++) {
+        weir_bound_interval found = bound_of(WEIR_BOUND_BOOTSTRAP, _i, &sample, rate, 0.2);
+        ends[0] += found.low / SEEDS;
+        ends[1] += found.high / SEEDS;
+    }
+    for (int side = 0; side < 2; side++) {
+        double z = bias + gsl_cdf_ugaussian_Pinv(side ? 0.9 : 0.1);
+        double level = gsl_cdf_ugaussian_P(bias + z / (1 - z * cubes / (6 * pow(squares, 1.5))));
+        /* Either's standard error is below 0.03 sd. Plain percentiles are over 0.15 sd off. */
+        ck_assert_double_eq_tol(ends[side], estimate + errors[(size_t)(level * REPLICATES)],
+                                0.1 * sqrt(squares));
+    }
+    free(errors);
+    gsl_rng_free(random);
+}
+END_TEST
+
+static weir_bound_values packet_window(double count)
+{
+    weir_bound_values window = sample_of(NULL, 0, 40, 1500);
+    assert_ok(weir_bound_values_add(&window, packets(), PACKETS, NULL));
+    window.sum *= count / window.count;
+    window.count = count;
+    return window;
+}
+
+START_TEST(the_expected_sample_just_meets_an_inverse)
+{
+    weir_bound bound = _i % 3 == 2 ? WEIR_BOUND_SKEW : WEIR_BOUND_GAFFKE;
+    bool mean = _i >= 3;
+    weir_bound_values window = packet_window(2500);
+    window.arrived = _i % 3 == 1 ? 2500 : 0;
+    double rate, answer = mean ? window.sum / 2500 : window.sum;
+    assert_ok(
+        (mean ? weir_bound_avg_rate : weir_bound_sum_rate)(bound, &window, 0.2, 0.05, &rate, NULL));
+    weir_bound_values sample = packet_window(2500 * rate);
+    sample.arrived = window.arrived;
+    weir_bound_interval found = bound_of(bound, mean, &sample, rate, 0.05);
+    assert_near(fmax(found.high - answer, answer - found.low), 0.2 * answer, 1e-6);
+}
+END_TEST
+
+START_TEST(a_count_has_an_inverse_and_the_bootstrap_none)
+{
+    weir_bound_values ones = WEIR_BOUND_VALUES_INIT;
+    double rate, normal_rate;
+    for (ones.count = 1e3; ones.count < 1e10; ones.count *= 1e3) {
+        ones.sum = ones.sum_squares = ones.count;
+        assert_ok(weir_bound_sum_rate(WEIR_BOUND_BINOMIAL, &ones, 0.1, 0.05, &rate, NULL));
+        assert_ok(weir_bound_sum_rate(WEIR_BOUND_CLT, &ones, 0.1, 0.05, &normal_rate, NULL));
+        /* The upper end lies about 2 kept tuples beyond the CLT's 38. */
+        ck_assert(rate > normal_rate && rate < 1.15 * normal_rate);
+    }
+    ck_assert(weir_bound_sum_rate(WEIR_BOUND_BOOTSTRAP, &ones, 0.1, 0.05, &rate, NULL));
+}
+END_TEST
+
+START_TEST(the_deltas_of_all_windows_add_up)
+{
+    double endless = 0;
+    for (uint64_t number = 1; number <= 999; number++)
+        endless += weir_bound_window_delta(0.05, number, 0);
+    assert_near(endless, 0.05 * 0.999, 1e-12);
+    assert_near(weir_bound_window_delta(0.05, 7, 10), 0.005, 1e-15);
+    ck_assert(isnan(weir_bound_window_delta(0.05, 0, 0)) &&
+              isnan(weir_bound_window_delta(0.05, 2, 1)));
+}
+END_TEST
+
+START_TEST(the_clt_check_counts_equal_values_of_as_little_skew)
+{
+    weir_bound_moments window = weir_bound_moments_of(packets(), PACKETS);
+    double squares = 0, cubes = 0;
+    for (size_t i = 0; i < PACKETS; i++) {
+        squares += pow(packets()[i], 2);
+        cubes += pow(packets()[i], 3);
+    }
+    weir_clt_check check = {0};
+    double expected = pow(squares, 3) / pow(cubes, 2);
+    assert_near(weir_clt_check_push(&check, &window), expected, 1e-12);
+    assert_near(weir_clt_check_push(&check, &(weir_bound_moments){0}), expected / 2, 1e-12);
+    for (int i = 1; i < WEIR_CLT_WINDOWS; i++)
+        weir_clt_check_push(&check, &window);
+    assert_near(weir_clt_check_push(&check, &window), expected, 1e-12);
+
+    const struct {
+        double rate;
+        size_t count;
+        bool centred, distrusted;
+    } cases[] = {{0.1, 19, false, true}, {0.1, 21, false, false}, {1, 3, false, false},
+                 {0.1, 0, false, true},  {0.1, 19, true, true},   {0.1, 21, true, false}};
+    for (size_t i = 0; i < LENGTH(cases); i++) {
+        check = (weir_clt_check){.centred = cases[i].centred};
+        weir_clt_check_add(&check, cases[i].rate, NULL, cases[i].count);
+        ck_assert_int_eq(weir_clt_check_close(&check), cases[i].distrusted);
+    }
+}
+END_TEST
+
+START_TEST(a_running_system_gets_the_public_calls_intervals)
+{
+    const char *queries[] = {"sum", "avg", "median", "count"};
+    const weir_bound_descriptor *bound = (const weir_bound_descriptor *)weir_registry_find(
+        &weir_bound_registry, _i < 2 ? "gaffke" : "binomial");
+    weir_bound_options options = *(const weir_bound_options *)bound->descriptor.defaults;
+    double reversed[PACKETS];
+    for (size_t i = 0; i < PACKETS; i++)
+        reversed[i] = packets()[PACKETS - 1 - i];
+    weir_sampled_window window = {
+        (const weir_aggregate *)weir_registry_find(&weir_aggregate_registry, queries[_i]),
+        .q = 0.5,
+        .estimate = PACKETS / 0.04,
+        .values = _i == 3 ? NULL : reversed,
+        .count = PACKETS,
+        .least_chance = 0.04,
+        .number = 1};
+    weir_bound_interval found;
+    ck_assert_int_eq(weir_bound_check(bound, &options, window.aggregate, NULL) != WEIR_OK, _i < 2);
+    options.min = 40;
+    options.max = 1500;
+    options.all_windows = true;
+    assert_ok(weir_bound_window(bound, &options, &window, 0.1, &found, NULL));
+    const double ends[][2] = {
+        {680969.497, 1394441.445}, {364.129974, 640.169736}, {40, 576}, {1594, 2479}};
+    assert_ends(found, ends[_i][0], ends[_i][1], 2e-9);
+    ck_assert(found.guaranteed);
+    options.max = 1000;
+    ck_assert_int_eq(weir_bound_window(bound, &options, &window, 0.1, &found, NULL) != WEIR_OK,
+                     _i < 3);
+}
+END_TEST
+
+void add_tests(void)
+{
+    ADD_TESTS(worked_examples, moments_agree_with_gsl_however_they_are_added,
+              sums_that_have_lost_the_spread_give_a_wide_interval,
+              values_outside_the_range_are_refused, a_count_keeps_each_size_whose_tails_allow_it,
+              ranks_hold_for_every_window_and_sample_size,
+              a_count_has_an_inverse_and_the_bootstrap_none, the_deltas_of_all_windows_add_up,
+              the_clt_check_counts_equal_values_of_as_little_skew);
+    ADD_LOOP_TEST(an_interval_follows_a_change_of_scale_and_origin, LENGTH(uses));
+    ADD_LOOP_TEST(the_bootstrap_agrees_with_a_plain_one, 2);
+    ADD_LOOP_TEST(the_expected_sample_just_meets_an_inverse, 6);
+    ADD_LOOP_TEST(a_running_system_gets_the_public_calls_intervals, 4);
+}
