@@ -1,5 +1,6 @@
 #include "store/result.h"
 
+#include "store/result_file.h"
 #include "util/text.h"
 
 #include <stdlib.h>
@@ -52,8 +53,48 @@ void result_copy_attributes(result *self, const result *other)
         result_set(self, other->attributes[i].name, other->attributes[i].value);
 }
 
+table *result_piece(const result *self, const char *table_name, const char *const *columns,
+                    size_t count)
+{
+    const table *whole = result_table(self, table_name);
+    if (!whole)
+        return NULL;
+    table *piece = table_create(table_name);
+    for (size_t i = 0; i < (columns ? count : whole->column_count); i++) {
+        const column *wanted = columns ? table_find(whole, columns[i]) : whole->columns[i];
+        if (wanted && !table_find(piece, wanted->name))
+            table_add_column(piece, wanted->name, wanted->type);
+    }
+    return piece;
+}
+
+bool result_read(const result *self, size_t first, size_t count, table *piece, failure *why)
+{
+    const table *whole = result_table(self, piece->name);
+    piece->rows = 0;
+    if (self->file)
+        return result_file_read(self->file, whole, first, count, piece, why);
+    table_append_rows(piece, whole, first, count);
+    return true;
+}
+
+bool result_scan(const result *self, const char *table_name, const char *const *columns,
+                 size_t count, piece_visitor visit, void *context, failure *why)
+{
+    table *piece = result_piece(self, table_name, columns, count);
+    size_t rows = piece ? result_table(self, table_name)->rows : 0;
+    bool read = true;
+    for (size_t first = 0; read && first < rows; first += PIECE_ROWS)
+        read = result_read(self, first, rows - first < PIECE_ROWS ? rows - first : PIECE_ROWS,
+                           piece, why) &&
+               visit(context, piece, why);
+    table_destroy(piece);
+    return read;
+}
+
 void result_free(result *self)
 {
+    result_file_close(self->file);
     for (size_t i = 0; i < self->table_count; i++)
         table_destroy(self->tables[i]);
     for (size_t i = 0; i < self->attribute_count; i++) {

@@ -5,7 +5,8 @@
 #include "util/table.h"
 
 enum {
-    RESULT_FORMAT_VERSION = 1
+    RESULT_FORMAT_VERSION = 1,
+    PIECE_ROWS = 16384
 };
 
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
  *   schema   YAML: what the columns mean; see below
  *   inputs   YAML: a list of {file, hash, rows_read, rows_kept, skipped: {CAUSE: N}}
  *   notes    lines that every figure and table must show, such as a reduced size; may be ""
+ *   time_zone  "" unless the stream's times are dates
  *   command, weir_version, commit, compiler, cpu, kernel
  *
  * The schema:
@@ -39,6 +41,9 @@ typedef struct {
     size_t table_count;
     result_attribute *attributes;
     size_t attribute_count;
+    struct result_file *file; /* NULL unless it is opened */
+    /* What a user has added to the file, beside the tables or inside them. */
+    bool has_additions, has_additions_in_tables;
 } result;
 
 void result_add_table(result *self, table *owned);
@@ -48,19 +53,37 @@ const char *result_get(const result *self, const char *name); /* "" if there is 
 void result_copy_attributes(result *self, const result *other);
 void result_free(result *self);
 
-/* Writes it whole or not at all. */
+/* Writes one that is in memory, whole or not at all. */
 bool result_save(const result *self, const char *path, failure *why);
 
-bool result_load(const char *path, result *loaded, failure *why);
+/* Reads the attributes, and outlines the tables: each has its `rows` and its columns' names and
+ * types, but no cells or words. Those are read in pieces, until result_free. */
+bool result_open(const char *path, result *opened, failure *why);
+
+bool result_load(const char *path, result *loaded, failure *why); /* all of it, into memory */
 bool result_load_attributes(const char *path, result *loaded, failure *why);
 
-/* Completes the attributes of a result of an earlier release, as loading does. */
+/* An empty table with those of these columns that the result's table has, or with all of them if
+ * `columns` is NULL. NULL if there is no such table. */
+table *result_piece(const result *self, const char *table_name, const char *const *columns,
+                    size_t count);
+
+/* Replaces the piece's rows. It keeps its words, so a text has one code in every read. The result
+ * may be opened or in memory, and threads may share it. */
+bool result_read(const result *self, size_t first, size_t count, table *piece, failure *why);
+
+/* Reads those columns of a table from top to bottom. A table that is not there has no rows. */
+typedef bool (*piece_visitor)(void *context, const table *piece, failure *why);
+bool result_scan(const result *self, const char *table_name, const char *const *columns,
+                 size_t count, piece_visitor visit, void *context, failure *why);
+
+/* Completes the attributes of a result of an earlier release, as opening does. */
 void result_upgrade(result *self);
 
 /* Whether it says that it is a result, of any version. */
 bool result_is_at(const char *path);
 
-/* Whether every column passes its checksums. It keeps nothing in memory. */
-bool result_reads_back(const char *path);
+/* Whether every column of an opened result passes its checksums. It keeps nothing in memory. */
+bool result_reads_back(const result *self, failure *why);
 
 #endif

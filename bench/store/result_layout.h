@@ -5,10 +5,6 @@
 #include <hdf5.h>
 #include <stdbool.h>
 
-enum {
-    CHUNK_ROWS = 16384
-};
-
 /* Closes an identifier of any type, and ignores one that failed to open. */
 static inline void close_id(hid_t id)
 {

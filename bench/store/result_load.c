@@ -1,188 +1,324 @@
-#include "store/hdf5_guard.h"
+/* Opens a result, and reads it through the isolated process of result_serve.c. */
+#include "config/yaml.h"
+#include "store/isolation.h"
 #include "store/result.h"
-#include "store/result_layout.h"
-#include "util/text.h"
+#include "store/result_file.h"
 
 #include <errno.h>
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-static bool read_text(hid_t dataset, size_t width, column *cells, size_t rows)
+typedef struct {
+    const column *outline; /* NULL if it does not fit its table */
+    size_t cell_bytes;
+} stored_column;
+
+struct result_file {
+    char *path;
+    isolated reader;
+    pthread_mutex_t lock;
+    stored_column *columns; /* as the reader numbers them */
+    size_t column_count, capacity;
+};
+
+void result_file_close(struct result_file *self)
 {
-    hid_t type = create_text_type(width + 1);
-    char *block = memory_resize(NULL, rows < CHUNK_ROWS ? rows : CHUNK_ROWS, width + 1);
-    bool read = true;
-    for (size_t first = 0; read && first < rows; first += CHUNK_ROWS) {
-        size_t count = rows - first < CHUNK_ROWS ? rows - first : CHUNK_ROWS;
-        read = transfer_rows(dataset, type, first, count, block, false);
-        for (size_t i = 0; read && i < count; i++)
-            column_set_text(cells, first + i, block + i * (width + 1));
+    if (!self)
+        return;
+    isolated_end(&self->reader);
+    pthread_mutex_destroy(&self->lock);
+    free(self->columns);
+    free(self->path);
+    free(self);
+}
+
+static bool fail_as_damaged(const struct result_file *self, failure *why)
+{
+    return fail(why, "%s: damaged: a part of it fails its checksum or cannot be read", self->path);
+}
+
+/* The members of a file, as they are listed. The schema says which of them weir wrote. */
+typedef struct {
+    result *into;
+    arena memory;
+    const config_node *schema;
+    table *latest;
+    size_t rows; /* of the latest table, which must seem empty while it gains columns */
+} listing;
+
+static bool is_own_table(const listing *self, const char *name)
+{
+    return string_equal(name, "summary") || config_find(config_find(self->schema, "tables"), name);
+}
+
+static bool is_own_column(const listing *self, const char *name)
+{
+    static const char *const unlisted[] = {"rate",   "epsilon", "delta",   "output", "cell",
+                                           "method", "bound",   "moments", "metric", "mean",
+                                           "ci_low", "ci_high", "n_trials"};
+    const config_node *tables = config_find(self->schema, "tables");
+    bool own = config_find(config_find(self->schema, "axes"), name) != NULL;
+    for (size_t i = 0; i < LENGTH(unlisted); i++)
+        own |= string_equal(name, unlisted[i]);
+    for (size_t i = 0; tables && i < tables->count; i++)
+        own |= config_find(tables->items[i], name) &&
+               (string_equal(self->latest->name, tables->items[i]->key) ||
+                string_equal(self->latest->name, "summary"));
+    return own && is_own_table(self, self->latest->name);
+}
+
+static void note_addition(const listing *self, bool in_table)
+{
+    self->into->has_additions = true;
+    self->into->has_additions_in_tables |= in_table;
+}
+
+static void end_table(listing *self)
+{
+    if (self->latest)
+        self->latest->rows = self->rows;
+    self->latest = NULL;
+}
+
+static bool take_table(listing *self, const file_entry *entry, const char *name, failure *why)
+{
+    if (!self->schema) {
+        const char *yaml = result_get(self->into, "schema");
+        failure unread; /* whoever needs the schema says so */
+        self->schema = config_parse(&self->memory, "schema", yaml, strlen(yaml), &unread);
     }
-    free(block);
-    close_id(type);
-    return read;
-}
-
-static bool read_cells(hid_t dataset, hid_t type, const char *name, table *into)
-{
-    H5T_class_t class = H5Tget_class(type);
-    if (class == H5T_STRING)
-        return H5Tis_variable_str(type) == 0 &&
-               read_text(dataset, H5Tget_size(type), table_add_column(into, name, COLUMN_TEXT),
-                         into->rows);
-    column *cells = table_add_column(into, name, class == H5T_FLOAT ? COLUMN_REAL : COLUMN_INTEGER);
-    hid_t native = class == H5T_FLOAT ? H5T_NATIVE_DOUBLE : H5T_NATIVE_INT64;
-    return !into->rows || transfer_rows(dataset, native, 0, into->rows, cells->cells, false);
-}
-
-static herr_t read_column(hid_t group, const char *name, const H5L_info_t *link, void *context)
-{
-    table *into = context;
-    hid_t dataset = link->type == H5L_TYPE_HARD ? H5Dopen2(group, name, H5P_DEFAULT) : -1;
-    hid_t space = H5Dget_space(dataset), type = H5Dget_type(dataset);
-    hsize_t rows = 0;
-    bool read = H5Sget_simple_extent_ndims(space) == 1 &&
-                H5Sget_simple_extent_dims(space, &rows, NULL) == 1;
-    if (read && !into->column_count)
-        table_add_rows(into, rows);
-    read = read && rows == into->rows && read_cells(dataset, type, name, into);
-    close_id(type);
-    close_id(space);
-    close_id(dataset);
-    return read ? 0 : -1;
-}
-
-static herr_t read_table(hid_t file, const char *name, const H5L_info_t *link, void *context)
-{
-    table *loaded = table_create(name);
-    result_add_table(context, loaded);
-    hid_t group = link->type == H5L_TYPE_HARD ? H5Gopen2(file, name, H5P_DEFAULT) : -1;
-    herr_t status = H5Literate(group, H5_INDEX_CRT_ORDER, H5_ITER_INC, NULL, read_column, loaded);
-    close_id(group);
-    return status;
-}
-
-static bool read_scalar(hid_t file, const char *name, hid_t type, void *value)
-{
-    hid_t attribute = H5Aopen(file, name, H5P_DEFAULT), space = H5Aget_space(attribute);
-    bool read = H5Sget_simple_extent_npoints(space) == 1 && H5Aread(attribute, type, value) >= 0;
-    close_id(space);
-    close_id(attribute);
-    return read;
-}
-
-/* Attributes that are no text, such as the version, are passed over. */
-static herr_t read_attribute(hid_t file, const char *name, const H5A_info_t *info, void *context)
-{
-    (void)info;
-    char *value = NULL;
-    hid_t type = create_text_type(H5T_VARIABLE);
-    if (read_scalar(file, name, type, &value) && value)
-        result_set(context, name, value);
-    H5free_memory(value);
-    close_id(type);
-    return 0;
-}
-
-/* A published file never changes, so it needs no lock, which some file systems lack. */
-static hid_t open_result(const char *path, int64_t *version)
-{
-    hid_t access = H5Pcreate(H5P_FILE_ACCESS);
-    H5Pset_file_locking(access, false, true);
-    hid_t file = H5Fopen(path, H5F_ACC_RDONLY, access);
-    close_id(access);
-    if (file < 0 || H5Aexists(file, "weir_version") <= 0 ||
-        !read_scalar(file, "format_version", H5T_NATIVE_INT64, version))
-        *version = 0;
-    return file;
-}
-
-static bool read_file(hid_t file, int64_t version, const char *path, bool with_tables,
-                      result *loaded, failure *why)
-{
-    if (file < 0)
-        return fail(why, "%s: not a weir result: it is no HDF5 file, or is cut short", path);
-    if (version < 1)
-        return fail(why, "%s: an HDF5 file, but not a weir result", path);
-    if (version > RESULT_FORMAT_VERSION)
-        return fail(why,
-                    "%s: its format is version %" PRId64
-                    ", and this weir reads up to %d; install a newer one",
-                    path, version, RESULT_FORMAT_VERSION);
-    if (H5Aiterate2(file, H5_INDEX_NAME, H5_ITER_INC, NULL, read_attribute, loaded) < 0 ||
-        (with_tables &&
-         H5Literate(file, H5_INDEX_CRT_ORDER, H5_ITER_INC, NULL, read_table, loaded) < 0))
-        return fail(why, "%s: damaged: a part of it fails its checksum or is no table", path);
-    result_upgrade(loaded);
+    end_table(self);
+    if (!is_own_table(self, name) || entry->attribute_count)
+        note_addition(self, false);
+    if (entry->type == ENTRY_NO_TABLE)
+        return !is_own_table(self, name) ||
+               fail(why, "%s: damaged: %s is no table", self->into->file->path, name);
+    self->rows = 0;
+    result_add_table(self->into, self->latest = table_create(name));
     return true;
 }
 
-static bool load(const char *path, bool with_tables, result *loaded, failure *why)
+static bool take_column(listing *self, const file_entry *entry, const char *name, failure *why)
 {
-    *loaded = (result){0};
-    if (access(path, R_OK) != 0)
-        return fail(why, "%s: %s", path, strerror(errno));
+    struct result_file *file = self->into->file;
+    bool fits =
+        entry->type == ENTRY_COLUMN && (!self->latest->column_count || entry->rows == self->rows);
+    if (entry->type == ENTRY_COLUMN) {
+        file->columns = memory_reserve(file->columns, &file->capacity, file->column_count + 1,
+                                       sizeof *file->columns);
+        file->columns[file->column_count++] = (stored_column){
+            fits ? table_add_column(self->latest, name, entry->cells) : NULL, entry->cell_bytes};
+    }
+    if (fits)
+        self->rows = entry->rows;
+    bool own = is_own_column(self, name), in_table = is_own_table(self, self->latest->name);
+    if (!own || entry->attribute_count)
+        note_addition(self, !own && in_table);
+    if (entry->type == ENTRY_OUTSIDE && in_table)
+        return fail(why,
+                    "%s: %s/%s keeps its cells in another file (external or virtual storage), "
+                    "which a result may not",
+                    file->path, self->latest->name, name);
+    return fits || !own ||
+           fail(why, "%s: damaged: %s/%s is no column of its table", file->path, self->latest->name,
+                name);
+}
+
+/* NULL if the reader has ended. */
+static const char *receive_text(listing *self, uint64_t length)
+{
+    if (length > UINT32_MAX)
+        return NULL;
+    char *received = arena_new(&self->memory, length + 1, 1);
+    return socket_receive(self->into->file->reader.socket, received, length) ? received : NULL;
+}
+
+static bool take_entries(listing *self, failure *why)
+{
+    const struct result_file *file = self->into->file;
+    for (bool taken = true; taken;) {
+        file_entry entry;
+        const char *name, *value;
+        if (!socket_receive(file->reader.socket, &entry, sizeof entry) ||
+            !(name = receive_text(self, entry.name_length)) ||
+            !(value = receive_text(self, entry.value_length)))
+            return fail_as_damaged(file, why);
+        if (entry.type == ENTRY_END)
+            return true;
+        if (entry.type == ENTRY_ATTRIBUTE)
+            result_set(self->into, name, value);
+        else if (entry.type == ENTRY_TABLE || entry.type == ENTRY_NO_TABLE)
+            taken = take_table(self, &entry, name, why);
+        else
+            taken =
+                self->latest ? take_column(self, &entry, name, why) : fail_as_damaged(file, why);
+    }
+    return false;
+}
+
+/* `*version` is 0 or less unless the file says that it is a result. */
+static bool start_reading(file_order order, result *opened, int64_t *version, failure *why)
+{
+    *opened = (result){0};
+    *version = 0;
+    struct stat status;
+    if (access(order.path, R_OK) != 0 || stat(order.path, &status) != 0)
+        return fail(why, "%s: %s", order.path, strerror(errno));
+    if (!S_ISREG(status.st_mode))
+        return fail(why, "%s: not a weir result: it is a folder, a pipe or a device", order.path);
+    isolated reader;
+    if (!isolated_start(result_file_serve, &order, &reader, why))
+        return false;
+    opened->file = memory_new(1, sizeof *opened->file);
+    *opened->file = (struct result_file){.path = string_printf("%s", order.path),
+                                         .reader = reader,
+                                         .lock = PTHREAD_MUTEX_INITIALIZER};
+    return socket_receive(reader.socket, version, sizeof *version) ||
+           fail_as_damaged(opened->file, why);
+}
+
+static bool check_version(const char *path, int64_t version, failure *why)
+{
+    if (version < 0)
+        return fail(why, "%s: not a weir result: it is no HDF5 file, or is cut short", path);
+    if (version == 0)
+        return fail(why, "%s: an HDF5 file, but not a weir result", path);
+    return version <= RESULT_FORMAT_VERSION ||
+           fail(why,
+                "%s: its format is version %" PRId64
+                ", and this weir reads up to %d; install a newer one",
+                path, version, RESULT_FORMAT_VERSION);
+}
+
+static bool open_file(file_order order, result *opened, failure *why)
+{
     int64_t version;
-    hdf5_enter();
-    hid_t file = open_result(path, &version);
-    bool read = read_file(file, version, path, with_tables, loaded, why);
-    close_id(file);
-    hdf5_leave();
+    listing members = {.into = opened};
+    bool read = start_reading(order, opened, &version, why) &&
+                check_version(order.path, version, why) && take_entries(&members, why);
+    end_table(&members);
+    arena_free(&members.memory);
+    if (read)
+        result_upgrade(opened);
+    else
+        result_free(opened);
+    return read;
+}
+
+bool result_open(const char *path, result *opened, failure *why)
+{
+    return open_file((file_order){path, true}, opened, why);
+}
+
+bool result_load(const char *path, result *loaded, failure *why)
+{
+    result opened;
+    bool read = result_open(path, &opened, why);
+    *loaded = (result){.has_additions = opened.has_additions,
+                       .has_additions_in_tables = opened.has_additions_in_tables};
+    result_copy_attributes(loaded, &opened);
+    for (size_t i = 0; read && i < opened.table_count; i++) {
+        result_add_table(loaded, result_piece(&opened, opened.tables[i]->name, NULL, 0));
+        read = result_read(&opened, 0, opened.tables[i]->rows, loaded->tables[i], why);
+    }
+    result_free(&opened);
     if (!read)
         result_free(loaded);
     return read;
 }
 
-bool result_load(const char *path, result *loaded, failure *why)
-{
-    return load(path, true, loaded, why);
-}
-
 bool result_load_attributes(const char *path, result *loaded, failure *why)
 {
-    return load(path, false, loaded, why);
+    bool read = open_file((file_order){path, false}, loaded, why);
+    result_file_close(loaded->file);
+    loaded->file = NULL;
+    return read;
 }
 
 bool result_is_at(const char *path)
 {
+    result opened;
     int64_t version;
-    hdf5_enter();
-    close_id(open_result(path, &version));
-    hdf5_leave();
-    return version >= 1;
+    failure unread;
+    bool says_so = start_reading((file_order){path, false}, &opened, &version, &unread);
+    result_free(&opened);
+    return says_so && version > 0;
 }
 
-static herr_t check_object(hid_t file, const char *name, const H5L_info_t *link, void *context)
+static bool receive_words(int socket, size_t width, column *into, size_t first, size_t count)
 {
-    (void)link, (void)context;
-    hid_t object = H5Oopen(file, name, H5P_DEFAULT);
-    bool read = object >= 0;
-    if (read && H5Iget_type(object) == H5I_DATASET) {
-        hid_t type = H5Dget_type(object), space = H5Dget_space(object);
-        hsize_t rows = (hsize_t)H5Sget_simple_extent_npoints(space);
-        void *block = memory_resize(NULL, CHUNK_ROWS, H5Tget_size(type));
-        for (hsize_t first = 0; read && first < rows; first += CHUNK_ROWS)
-            read =
-                transfer_rows(object, type, first,
-                              rows - first < CHUNK_ROWS ? rows - first : CHUNK_ROWS, block, false);
-        free(block);
-        close_id(space);
-        close_id(type);
+    char *block = memory_resize(NULL, count, width), *word = memory_new(width + 1, 1);
+    bool received = socket_receive(socket, block, count * width);
+    uint32_t code = 0;
+    for (size_t i = 0; received && i < count; i++) {
+        if (memcmp(word, block + i * width, width) != 0)
+            code = dictionary_code(&into->words, memcpy(word, block + i * width, width));
+        column_set_code(into, first + i, code);
     }
-    close_id(object);
-    return read ? 0 : -1;
+    free(word);
+    free(block);
+    return received;
 }
 
-bool result_reads_back(const char *path)
+/* All columns are asked for at once, so that the reader need not wait between them. */
+static bool fetch(struct result_file *self, const cell_request *requests, table *piece)
 {
-    int64_t version;
-    hdf5_enter();
-    hid_t file = open_result(path, &version);
-    bool read =
-        version >= 1 && H5Lvisit(file, H5_INDEX_NAME, H5_ITER_NATIVE, check_object, NULL) >= 0;
-    close_id(file);
-    hdf5_leave();
-    return read;
+    int socket = self->reader.socket;
+    size_t at = piece->rows, count = requests->count;
+    bool fetched = socket_send(socket, requests, piece->column_count * sizeof *requests);
+    for (size_t i = 0; fetched && i < piece->column_count; i++) {
+        column *into = piece->columns[i];
+        size_t width = self->columns[requests[i].column].cell_bytes;
+        fetched = into->type == COLUMN_TEXT
+                      ? receive_words(socket, width, into, at, count)
+                      : socket_receive(socket, into->reals + at, count * sizeof *into->reals);
+    }
+    piece->rows += count;
+    return fetched;
+}
+
+bool result_file_read(struct result_file *self, const table *outline, size_t first, size_t count,
+                      table *piece, failure *why)
+{
+    cell_request *requests = memory_new(piece->column_count, sizeof *requests);
+    for (size_t i = 0; i < piece->column_count; i++) {
+        const column *wanted = table_find(outline, piece->columns[i]->name);
+        while (self->columns[requests[i].column].outline != wanted)
+            requests[i].column++;
+    }
+    table_reserve(piece, count);
+    bool read = true;
+    pthread_mutex_lock(&self->lock);
+    while (read && piece->column_count && piece->rows < count) {
+        size_t left = count - piece->rows;
+        for (size_t i = 0; i < piece->column_count; i++) {
+            requests[i].first = first + piece->rows;
+            requests[i].count = left < PIECE_ROWS ? left : PIECE_ROWS;
+        }
+        read = fetch(self, requests, piece);
+    }
+    pthread_mutex_unlock(&self->lock);
+    free(requests);
+    piece->rows = read ? count : 0;
+    return read || fail_as_damaged(self, why);
+}
+
+bool result_reads_back(const result *self, failure *why)
+{
+    struct result_file *file = self->file;
+    bool read = true;
+    pthread_mutex_lock(&file->lock);
+    for (size_t i = 0; read && i < file->column_count; i++) {
+        cell_request request = {i, 0, CHECK_ALL};
+        char done;
+        read = !file->columns[i].outline ||
+               (socket_send(file->reader.socket, &request, sizeof request) &&
+                socket_receive(file->reader.socket, &done, 1));
+    }
+    pthread_mutex_unlock(&file->lock);
+    return read || fail_as_damaged(file, why);
 }

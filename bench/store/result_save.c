@@ -2,9 +2,8 @@
  * HDF5 can miss one, so a large result, which it writes to the draft itself to spare the memory,
  * must read back before it is published. */
 #include "store/hdf5_guard.h"
-#include "store/result.h"
 #include "store/result_layout.h"
-#include "util/files.h"
+#include "store/result_writer.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -12,6 +11,21 @@
 
 enum {
     MOST_CELLS_IN_MEMORY = 1 << 22
+};
+
+typedef struct {
+    hid_t dataset, type;
+    size_t cell_bytes;
+    char *words; /* of a text column, padded */
+} written_column;
+
+struct result_writer {
+    const draft *draft;
+    bool in_memory, failed;
+    int error; /* errno, as the first failure left it */
+    hid_t file;
+    written_column *columns; /* of the table that is not yet whole, or NULL */
+    size_t column_count, rows;
 };
 
 /* Compressing numbers that do not repeat takes long and saves little. */
@@ -28,25 +42,8 @@ static bool repeats(const column *cells, size_t rows)
 /* Equal chunks, so that the last is not mostly padding. */
 static size_t chunk_rows(size_t rows)
 {
-    size_t chunks = (rows + CHUNK_ROWS - 1) / CHUNK_ROWS;
+    size_t chunks = (rows + PIECE_ROWS - 1) / PIECE_ROWS;
     return (rows + chunks - 1) / chunks;
-}
-
-static hid_t create_dataset(hid_t group, const column *cells, hsize_t rows, hid_t type)
-{
-    hid_t space = H5Screate_simple(1, &rows, NULL), creation = H5Pcreate(H5P_DATASET_CREATE);
-    H5Pset_obj_track_times(creation, false);
-    if (rows) {
-        hsize_t chunk = chunk_rows(rows);
-        H5Pset_chunk(creation, 1, &chunk);
-        if (rows > 256 && repeats(cells, rows))
-            H5Pset_deflate(creation, 1);
-        H5Pset_fletcher32(creation);
-    }
-    hid_t dataset = H5Dcreate2(group, cells->name, type, space, H5P_DEFAULT, creation, H5P_DEFAULT);
-    close_id(creation);
-    close_id(space);
-    return dataset;
 }
 
 /* Each value once, `width` bytes apart. To free(). */
@@ -62,81 +59,10 @@ static char *pad_words(const dictionary *words, size_t *width)
     return padded;
 }
 
-static bool write_decoded(hid_t dataset, hid_t type, const column *cells, size_t rows,
-                          const char *values, size_t width)
-{
-    size_t chunk = chunk_rows(rows);
-    char *block = memory_resize(NULL, chunk, width);
-    bool written = true;
-    for (size_t first = 0; written && first < rows; first += chunk) {
-        size_t count = rows - first < chunk ? rows - first : chunk;
-        for (size_t i = 0; i < count; i++)
-            memcpy(block + i * width, values + column_code(cells, first + i) * width, width);
-        written = transfer_rows(dataset, type, first, count, block, true);
-    }
-    free(block);
-    return written;
-}
-
-static bool write_column(hid_t group, const column *cells, size_t rows)
-{
-    size_t width = sizeof(double);
-    char *words = cells->type == COLUMN_TEXT ? pad_words(&cells->words, &width) : NULL;
-    hid_t type = words ? create_text_type(width)
-                       : H5Tcopy(cells->type == COLUMN_REAL ? H5T_NATIVE_DOUBLE : H5T_NATIVE_INT64);
-    hid_t dataset = create_dataset(group, cells, rows, type);
-    bool written = dataset >= 0;
-    if (written && rows)
-        written = cells->code_size
-                      ? write_decoded(dataset, type, cells, rows,
-                                      words ? words : (const char *)cells->levels, width)
-                      : transfer_rows(dataset, type, 0, rows, cells->cells, true);
-    free(words);
-    close_id(type);
-    return dataset >= 0 && H5Dclose(dataset) >= 0 && written;
-}
-
 static void keep_creation_order(hid_t creation)
 {
     H5Pset_link_creation_order(creation, H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED);
     H5Pset_obj_track_times(creation, false);
-}
-
-static bool write_table(hid_t file, const table *rows)
-{
-    hid_t creation = H5Pcreate(H5P_GROUP_CREATE);
-    keep_creation_order(creation);
-    hid_t group = H5Gcreate2(file, rows->name, H5P_DEFAULT, creation, H5P_DEFAULT);
-    bool written = group >= 0;
-    for (size_t i = 0; written && i < rows->column_count; i++)
-        written = write_column(group, rows->columns[i], rows->rows);
-    close_id(group);
-    close_id(creation);
-    return written;
-}
-
-static bool write_attribute(hid_t file, const char *name, hid_t type, const void *value)
-{
-    hid_t space = H5Screate(H5S_SCALAR);
-    hid_t attribute = H5Acreate2(file, name, type, space, H5P_DEFAULT, H5P_DEFAULT);
-    bool written = attribute >= 0 && H5Awrite(attribute, type, value) >= 0;
-    close_id(attribute);
-    close_id(space);
-    return written;
-}
-
-static bool write_result(hid_t file, const result *self)
-{
-    int64_t version = RESULT_FORMAT_VERSION;
-    hid_t text_type = create_text_type(H5T_VARIABLE);
-    bool written = write_attribute(file, "format_version", H5T_NATIVE_INT64, &version);
-    for (size_t i = 0; written && i < self->attribute_count; i++)
-        written =
-            write_attribute(file, self->attributes[i].name, text_type, &self->attributes[i].value);
-    close_id(text_type);
-    for (size_t i = 0; written && i < self->table_count; i++)
-        written = write_table(file, self->tables[i]);
-    return written && H5Fflush(file, H5F_SCOPE_GLOBAL) >= 0;
 }
 
 /* A NULL path makes it in memory. */
@@ -154,44 +80,193 @@ static hid_t create_file(const char *path)
     return file;
 }
 
-static bool write_from_memory(const result *self, FILE *stream)
+static bool goes_well(result_writer *self, bool done)
 {
+    if (!done && !self->failed)
+        self->error = errno;
+    self->failed |= !done;
+    return !self->failed;
+}
+
+result_writer *result_writer_start(const draft *file, double cells)
+{
+    result_writer *self = memory_new(1, sizeof *self);
+    *self = (result_writer){.draft = file, .in_memory = cells <= MOST_CELLS_IN_MEMORY};
     hdf5_enter();
-    hid_t file = create_file(NULL);
-    ssize_t size = file >= 0 && write_result(file, self) ? H5Fget_file_image(file, NULL, 0) : -1;
+    self->file = create_file(self->in_memory ? NULL : file->temporary);
+    goes_well(self, self->file >= 0);
+    hdf5_leave();
+    return self;
+}
+
+static written_column create_column(hid_t group, const column *cells, hsize_t rows, bool grows)
+{
+    written_column made = {.cell_bytes = sizeof(double)};
+    if (cells->type == COLUMN_TEXT)
+        made.words = pad_words(&cells->words, &made.cell_bytes);
+    made.type = made.words
+                    ? create_text_type(made.cell_bytes)
+                    : H5Tcopy(cells->type == COLUMN_REAL ? H5T_NATIVE_DOUBLE : H5T_NATIVE_INT64);
+    hid_t space = H5Screate_simple(1, &rows, grows ? &(hsize_t){H5S_UNLIMITED} : NULL);
+    hid_t creation = H5Pcreate(H5P_DATASET_CREATE), access = H5Pcreate(H5P_DATASET_ACCESS);
+    H5Pset_obj_track_times(creation, false);
+    H5Pset_chunk_cache(access, 0, 0, 1); /* each chunk is written once */
+    if (rows) {
+        hsize_t chunk = chunk_rows(rows);
+        H5Pset_chunk(creation, 1, &chunk);
+        if (rows > 256 && repeats(cells, rows))
+            H5Pset_deflate(creation, 1);
+        H5Pset_fletcher32(creation);
+    }
+    made.dataset = H5Dcreate2(group, cells->name, made.type, space, H5P_DEFAULT, creation, access);
+    close_id(access);
+    close_id(creation);
+    close_id(space);
+    return made;
+}
+
+static void begin_table(result_writer *self, const table *piece, bool grows)
+{
+    hid_t creation = H5Pcreate(H5P_GROUP_CREATE);
+    keep_creation_order(creation);
+    hid_t group = H5Gcreate2(self->file, piece->name, H5P_DEFAULT, creation, H5P_DEFAULT);
+    self->columns = memory_new(piece->column_count, sizeof *self->columns);
+    self->column_count = piece->column_count;
+    self->rows = 0;
+    for (size_t i = 0; i < piece->column_count; i++)
+        self->columns[i] = create_column(group, piece->columns[i], piece->rows, grows);
+    close_id(group);
+    close_id(creation);
+}
+
+static void end_table(result_writer *self)
+{
+    for (size_t i = 0; i < self->column_count; i++) {
+        goes_well(self, H5Dclose(self->columns[i].dataset) >= 0);
+        close_id(self->columns[i].type);
+        free(self->columns[i].words);
+    }
+    free(self->columns);
+    self->columns = NULL;
+    self->column_count = 0;
+}
+
+static bool write_cells(const written_column *to, size_t at, const column *cells, size_t rows)
+{
+    if (!cells->code_size)
+        return transfer_rows(to->dataset, to->type, at, rows, cells->cells, true);
+    const char *values = to->words ? to->words : (const char *)cells->levels;
+    size_t chunk = chunk_rows(rows), width = to->cell_bytes;
+    char *block = memory_resize(NULL, chunk, width);
+    bool written = true;
+    for (size_t first = 0; written && first < rows; first += chunk) {
+        size_t count = rows - first < chunk ? rows - first : chunk;
+        for (size_t i = 0; i < count; i++)
+            memcpy(block + i * width, values + column_code(cells, first + i) * width, width);
+        written = transfer_rows(to->dataset, to->type, at + first, count, block, true);
+    }
+    free(block);
+    return written;
+}
+
+bool result_writer_add(result_writer *self, const table *piece, bool is_last)
+{
+    if (self->failed)
+        return false;
+    hdf5_enter();
+    errno = 0;
+    if (!self->columns)
+        begin_table(self, piece, !is_last);
+    hsize_t end = self->rows + piece->rows;
+    for (size_t i = 0; !self->failed && piece->rows && i < self->column_count; i++)
+        goes_well(self,
+                  (!self->rows || H5Dset_extent(self->columns[i].dataset, &end) >= 0) &&
+                      write_cells(&self->columns[i], self->rows, piece->columns[i], piece->rows));
+    self->rows = end;
+    if (is_last)
+        end_table(self);
+    hdf5_leave();
+    return !self->failed;
+}
+
+static bool write_attribute(hid_t file, const char *name, hid_t type, const void *value)
+{
+    hid_t space = H5Screate(H5S_SCALAR);
+    hid_t attribute = H5Acreate2(file, name, type, space, H5P_DEFAULT, H5P_DEFAULT);
+    bool written = attribute >= 0 && H5Awrite(attribute, type, value) >= 0;
+    close_id(attribute);
+    close_id(space);
+    return written;
+}
+
+static bool write_attributes(hid_t file, const result *described)
+{
+    int64_t version = RESULT_FORMAT_VERSION;
+    hid_t text_type = create_text_type(H5T_VARIABLE);
+    bool written = write_attribute(file, "format_version", H5T_NATIVE_INT64, &version);
+    for (size_t i = 0; written && i < described->attribute_count; i++)
+        written = write_attribute(file, described->attributes[i].name, text_type,
+                                  &described->attributes[i].value);
+    close_id(text_type);
+    return written;
+}
+
+static bool write_image(hid_t file, FILE *stream)
+{
+    ssize_t size = H5Fget_file_image(file, NULL, 0);
     void *image = size > 0 ? memory_resize(NULL, (size_t)size, 1) : NULL;
     bool built = image && H5Fget_file_image(file, image, (size_t)size) == size;
-    close_id(file);
-    hdf5_leave();
     errno = 0;
-    bool written = built && fwrite(image, (size_t)size, 1, stream) == 1;
+    bool written = built && fwrite(image, (size_t)size, 1, stream) == 1 && fflush(stream) == 0;
     free(image);
     return written;
 }
 
-static bool write_directly(const result *self, const char *path)
+bool draft_reads_back(const draft *file)
+{
+    result written;
+    failure unread;
+    bool read =
+        result_open(file->temporary, &written, &unread) && result_reads_back(&written, &unread);
+    result_free(&written);
+    return read;
+}
+
+bool result_writer_finish(result_writer *self, const result *described, failure *why)
 {
     hdf5_enter();
-    hid_t file = create_file(path);
     errno = 0;
-    bool written = file >= 0 && write_result(file, self);
-    written = file >= 0 && H5Fclose(file) >= 0 && written;
+    end_table(self);
+    if (described && !self->failed)
+        goes_well(self, write_attributes(self->file, described) &&
+                            H5Fflush(self->file, H5F_SCOPE_GLOBAL) >= 0 &&
+                            (!self->in_memory || write_image(self->file, self->draft->stream)));
+    goes_well(self, H5Fclose(self->file) >= 0);
     hdf5_leave();
-    return written && result_reads_back(path);
+    errno = 0;
+    if (described && !self->failed && !self->in_memory)
+        goes_well(self, draft_reads_back(self->draft));
+    bool written = !self->failed;
+    if (!written)
+        failure_set(why, "%s: cannot write: %s", self->draft->path,
+                    self->error ? strerror(self->error) : "HDF5 failed; the disk may be full");
+    free(self);
+    return written && described;
 }
 
 bool result_save(const result *self, const char *path, failure *why)
 {
-    size_t cells = 0;
+    double cells = 0;
     for (size_t i = 0; i < self->table_count; i++)
-        cells += self->tables[i]->rows * self->tables[i]->column_count;
+        cells += (double)(self->tables[i]->rows * self->tables[i]->column_count);
     draft file;
     if (!draft_open(&file, path, why))
         return false;
-    if (cells <= MOST_CELLS_IN_MEMORY ? write_from_memory(self, file.stream)
-                                      : write_directly(self, file.temporary))
+    result_writer *writer = result_writer_start(&file, cells);
+    for (size_t i = 0; i < self->table_count; i++)
+        result_writer_add(writer, self->tables[i], true);
+    if (result_writer_finish(writer, self, why))
         return draft_publish(&file, why);
-    failure_set(why, "%s: cannot write: %s", path, errno ? strerror(errno) : "HDF5 failed");
     draft_discard(&file);
     return false;
 }

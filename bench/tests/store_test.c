@@ -66,7 +66,7 @@ START_TEST(a_damaged_file_is_refused)
     result made = sample_result(40000), loaded;
     shell_ok(
         "head -c 100000 a.h5 > cut.h5 && printf 'xxxx' | dd of=a.h5 bs=1 seek=200000 conv=notrunc");
-    ck_assert(!result_reads_back("a.h5") && !result_load("a.h5", &loaded, &why));
+    ck_assert(!result_load("a.h5", &loaded, &why));
     assert_contains(why.message, "damaged");
     ck_assert(!result_load("cut.h5", &loaded, &why));
     assert_contains(why.message, "cut short");
@@ -81,7 +81,7 @@ START_TEST(a_large_result_on_a_full_disk_leaves_the_earlier_one)
     ck_assert_int_eq(setrlimit(RLIMIT_FSIZE, &(struct rlimit){1 << 20, RLIM_INFINITY}), 0);
     ck_assert(!result_save(&made, "a.h5", &why));
     assert_contains(why.message, "File too large");
-    ck_assert(result_reads_back("a.h5"));
+    ck_assert_uint_eq(result_table(load_result("a.h5"), "things")->rows, 1500000);
     ck_assert_str_eq(shell_ok("ls -A"), "a.h5\n");
     result_free(&made);
 }

@@ -136,30 +136,37 @@ void table_remove_column(table *self, const char *name)
     column_destroy(removed);
 }
 
-static void append_cells(column *to, size_t first, const column *from, size_t count)
+static void append_cells(column *to, size_t at, const column *from, size_t first, size_t count)
 {
     if (!from->code_size) {
-        memcpy(to->reals + first, from->cells, count * sizeof *to->reals);
+        memcpy(to->reals + at, from->reals + first, count * sizeof *to->reals);
     } else if (from->type == COLUMN_REAL) {
         for (size_t row = 0; row < count; row++)
-            to->reals[first + row] = column_number(from, row);
+            to->reals[at + row] = column_number(from, first + row);
     } else {
         uint32_t *codes = memory_new(from->words.count, sizeof *codes);
-        for (size_t code = 0; code < from->words.count; code++)
-            codes[code] = dictionary_code(&to->words, from->words.words[code]);
-        for (size_t row = 0; row < count; row++)
-            column_set_code(to, first + row, codes[column_code(from, row)]);
+        for (size_t row = 0; row < count; row++) {
+            uint32_t code = column_code(from, first + row);
+            if (code && !codes[code])
+                codes[code] = dictionary_code(&to->words, from->words.words[code]);
+            column_set_code(to, at + row, codes[code]);
+        }
         free(codes);
     }
 }
 
+void table_append_rows(table *self, const table *other, size_t first, size_t count)
+{
+    table_reserve(self, self->rows + count);
+    for (size_t i = 0; i < self->column_count; i++)
+        append_cells(self->columns[i], self->rows, table_find(other, self->columns[i]->name), first,
+                     count);
+    self->rows += count;
+}
+
 void table_append(table *self, const table *other)
 {
-    table_reserve(self, self->rows + other->rows);
-    for (size_t i = 0; i < self->column_count; i++)
-        append_cells(self->columns[i], self->rows, table_find(other, self->columns[i]->name),
-                     other->rows);
-    self->rows += other->rows;
+    table_append_rows(self, other, 0, other->rows);
 }
 
 void table_select(table *self, const size_t *rows, size_t count)

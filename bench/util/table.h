@@ -69,6 +69,7 @@ void table_remove_column(table *self, const char *name);
 
 /* Adds the rows of `other`, which has at least this table's columns, with the same types. */
 void table_append(table *self, const table *other);
+void table_append_rows(table *self, const table *other, size_t first, size_t count);
 
 /* Keeps these rows, in this order. */
 void table_select(table *self, const size_t *rows, size_t count);
