@@ -6,7 +6,8 @@
  *
  * A *unit* is one setup, some *points* (combinations of the knobs that change the estimates), all
  * values of the knobs that only score them, and a range of trials. Running it is a pure function:
- * the rows of a cell and trial must not depend on what else is in the unit, or in the grid. */
+ * the rows of a cell and trial must not depend on what else is in the unit or in the grid, nor on
+ * the number of trials. */
 #ifndef BENCH_EXPERIMENTS_KIND_H
 #define BENCH_EXPERIMENTS_KIND_H
 
@@ -89,8 +90,16 @@ typedef struct {
     answers_kept answers;
     const knob_axis *knobs; /* in the kind's order */
     catalog *files;
-    arena *memory; /* lasts for the run; for `prepare` only */
+    arena *memory;              /* lasts for the run; for `prepare` only */
+    struct listed_keys *listed; /* for setup_components */
 } setup;
+
+/* Reads the list under a top-level key, such as `methods` or `bounds`; `fallback` is YAML. An
+ * item's label may appear in no column but the one named by the key's singular, and changes nothing
+ * else. A method's rows may not depend on which others are listed: to run only some, the runner
+ * prepares the setup again with a shorter list. */
+bool setup_components(const setup *self, const char *key, const char *fallback,
+                      const weir_registry *registry, component_list *found, failure *why);
 
 /* What `prepare` tells the runner. */
 typedef struct {
@@ -103,6 +112,14 @@ typedef struct {
     int64_t max_trials;       /* per unit; 0 for any number */
     bool single_trial;        /* nothing is random, so `trials` is not used */
     const char *notice;       /* said once before the run, such as a dropped partial window */
+
+    /* Roughly, to predict the result's size: each table's rows for one cell and trial, or for one
+     * cell if it has no `trial`. Those of `kept_rows` come only from trials that keep answers. */
+    double rows[MAX_TABLES], kept_rows[MAX_TABLES];
+    /* Roughly, to predict memory. */
+    double stream_bytes; /* what `open_stream` holds */
+    double unit_bytes;   /* what a running unit holds, whatever its size */
+    double trial_bytes;  /* and for each of its points, and each trial of one trial group */
 } workload;
 
 typedef struct {
@@ -133,6 +150,8 @@ typedef struct {
     const char *const *stream_keys;
     bool takes_drift;
     const table_layout *tables; /* ends with {0} */
+    unsigned unlisted_methods;  /* bit t: table t's `method` holds no labels from `methods` */
+    const char *baseline;       /* the type of method, if any, that runs even if it is not listed */
     /* YAML: the metrics that methods are ranked on. The first is the kind's headline metric. */
     const char *ranked_by;
     const char *headline; /* YAML: the table to print after a run */

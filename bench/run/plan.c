@@ -4,6 +4,7 @@
 #include "run/units.h"
 #include "sources/files/reader.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -111,6 +112,19 @@ static void list_points(plan *self)
     }
 }
 
+bool setup_components(const setup *self, const char *key, const char *fallback,
+                      const weir_registry *registry, component_list *found, failure *why)
+{
+    if (!config_components(self->memory, config_find(self->config, key), fallback, registry, found,
+                           why))
+        return false;
+    listed_keys *listed = self->listed;
+    assert(listed->count < MAX_LISTED_KEYS);
+    listed->lists[listed->count].key = key;
+    listed->lists[listed->count++].items = *found;
+    return true;
+}
+
 static bool prepare_setup(plan *self, planned_setup *each, failure *why)
 {
     const kind *owner = self->grid.kind;
@@ -140,6 +154,7 @@ static bool prepare_setup(plan *self, planned_setup *each, failure *why)
         .knobs = self->grid.knobs,
         .files = self->files,
         .memory = &self->memory,
+        .listed = arena_new(&self->memory, 1, sizeof(listed_keys)),
     };
     if (!owner->prepare(&each->setup, &each->work, why))
         return false;

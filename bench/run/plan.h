@@ -17,6 +17,19 @@ enum {
 /* "I/N"; "" is the whole. */
 bool shard_parse(const char *spelling, shard *parsed);
 
+enum {
+    MAX_LISTED_KEYS = 4
+};
+
+/* What a kind has read by setup_components, with its defaults. */
+typedef struct listed_keys {
+    struct {
+        const char *key;
+        component_list items;
+    } lists[MAX_LISTED_KEYS];
+    size_t count;
+} listed_keys;
+
 typedef struct {
     setup setup;
     workload work;
