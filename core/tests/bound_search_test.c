@@ -58,13 +58,14 @@ static window grow(const genes *from, const contender *tried)
                    .all = WEIR_BOUND_VALUES_INIT};
     /* About 12 of the first kind are kept at most, and fewer of the others. */
     const double most_kept[KINDS] = {12, 5, 1};
+    bool counts = tried->bound == WEIR_BOUND_BINOMIAL;
     double offset = fmin(fmax(3 * from->offset - 1, 0), 1);
     for (size_t k = 0; k < KINDS; k++) {
         double value = fmin(fmax(1.4 * from->values[k] - 0.2, 0), 1) - offset;
-        made.values[k] = tried->bound == WEIR_BOUND_BINOMIAL ? 1 : value;
+        made.values[k] = counts ? 1 : value;
         double lift = tried->unequal ? fmax(2 * from->chances[k] - 1, 0) : 0;
         made.chances[k] = pow(made.rate, 1 - lift);
-        double size = from->sizes[k] * most_kept[k] / made.chances[k];
+        double size = counts && k > 0 ? 0 : from->sizes[k] * most_kept[k] / made.chances[k];
         made.sizes[k] = (unsigned)fmin(size, MOST_TUPLES) + (k == 0);
         for (unsigned i = 0; i < made.sizes[k]; i++)
             if (weir_bound_values_add(&made.all, &made.values[k], 1, NULL))
@@ -89,9 +90,9 @@ static bool misses(const window *at, const contender *tried, const unsigned *kep
     sample.chances = tried->unequal ? chances : NULL;
     sample.arrived = tried->counted ? at->all.count : 0;
     weir_bound_interval found;
-    if ((tried->mean ? weir_bound_avg : weir_bound_sum)(tried->bound, &sample,
-                                                        tried->exact ? &at->all : NULL, at->rate,
-                                                        at->delta, &found, NULL) ||
+    if ((tried->mean ? weir_bound_avg
+                     : weir_bound_sum)(tried->bound, &sample, tried->exact ? &at->all : NULL,
+                                       at->rate, fmin(laxity * at->delta, 0.99), &found, NULL) ||
         !found.guaranteed)
         ck_abort_msg("%s gives no guarantee", tried->name);
     double rounding = 1e-12 * at->all.count;
@@ -103,7 +104,9 @@ static bool misses(const window *at, const contender *tried, const unsigned *kep
 static double chance_of_a_miss(const genes *from, const contender *tried, double laxity)
 {
     window at = grow(from, tried);
-    double chances[KINDS][MOST_TUPLES + 2], covered = 0, rare = 2e-4 * at.delta;
+    double chances[KINDS][MOST_TUPLES + 2], covered = 0;
+    /* Exact tails use up all of delta, and so leave no room for samples that are passed over. */
+    double rare = tried->bound == WEIR_BOUND_BINOMIAL ? 0 : 2e-4 * at.delta;
     for (size_t k = 0; k < KINDS; k++)
         for (unsigned n = 0; n <= at.sizes[k]; n++)
             chances[k][n] = n < 50 ? gsl_ran_binomial_pdf(n, at.chances[k], at.sizes[k]) : 0;
