@@ -1,5 +1,9 @@
 #include "measure/cost.h"
 
+#include "util/failure.h"
+
+#include <gsl/gsl_cdf.h>
+#include <gsl/gsl_sort_double.h>
 #include <math.h>
 #include <stdlib.h>
 #include <time.h>
@@ -7,11 +11,19 @@
 #include <jemalloc/jemalloc.h>
 #endif
 
+static _Thread_local double charged;
+static _Thread_local cost_meter *running;
+
 double cpu_seconds(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec + charged;
+}
+
+void cost_charge(double seconds)
+{
+    charged += seconds;
 }
 
 /* What this thread has allocated and not freed, in jemalloc's size classes. */
@@ -48,6 +60,7 @@ void cost_meter_init(cost_meter *self)
 
 void cost_meter_resume(cost_meter *self)
 {
+    running = self;
     self->jemalloc_at_resume = jemalloc_live();
     self->resumed_at = cpu_seconds();
 }
@@ -56,15 +69,60 @@ void cost_meter_pause(cost_meter *self)
 {
     self->seconds += cpu_seconds() - self->resumed_at;
     self->jemalloc_bytes += jemalloc_live() - self->jemalloc_at_resume;
+    running = NULL;
+}
+
+void cost_meter_watch(double (*bytes)(void *context), void *context, bool in_this_process)
+{
+    if (!running)
+        return;
+    size_t slot = running->watched_count++;
+    running->has_outside_memory |= !in_this_process;
+    if (slot < LENGTH(running->watched)) {
+        running->watched[slot].bytes = bytes;
+        running->watched[slot].context = context;
+    }
 }
 
 cost_row cost_meter_read(const cost_meter *self, const char *method, uint64_t tuples)
 {
-    return (cost_row){
+    bool sees_all = !self->has_outside_memory && jemalloc_counts();
+    cost_row row = {
         .method = method,
-        .ns_per_tuple = tuples ? 1e9 * self->seconds / (double)tuples : NAN,
         .bytes = (double)self->memory.live,
-        .bytes_peak = (double)self->memory.peak,
-        .bytes_jemalloc = jemalloc_counts() ? (double)self->jemalloc_bytes : NAN,
+        .bytes_peak = self->watched_count ? NAN : (double)self->memory.peak,
+        .bytes_jemalloc = sees_all ? (double)self->jemalloc_bytes : NAN,
     };
+    for (size_t i = 0; i < self->watched_count; i++)
+        row.bytes +=
+            i < LENGTH(self->watched) ? self->watched[i].bytes(self->watched[i].context) : NAN;
+    double time = tuples ? 1e9 * self->seconds / (double)tuples : NAN;
+    cost_row_set_times(&row, &time, 1);
+    return row;
+}
+
+/* A disturbance multiplies a time, and one can be large. So the mean and Student's interval are
+ * those of the logarithms, which also keeps the interval above 0. */
+void cost_row_set_times(cost_row *row, const double *ns_per_tuple, size_t repeats)
+{
+    double count = (double)repeats, mean = 0, squares = 0, factor = NAN;
+    for (size_t i = 0; i < repeats; i++)
+        mean += log(ns_per_tuple[i]) / count;
+    for (size_t i = 0; i < repeats; i++)
+        squares += pow(log(ns_per_tuple[i]) - mean, 2);
+    if (repeats > 1)
+        factor = exp(gsl_cdf_tdist_Qinv(0.025, count - 1) * sqrt(squares / (count - 1) / count));
+    row->repeats = (int64_t)repeats;
+    row->ns_per_tuple = exp(mean);
+    row->ns_per_tuple_low = row->ns_per_tuple / factor;
+    row->ns_per_tuple_high = row->ns_per_tuple * factor;
+    row->tuples_per_second = 1e9 / row->ns_per_tuple;
+}
+
+double cost_percentile(double *values, size_t count, double share)
+{
+    if (count == 0)
+        return NAN;
+    gsl_sort(values, 1, count);
+    return values[(size_t)fmax(ceil(share * (double)count), 1) - 1];
 }
