@@ -4,6 +4,7 @@ enum {
     MISSES, /* 1 for each that is too low, and `high_miss` for each that is too high */
     WIDTHS,
     INFINITE,
+    EMPTY_MISSES, /* as MISSES, which leaves these out */
     ARRAYS
 };
 
@@ -21,20 +22,23 @@ coverage_tally coverage_tally_make(arena *memory, size_t lanes, weir_kernel kern
 typedef struct {
     double least, most; /* the exact answer, give or take rounding */
     double scale;       /* turns a width into a relative one; 0 if there is none */
+    size_t misses;      /* the array that counts them */
 } target;
 
 static target aim_at(coverage_tally *self, double exact)
 {
     self->defined++;
     self->zeros += exact == 0;
+    self->empty += self->is_empty;
     double slack = rounding * fabs(exact);
-    return (target){exact - slack, exact + slack, exact != 0 ? 1 / fabs(exact) : 0};
+    return (target){exact - slack, exact + slack, exact != 0 ? 1 / fabs(exact) : 0,
+                    self->is_empty ? EMPTY_MISSES : MISSES};
 }
 
 WEIR_INLINE void add_interval(double *sums, size_t lanes, target exact, double low, double high)
 {
     double width = high - low;
-    sums[MISSES * lanes] += high < exact.least ? 1 : low > exact.most ? high_miss : 0;
+    sums[exact.misses * lanes] += high < exact.least ? 1 : low > exact.most ? high_miss : 0;
     sums[WIDTHS * lanes] += width < INFINITY ? width * exact.scale : 0;
     if (!(width < INFINITY))
         sums[INFINITE * lanes] += exact.scale > 0;
@@ -90,13 +94,18 @@ void coverage_tally_add_around(coverage_tally *self, double exact, const double 
 coverage_metrics coverage_tally_read(const coverage_tally *self, size_t lane)
 {
     const double *sums = self->sums + lane;
-    double above = floor(sums[MISSES * self->lanes] / high_miss);
-    double below = sums[MISSES * self->lanes] - above * high_miss;
+    double nonempty = sums[MISSES * self->lanes], all = nonempty + sums[EMPTY_MISSES * self->lanes];
+    double above = floor(all / high_miss), below = all - above * high_miss;
+    double nonempty_misses = floor(nonempty / high_miss) + fmod(nonempty, high_miss);
+    double nonempty_count = (double)(self->defined - self->empty);
     double infinite = sums[INFINITE * self->lanes], count = (double)self->defined;
-    return (coverage_metrics){.coverage = quotient(count - below - above, count),
-                              .miss_low = quotient(below, count),
-                              .miss_high = quotient(above, count),
-                              .half_width = quotient(sums[WIDTHS * self->lanes] / 2,
-                                                     count - (double)self->zeros - infinite),
-                              .infinite = (int64_t)infinite};
+    return (coverage_metrics){
+        .coverage = quotient(count - below - above, count),
+        .miss_low = quotient(below, count),
+        .miss_high = quotient(above, count),
+        .nonempty = quotient(nonempty_count - nonempty_misses, nonempty_count),
+        .all_windows = count > 0 ? (double)(all == 0) : NAN,
+        .half_width =
+            quotient(sums[WIDTHS * self->lanes] / 2, count - (double)self->zeros - infinite),
+        .infinite = (int64_t)infinite};
 }

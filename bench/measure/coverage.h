@@ -13,6 +13,9 @@ typedef struct {
     weir_kernel kernel;
     int64_t defined, zeros; /* exact answers */
     double *sums;
+    /* Set this while adding a window that holds no tuples, which most intervals cannot miss. */
+    bool is_empty;
+    int64_t empty;
 } coverage_tally;
 
 coverage_tally coverage_tally_make(arena *memory, size_t lanes, weir_kernel kernel);
@@ -27,8 +30,10 @@ void coverage_tally_add_around(coverage_tally *self, double exact, const double 
 
 typedef struct {
     double coverage, miss_low, miss_high;
-    double half_width; /* relative; leaves out exact zeros and infinite intervals */
-    int64_t infinite;  /* where the exact answer is not 0 */
+    double nonempty;    /* the coverage of the windows that hold tuples */
+    double all_windows; /* 1 if none was missed, else 0 */
+    double half_width;  /* relative; leaves out exact zeros and infinite intervals */
+    int64_t infinite;   /* where the exact answer is not 0 */
 } coverage_metrics;
 
 coverage_metrics coverage_tally_read(const coverage_tally *self, size_t lane);

@@ -60,7 +60,7 @@ weir_status weir_bound_apply(const weir_bound_prepared *prepared, const weir_bou
                              double *low, double *high, weir_error *error)
 {
     const weir_bound_rule *rule = prepared->rule;
-    if (prepared->rate == 1 && !rule->gives_ranks && !answers->by_threshold) {
+    if (prepared->rate == 1 && !rule->gives_ranks) {
         for (size_t i = 0; i < answers->count; i++)
             low[i] = high[i] = answers->estimate[i];
     } else if (rule->apply_checked) {

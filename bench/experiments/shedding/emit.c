@@ -64,7 +64,9 @@ static void emit_errors(series_at at)
                       .n_windows = score->errors.defined + score->errors.undefined,
                       .n_undefined = score->errors.undefined,
                       .n_zero = score->errors.zeros,
-                      .n_missing = errors.missing};
+                      .n_missing = errors.missing,
+                      .kept = NAN,
+                      .missed_groups = NAN};
     for (size_t i = 0; i < self->epsilons.count; i++) {
         row.exceed = error_tally_exceed(&score->errors, i, at.lane);
         unit_emit(self->work, TABLE_ERRORS,
@@ -96,6 +98,8 @@ static void emit_interval(series_at at, bounds_row row, size_t delta, const cove
     row.miss_high = found.miss_high;
     row.half_width = found.half_width;
     row.n_infinite = found.infinite;
+    row.coverage_nonempty = found.nonempty;
+    row.coverage_all_windows = found.all_windows;
     int64_t cell = at.scored->at->cell + (int64_t)delta * self->deltas.stride;
     for (size_t i = 0; i < self->epsilons.count; i++) {
         row.rate_needed = rates_needed ? rates_needed[i] : NAN;
@@ -109,7 +113,7 @@ static void emit_intervals(series_at at, const double *rates_needed)
     const shedding_plan *plan = self->plan;
     size_t deltas = self->deltas.count, intervals = plan->bound_count * deltas;
     bounds_row row = {ROW_KEYS(at), .bound = "posterior", .moments = "sample",
-                      .guarantee = "approximate"};
+                      .guarantee = "approximate", .distrusted = NAN};
     for (size_t i = 0; at.method != plan->raw && i < deltas; i++)
         emit_interval(at, row, i, &score_of(at, at.method)->intervals[i], NULL);
     for (size_t i = 0; at.method == plan->raw && i < intervals; i++) {

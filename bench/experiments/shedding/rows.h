@@ -2,7 +2,7 @@
 #ifndef BENCH_EXPERIMENTS_SHEDDING_ROWS_H
 #define BENCH_EXPERIMENTS_SHEDDING_ROWS_H
 
-#include <stdint.h>
+#include "measure/cost.h"
 
 enum {
     TABLE_ERRORS,
@@ -20,6 +20,7 @@ typedef struct {
     double mre, mae, rmse, bias, error_ratio, improvement, exceed;
     double detection_delay, missed_changes, false_alarms;
     int64_t n_windows, n_undefined, n_zero, n_missing;
+    double kept, missed_groups;
 } errors_row;
 
 typedef struct {
@@ -27,6 +28,7 @@ typedef struct {
     int64_t trial;
     double coverage, miss_low, miss_high, half_width, rate_needed;
     int64_t n_infinite;
+    double coverage_nonempty, coverage_all_windows, distrusted;
 } bounds_row;
 
 typedef struct {
@@ -34,6 +36,11 @@ typedef struct {
     int64_t trial, since_change;
     double recovery_mre, recovery_mae;
 } recovery_row;
+
+typedef struct {
+    cost_row cost;
+    double latency_median, latency_p99;
+} window_cost_row;
 
 typedef struct {
     const char *output, *method;

@@ -161,6 +161,8 @@ static void score_bounds(const pass *self, track *scored, size_t window, size_t 
                                       .sampled = self->evidence.sampled + first_series};
         bound_range(self, use, &self->known->windows[window], &answers.min, &answers.max);
         for (size_t i = bound * deltas; i < (bound + 1) * deltas; i++)
+            scored->outputs[output].bounds[i].tally.is_empty = exact.tuples == 0;
+        for (size_t i = bound * deltas; i < (bound + 1) * deltas; i++)
             score_bound(self, &scored->outputs[output].bounds[i], &scored->prepared[i], &answers,
                         exact.answer);
     }
@@ -195,6 +197,8 @@ static void score_method(pass *self, method_score *score, size_t method, size_t 
     }
     if (method == plan->raw)
         return;
+    for (size_t i = 0; i < self->deltas.count; i++)
+        score->intervals[i].is_empty = self->known->windows[window].tuples == 0;
     double *sds = self->spreads[WEIR_BOUND_FROM_SAMPLE];
     root_lanes_on[self->kernel](sds, answers->variance + first_series, self->lanes);
     for (size_t i = 0; i < self->deltas.count; i++)

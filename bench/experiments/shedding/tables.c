@@ -33,6 +33,8 @@ static const column_layout errors_columns[] = {
                   UNSCORED),
     SHARED_COLUMN(errors_row, n_zero, UNSCORED),
     SHARED_COLUMN(errors_row, n_missing, UNSCORED),
+    METRIC_COLUMN(errors_row, kept, "share of the tuples kept", NEITHER_IS_BETTER, UNSCORED),
+    METRIC_COLUMN(errors_row, missed_groups, "share of groups missed", LOWER_IS_BETTER, UNSCORED),
     {0},
 };
 
@@ -48,6 +50,12 @@ static const column_layout bounds_columns[] = {
     SHARED_COLUMN(bounds_row, half_width, ANY_EPSILON),
     SHARED_COLUMN(bounds_row, rate_needed, ANY_RATE),
     SHARED_COLUMN(bounds_row, n_infinite, ANY_EPSILON),
+    METRIC_COLUMN(bounds_row, coverage_nonempty, "coverage of non-empty windows", HIGHER_IS_BETTER,
+                  ANY_EPSILON),
+    METRIC_COLUMN(bounds_row, coverage_all_windows, "share of trials with no miss",
+                  HIGHER_IS_BETTER, ANY_EPSILON),
+    METRIC_COLUMN(bounds_row, distrusted, "share of windows too skewed for the CLT",
+                  LOWER_IS_BETTER, UNSCORED),
     {0},
 };
 
