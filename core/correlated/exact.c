@@ -309,8 +309,10 @@ static const weir_correlated_engine engine = {
     .load = load,
 };
 
-static const weir_correlated_engine *engine_for(const weir_correlated_options *options)
+static const weir_correlated_engine *engine_for(const weir_correlated_method *asked,
+                                                const weir_correlated_options *options)
 {
+    (void)asked;
     if (options->aggregate == WEIR_CORRELATED_F0)
         return &weir_exact_distinct_engine;
     return options->aggregate == WEIR_CORRELATED_CUSTOM ? NULL : &engine;

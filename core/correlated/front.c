@@ -57,7 +57,7 @@ const weir_correlated_engine *weir_correlated_engine_for(const weir_correlated_m
                                                          const weir_correlated_options *options)
 {
     weir_correlated_options checked;
-    return load_options(options, &checked, NULL) ? NULL : method->engine_for(&checked);
+    return load_options(options, &checked, NULL) ? NULL : method->engine_for(method, &checked);
 }
 
 /* The chance that most of an odd number of independent copies fail. */
@@ -132,7 +132,7 @@ weir_status weir_correlated_prepare(const weir_correlated_method *method,
     weir_status status = load_options(options, &checked, error);
     if (status)
         return status;
-    const weir_correlated_engine *engine = method->engine_for(&checked);
+    const weir_correlated_engine *engine = method->engine_for(method, &checked);
     if (!engine)
         return refuse_aggregate(method, &checked, error);
 

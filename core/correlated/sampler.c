@@ -194,8 +194,10 @@ static const weir_correlated_engine engine = {
     .load = load,
 };
 
-static const weir_correlated_engine *engine_for(const weir_correlated_options *options)
+static const weir_correlated_engine *engine_for(const weir_correlated_method *asked,
+                                                const weir_correlated_options *options)
 {
+    (void)asked;
     return options->aggregate == WEIR_CORRELATED_F2 || options->aggregate == WEIR_CORRELATED_FK
                ? &engine
                : NULL;

@@ -66,14 +66,26 @@ typedef struct {
                         weir_error *error);
 } weir_correlated_engine;
 
+/* What a sweep knows of a stream before it feeds a sketch. */
+typedef struct {
+    double min, max;     /* of the values */
+    double least_weight; /* of those that are not 0, and at most 1 */
+    int64_t keys;        /* distinct; 0 unless the aggregate is FK, whose sketches they size */
+} weir_stream_outline;
+
+typedef struct weir_correlated_method weir_correlated_method;
+
 /* Its parameters are INT, REAL, BOOL or CHOICE. They are saved in their order, so a later release
  * may only append to them. Its options struct begins with `size`. */
-typedef struct {
+struct weir_correlated_method {
     weir_descriptor descriptor;
     const char *aggregates; /* in words, as in "count, sum and f2" */
     /* NULL for an aggregate that the method does not estimate. */
-    const weir_correlated_engine *(*engine_for)(const weir_correlated_options *options);
-} weir_correlated_method;
+    const weir_correlated_engine *(*engine_for)(const weir_correlated_method *asked,
+                                                const weir_correlated_options *options);
+    /* Optional. Sets those of its options that describe the stream. */
+    void (*declare_stream)(void *method_options, const weir_stream_outline *stream);
+};
 
 extern const weir_registry weir_correlated_methods;
 

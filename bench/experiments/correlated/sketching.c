@@ -44,19 +44,19 @@ static void *inform_method(const sketching *job)
     char *options = memory_new(1, descriptor->options_size + 1);
     if (descriptor->options_size)
         memcpy(options, job->method->options, descriptor->options_size);
+    if (!method_of(job->method)->declare_stream)
+        return options;
+    const threshold_truth *stream = job->stream;
+    bool sized_by_keys = job->asked->aggregate == WEIR_CORRELATED_FK;
+    method_of(job->method)
+        ->declare_stream(options,
+                         &(weir_stream_outline){stream->min, stream->max, stream->least_weight,
+                                                sized_by_keys ? (int64_t)stream->keys : 0});
     for (const weir_param *param = descriptor->params; param && param->name; param++) {
-        void *setting = options + param->offset;
-        if (config_find(job->method->node, param->name))
-            continue;
-        if (string_equal(param->name, "min"))
-            *(double *)setting = job->stream->min;
-        else if (string_equal(param->name, "max"))
-            *(double *)setting = job->stream->max;
-        else if (string_equal(param->name, "min_weight"))
-            *(double *)setting = job->stream->least_weight;
-        else if (string_equal(param->name, "max_keys") &&
-                 job->asked->aggregate == WEIR_CORRELATED_FK)
-            *(int64_t *)setting = (int64_t)job->stream->keys;
+        const config_node *stated = config_find(job->method->node, param->name);
+        failure impossible; /* it was read once already */
+        if (stated)
+            config_read(stated, param, options + param->offset, &impossible);
     }
     return options;
 }

@@ -234,8 +234,10 @@ static const weir_correlated_engine engine = {
     .load = load,
 };
 
-static const weir_correlated_engine *engine_for(const weir_correlated_options *options)
+static const weir_correlated_engine *engine_for(const weir_correlated_method *asked,
+                                                const weir_correlated_options *options)
 {
+    (void)asked;
     return options->aggregate == WEIR_CORRELATED_F0 ? &engine : NULL;
 }
 

@@ -125,8 +125,10 @@ static weir_status init(void *state, const weir_correlated_setup *setup, weir_er
     return load(state, setup, NULL, error);
 }
 
-static const weir_correlated_engine *engine_for(const weir_correlated_options *options)
+static const weir_correlated_engine *engine_for(const weir_correlated_method *asked,
+                                                const weir_correlated_options *options)
 {
+    (void)asked;
     static const weir_correlated_engine engine = {
         WEIR_REDUCTION_OPERATIONS, .state_size = sizeof(custom_reduction), .footprint = footprint,
         .init = init, .load = load};
@@ -144,7 +146,7 @@ static const weir_param params[] = {
 static const custom_options defaults = {.constants = WEIR_MULTILEVEL_OPTIONS_INIT};
 
 static const weir_correlated_method method = {
-    {"reduction", NULL, params, sizeof defaults, &defaults}, "custom", engine_for};
+    {"reduction", NULL, params, sizeof defaults, &defaults}, "custom", engine_for, NULL};
 
 static const weir_param whole_params[] = {{.name = "degree",
                                            .type = WEIR_PARAM_REAL,

@@ -35,8 +35,10 @@ static weir_status init(void *state, const weir_correlated_setup *setup, weir_er
     WEIR_REDUCTION_OPERATIONS, .state_size = sizeof(moment_reduction), .footprint = footprint,     \
                                .init = init, .load = load
 
-static const weir_correlated_engine *engine_for(const weir_correlated_options *options)
+static const weir_correlated_engine *engine_for(const weir_correlated_method *asked,
+                                                const weir_correlated_options *options)
 {
+    (void)asked;
     static const weir_correlated_engine sums = {OPERATIONS};
     static const weir_correlated_engine moments = {.takes_medians = true, OPERATIONS};
     if (options->aggregate == WEIR_CORRELATED_F0)
@@ -44,6 +46,16 @@ static const weir_correlated_engine *engine_for(const weir_correlated_options *o
     if (!weir_moment_serves(options))
         return NULL;
     return options->k == 1 ? &sums : &moments;
+}
+
+static void declare_stream(void *method_options, const weir_stream_outline *stream)
+{
+    weir_multilevel_options *options = method_options;
+    options->min = stream->min;
+    options->max = stream->max;
+    options->min_weight = stream->least_weight;
+    if (stream->keys)
+        options->max_keys = stream->keys;
 }
 
 static const weir_param params[] = {
@@ -56,7 +68,8 @@ const weir_correlated_method weir_multilevel_correlated = {
      "the published method of Tirthapura and Woodruff: levels of sketches, or of samples for F0",
      params, sizeof defaults, &defaults},
     "count, sum, f0, f2, and fk with k = 3 or 4",
-    engine_for};
+    engine_for,
+    declare_stream};
 
 weir_status weir_correlated_create_multilevel(const weir_correlated_options *options,
                                               const weir_multilevel_options *multilevel,

@@ -274,14 +274,22 @@ static weir_status merge(void *state, const void *other_state, weir_error *error
     .state_size = sizeof(weir_tree), .footprint = footprint, .init = init, .release = release,     \
     .update = update, .query = query, .merge = merge, .save = weir_tree_save, .load = load
 
-static const weir_correlated_engine *engine_for(const weir_correlated_options *options)
+static const weir_correlated_engine *engine_for(const weir_correlated_method *asked,
+                                                const weir_correlated_options *options)
 {
+    (void)asked;
     static const weir_correlated_engine sums = {.promise = WEIR_PROMISE_CERTAIN, OPERATIONS};
     static const weir_correlated_engine moments = {
         .promise = WEIR_PROMISE_PROBABLE, .takes_medians = true, OPERATIONS};
     if (!weir_moment_serves(options))
         return NULL;
     return options->k == 1 ? &sums : &moments;
+}
+
+static void declare_stream(void *method_options, const weir_stream_outline *stream)
+{
+    if (stream->keys)
+        ((weir_tree_options *)method_options)->max_keys = stream->keys;
 }
 
 static const char *const profiles[] = {"lean", "strict", NULL};
@@ -301,7 +309,8 @@ const weir_correlated_method weir_tree_correlated = {
     {"tree", "one tree of sketches over the values, holding each tuple once", params,
      sizeof defaults, &defaults},
     "count, sum, f2, and fk with k = 3 or 4",
-    engine_for};
+    engine_for,
+    declare_stream};
 
 weir_status weir_correlated_create_tree(const weir_correlated_options *options,
                                         const weir_tree_options *tree, weir_correlated **sketch,
