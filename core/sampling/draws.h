@@ -69,11 +69,6 @@ static inline uint32_t highest_low_limit(const uint32_t *limits, size_t count)
 /* The kernels of weir_trials_add, for tuples in one block. */
 typedef void trials_kernel(weir_trials *trials, const double *values, size_t count,
                            const uint32_t *limits, size_t limit_count, weir_trial_sums *sums);
-trials_kernel weir_trials_add_avx512;
-
-/* For the kernels that draw first and then add under one limit at a time. */
-typedef void masked_sum_kernel(const uint32_t *draws, const double *values, size_t count,
-                               uint32_t limit, weir_trial_sums *sums);
-masked_sum_kernel weir_masked_sum_avx2;
+trials_kernel weir_trials_add_avx2, weir_trials_add_avx512;
 
 #endif

@@ -110,26 +110,21 @@ static size_t list_kept(uint32_t *draws, const double *values, size_t count, uin
 static void draw_then_add(weir_trials *trials, const double *values, size_t count,
                           const uint32_t *limits, size_t limit_count, weir_trial_sums *sums)
 {
-    masked_sum_kernel *add = masked_sum;
-#ifdef WEIR_X86
-    if (trials->kernel == WEIR_KERNEL_AVX2)
-        add = weir_masked_sum_avx2;
-#endif
     _Alignas(64) uint32_t draws[DRAWN_AT_ONCE * WEIR_TRIAL_GROUP];
     double listed_values[DRAWN_AT_ONCE];
     uint32_t list_limit = highest_low_limit(limits, limit_count);
     for (size_t done = 0; done < count; done += DRAWN_AT_ONCE) {
         size_t drawn = count - done < DRAWN_AT_ONCE ? count - done : DRAWN_AT_ONCE;
-        draw_lanes_on[trials->kernel](trials, drawn, draws);
+        draw_lanes_portable(trials, drawn, draws);
         for (size_t i = 0; i < limit_count; i++)
             if (limits[i] > LOW_LIMIT || list_limit == 0)
-                add(draws, values + done, drawn, limits[i], &sums[i]);
+                masked_sum(draws, values + done, drawn, limits[i], &sums[i]);
         if (list_limit == 0)
             continue;
         size_t listed = list_kept(draws, values + done, drawn, list_limit, listed_values);
         for (size_t i = 0; i < limit_count; i++)
             if (limits[i] <= LOW_LIMIT)
-                add(draws, listed_values, listed, limits[i], &sums[i]);
+                masked_sum(draws, listed_values, listed, limits[i], &sums[i]);
     }
 }
 
@@ -138,8 +133,8 @@ void weir_trials_add(weir_trials *trials, const double *values, size_t count,
 {
     trials_kernel *add = draw_then_add;
 #ifdef WEIR_X86
-    if (trials->kernel == WEIR_KERNEL_AVX512)
-        add = weir_trials_add_avx512;
+    if (trials->kernel != WEIR_KERNEL_PORTABLE)
+        add = trials->kernel == WEIR_KERNEL_AVX2 ? weir_trials_add_avx2 : weir_trials_add_avx512;
 #endif
     for (size_t done = 0; done < count;) {
         size_t span = claim_span(trials, count - done);
