@@ -3,18 +3,25 @@
 
 #include <math.h>
 
+_Static_assert(offsetof(weir_evidence, unshifted_variance) ==
+                   offsetof(weir_evidence, arrays[WEIR_EVIDENCE_ARRAYS - 1]),
+               "every array has a name");
+
 weir_evidence weir_evidence_on(double *block, weir_form form, size_t count, weir_kernel kernel)
 {
-    return (weir_evidence){.form = form,
-                           .count = count,
-                           .kernel = kernel,
-                           .estimate = block,
-                           .variance = block + count,
-                           .rate = block + 2 * count,
-                           .sampled = block + 3 * count,
-                           .sum = block + 4 * count,
-                           .unit_variance = block + 5 * count,
-                           .total_squares = block + 6 * count};
+    weir_evidence evidence = {.form = form, .count = count, .kernel = kernel, .start = NAN};
+    for (size_t array = 0; array < WEIR_EVIDENCE_ARRAYS; array++)
+        evidence.arrays[array] = block + array * count;
+    return evidence;
+}
+
+weir_evidence weir_evidence_slice(const weir_evidence *evidence, size_t first, size_t count)
+{
+    weir_evidence slice = *evidence;
+    slice.count = count;
+    for (size_t array = 0; array < WEIR_EVIDENCE_ARRAYS; array++)
+        slice.arrays[array] += first;
+    return slice;
 }
 
 static void follow_lane(const weir_query *query, const weir_evidence *evidence, size_t lane,
@@ -22,7 +29,7 @@ static void follow_lane(const weir_query *query, const weir_evidence *evidence, 
 {
     size_t outputs = query->shape.outputs, lanes = evidence->count / outputs;
     for (size_t array = 0; array < WEIR_EVIDENCE_ARRAYS; array++) {
-        double *series = evidence->estimate + array * evidence->count + lane;
+        double *series = evidence->arrays[array] + lane;
         for (size_t output = 0; output < outputs; output++)
             values[output] = series[output * lanes];
         if (array == 0)

@@ -159,6 +159,15 @@ weir_status weir_query_create_kmeans(const weir_kmeans_options *options, weir_qu
     return weir_query_create(&weir_kmeans_aggregate, options, query, error);
 }
 
+/* Distances are magnified as the centres were, unless the tuple is too large for that. */
+static size_t nearest_centre(const weir_latest *latest, const double *tuple)
+{
+    size_t columns = latest->shape.columns, k = latest->shape.outputs / columns;
+    size_t nearest =
+        weir_nearest_centre(latest->estimates, k, columns, tuple, latest->magnification);
+    return nearest < k ? nearest : weir_nearest_centre(latest->estimates, k, columns, tuple, 1);
+}
+
 weir_status weir_kmeans_assign(const weir_method *method, const double *values, size_t count,
                                size_t *centres, weir_error *error)
 {
@@ -177,7 +186,7 @@ weir_status weir_kmeans_assign(const weir_method *method, const double *values, 
                              "kmeans: tuple %zu has the value %g; it must be at most %g in size",
                              i / columns, values[i], WEIR_VALUE_MAX);
     for (size_t i = 0; i < count; i++) {
-        centres[i] = weir_nearest_centre(latest.estimates, k, columns, values + i * columns);
+        centres[i] = nearest_centre(&latest, values + i * columns);
         if (centres[i] == k)
             return WEIR_FAIL(error, WEIR_ERROR_STATE, "kmeans: the last answer has no centre");
     }

@@ -41,6 +41,7 @@ static inline void weir_location_store(const weir_evidence *evidence, size_t ser
     evidence->sampled[series] = sampled;
     evidence->unit_variance[series] = unit_variance;
     evidence->sum[series] = evidence->total_squares[series] = 0;
+    evidence->tie_low[series] = evidence->tie_high[series] = NAN;
 }
 
 #endif

@@ -5,6 +5,7 @@
  * Its tuples are categories, not values, so table.def does not list it. */
 #include <weir/naive_bayes.h>
 
+#include "aggregates/totals.h"
 #include "base/error.h"
 #include "internal/method.h"
 
@@ -50,19 +51,18 @@ static weir_status shape(const void *options, weir_shape *found, weir_error *err
     return WEIR_OK;
 }
 
-static weir_status check_rows(const layout *sizes, const double *rows, size_t count, size_t columns,
-                              weir_error *error)
+static weir_status check_row(const layout *sizes, const double *values, size_t row, size_t columns,
+                             weir_error *error)
 {
-    for (size_t row = 0; row < count; row++)
-        for (size_t column = 0; column < columns; column++) {
-            double value = rows[row * columns + column];
-            size_t limit = column < sizes->features ? sizes->categories : sizes->classes;
-            if (!(value >= 0 && value < (double)limit) || value != (double)(size_t)value)
-                return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT,
-                                 "naive_bayes: column %zu of row %zu is %.10g; it must be a whole "
-                                 "number from 0 to %zu",
-                                 column, row, value, limit - 1);
-        }
+    for (size_t column = 0; column < columns; column++) {
+        double value = values[column];
+        size_t limit = column < sizes->features ? sizes->categories : sizes->classes;
+        if (!(value >= 0 && value < (double)limit) || value != (double)(size_t)value)
+            return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT,
+                             "naive_bayes: column %zu of row %zu is %.10g; it must be a whole "
+                             "number from 0 to %zu",
+                             column, row, value, limit - 1);
+    }
     return WEIR_OK;
 }
 
@@ -73,33 +73,49 @@ static void count_one(double *cells, double weight)
     cells[VARIANCE] += weight * (weight - 1);
 }
 
-static weir_status tally(const void *options, double rate, const double *tuples, size_t count,
-                         double *cells, weir_error *error)
+static weir_status tally(const void *options, const weir_kept *kept, double *cells,
+                         weir_error *error)
 {
     layout sizes = layout_of(options);
-    weir_status status = check_rows(&sizes, tuples, count, sizes.features + 1, error);
-    double weight = 1 / rate;
-    for (size_t i = 0; i < count && !status; i++, tuples += sizes.features + 1) {
-        double *own = cells + CELLS_PER_OUTPUT * sizes.per_class * (size_t)tuples[sizes.features];
+    weir_status status = WEIR_OK;
+    for (size_t i = 0; i < kept->count && !status; i++)
+        if (weir_kept_passes(kept, i))
+            status =
+                check_row(&sizes, kept->tuples + i * kept->columns, i, sizes.features + 1, error);
+    for (size_t i = 0; i < kept->count && !status; i++) {
+        if (!weir_kept_passes(kept, i))
+            continue;
+        const double *tuple = kept->tuples + i * kept->columns;
+        double weight = 1 / weir_kept_chance(kept, i);
+        double *own = cells + CELLS_PER_OUTPUT * sizes.per_class * (size_t)tuple[sizes.features];
         count_one(own, weight);
         for (size_t feature = 0; feature < sizes.features; feature++)
-            count_one(own + CELLS_PER_OUTPUT * output_of(&sizes, feature, (size_t)tuples[feature]),
+            count_one(own + CELLS_PER_OUTPUT * output_of(&sizes, feature, (size_t)tuple[feature]),
                       weight);
     }
     return status;
 }
 
+/* An output is a COUNT behind a filter that passes the tuples of its cell. */
 static weir_status observe(const void *options, const weir_sample *sample, weir_heap *scratch,
                            const weir_evidence *evidence, weir_error *error)
 {
     (void)options, (void)scratch, (void)error;
+    double sums[WEIR_SUM_COUNT];
+    memcpy(sums, sample->sums, sizeof sums);
+    weir_sample one = *sample;
+    one.sums = sums;
+    one.basis.filtered = true;
+    one.basis.stratified = false;
+    one.basis.origin = 0;
     for (size_t output = 0; output < evidence->count; output++) {
         const double *cells = sample->cells + CELLS_PER_OUTPUT * output;
-        evidence->estimate[output] = evidence->total_squares[output] = cells[TUPLES];
-        evidence->sampled[output] = evidence->sum[output] = cells[SAMPLED];
-        evidence->variance[output] = cells[VARIANCE];
-        evidence->rate[output] = weir_effective_rate(sample->rates, cells[SAMPLED], cells[TUPLES]);
-        evidence->unit_variance[output] = 0;
+        sums[WEIR_SUM_SAMPLED] = sums[WEIR_SUM_VALUES] = sums[WEIR_SUM_SQUARES] = cells[SAMPLED];
+        sums[WEIR_SUM_TUPLES] = sums[WEIR_SUM_TOTAL] = sums[WEIR_SUM_TOTAL_SQUARES] = cells[TUPLES];
+        sums[WEIR_SUM_VARIANCE] = sums[WEIR_SUM_COVARIANCE] = sums[WEIR_SUM_TUPLES_VARIANCE] =
+            cells[VARIANCE];
+        weir_evidence own = weir_evidence_slice(evidence, output, 1);
+        weir_totals_observe(&one, &own);
     }
     return WEIR_OK;
 }
@@ -237,8 +253,11 @@ weir_status weir_naive_bayes_classify(const weir_naive_bayes *model, const doubl
         WEIR_REQUIRE(rows);
         WEIR_REQUIRE(classes);
     }
-    weir_status status = check_rows(&model->sizes, rows, count, model->sizes.features, error);
+    size_t features = model->sizes.features;
+    weir_status status = WEIR_OK;
     for (size_t row = 0; row < count && !status; row++)
-        classes[row] = classify(model, rows + row * model->sizes.features);
+        status = check_row(&model->sizes, rows + row * features, row, features, error);
+    for (size_t row = 0; row < count && !status; row++)
+        classes[row] = classify(model, rows + row * features);
     return status;
 }

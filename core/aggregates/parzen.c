@@ -35,16 +35,22 @@ WEIR_INLINE const float *fading(size_t left)
     return factors + FLOATS_AT_ONCE - (left < FLOATS_AT_ONCE ? left : FLOATS_AT_ONCE);
 }
 
-WEIR_INLINE double quantile(const weir_sorted_sample *sample, const double *weights, double total,
-                            double level)
+WEIR_INLINE size_t rank_of(const weir_sorted_sample *sample, const double *weights, double total,
+                           double level)
 {
     if (!weights)
-        return sample->values[weir_quantile_index(sample->count, level)];
+        return weir_quantile_index(sample->count, level);
     double below = total * level * WEIR_LEVEL_NUDGE;
     size_t rank = 0;
     while (rank + 1 < sample->count && (below -= weights[rank]) >= 0)
         rank++;
-    return sample->values[rank];
+    return rank;
+}
+
+WEIR_INLINE double quantile(const weir_sorted_sample *sample, const double *weights, double total,
+                            double level)
+{
+    return sample->values[rank_of(sample, weights, total, level)];
 }
 
 WEIR_INLINE double deviation(const weir_sorted_sample *sample, const double *weights, double total)
@@ -105,6 +111,23 @@ WEIR_INLINE double sparsity(const weir_sorted_sample *sample, const double *weig
     return ROOT_TWO_PI * width * (weights ? 1 : total) / heights;
 }
 
+/* Tied values have no density, but ranks need none: the number of sampled values `below` the
+ * window's quantile is about normal, and 95% of the time within 1.96 deviations of its mean. */
+WEIR_INLINE void find_ties(const weir_sorted_sample *sample, double below, double level,
+                           const weir_evidence *evidence, size_t series)
+{
+    double count = (double)sample->count;
+    double reach = 1.96 * sqrt(count * level * (1 - level) * (1 - evidence->rate[series]));
+    size_t first = (size_t)weir_larger(below - reach - 1, 0);
+    size_t last = (size_t)weir_smaller(ceil(below + reach), count - 1), ties = 0;
+    for (size_t rank = first; rank < last; rank++)
+        ties += sample->values[rank] == sample->values[rank + 1];
+    if (ties > 0) {
+        evidence->tie_low[series] = sample->values[first];
+        evidence->tie_high[series] = sample->values[last];
+    }
+}
+
 WEIR_INLINE void observe_with(const weir_sorted_sample *sample, const double *weights,
                               const double *levels, size_t outputs, const weir_evidence *evidence,
                               size_t lane)
@@ -122,8 +145,13 @@ WEIR_INLINE void observe_with(const weir_sorted_sample *sample, const double *we
         /* Eq. 4 would call a least or greatest value certain. */
         if (level == 0 || level == 1)
             level = 1 / (count + 1);
-        weir_location_store(evidence, output * (evidence->count / outputs) + lane, sample->rates,
-                            support, estimate, level * (1 - level) * gap * gap);
+        size_t series = output * (evidence->count / outputs) + lane;
+        weir_location_store(evidence, series, sample->rates, support, estimate,
+                            level * (1 - level) * gap * gap);
+        if (!evidence->brief && count > 1)
+            find_ties(sample,
+                      weights ? (double)rank_of(sample, weights, total, level) : count * level,
+                      level, evidence, series);
     }
 }
 

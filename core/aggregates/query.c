@@ -32,7 +32,8 @@ weir_status weir_query_create(const weir_aggregate *aggregate, const void *optio
     weir_query *self = weir_heap_new(&heap, 1, query_bytes(aggregate));
     if (!self)
         return WEIR_FAIL_MEMORY(error);
-    *self = (weir_query){heap, aggregate, {.columns = 1, .outputs = 1}, self + 1};
+    *self = (weir_query){
+        heap, aggregate, {.columns = 1, .outputs = 1}, self + 1, aggregate->keeps_tuples};
     weir_status status = weir_options_load(&aggregate->descriptor, options, self->options, error);
     if (!status && aggregate->shape)
         status = aggregate->shape(self->options, &self->shape, error);
@@ -85,7 +86,8 @@ weir_output_name weir_query_output_name(const weir_query *query, size_t output)
 bool weir_query_equals(const weir_query *one, const weir_query *other)
 {
     const weir_aggregate *aggregate = one->aggregate;
-    if (aggregate != other->aggregate || one->shape.outputs != other->shape.outputs)
+    if (aggregate != other->aggregate || one->shape.outputs != other->shape.outputs ||
+        one->keeps_tuples != other->keeps_tuples)
         return false;
     if (!aggregate->quantile_level) {
         size_t first = sizeof(weir_query_options);

@@ -1,20 +1,13 @@
+/* A summary's memory, merging, and the way from its sums to evidence. adding.c fills it. */
 #include "aggregates/summary.h"
 
+#include "aggregates/totals.h"
 #include "base/error.h"
-#include "internal/lanes.h"
-#include "internal/sampling.h"
 
+#include <math.h>
 #include <string.h>
 
 static const weir_rate_range no_rates = {INFINITY, 0};
-
-weir_status weir_rate_check(double rate, weir_error *error)
-{
-    if (rate > 0 && rate <= 1)
-        return WEIR_OK;
-    return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT,
-                     "the rate is %.10g; it must be above 0 and at most 1", rate);
-}
 
 /* The query's options follow the cells. */
 static size_t summary_bytes(const weir_query *query)
@@ -26,11 +19,6 @@ static size_t summary_bytes(const weir_query *query)
 static size_t kept_tuple_bytes(const weir_summary *self)
 {
     return (self->query.shape.columns + 1) * sizeof(double);
-}
-
-static double *weights_of(const weir_summary *self, kept_tuples kept)
-{
-    return kept.values + kept.capacity * self->query.shape.columns;
 }
 
 weir_summary *weir_summary_new(const weir_query *query, const weir_allocator *allocator,
@@ -45,7 +33,7 @@ weir_summary *weir_summary_new(const weir_query *query, const weir_allocator *al
     self->query.options = memcpy(self->cells + weir_summary_width(self), query->options,
                                  query->aggregate->descriptor.options_size);
     self->panes = panes;
-    self->rates = no_rates;
+    weir_summary_reset(self);
     return self;
 }
 
@@ -72,8 +60,8 @@ void weir_summary_reset(weir_summary *summary)
     if (!summary)
         return;
     memset(summary->cells, 0, weir_summary_width(summary) * sizeof(double));
-    memset(summary->run, 0, sizeof summary->run);
-    summary->run_rate = 0;
+    summary->run = (weir_run){0};
+    summary->basis = (weir_basis){.complete = true};
     summary->rates = no_rates;
     summary->kept.count = 0;
 }
@@ -82,56 +70,41 @@ uint64_t weir_summary_sampled(const weir_summary *summary)
 {
     if (!summary)
         return 0;
-    return (uint64_t)(summary->cells[WEIR_SUM_SAMPLED] + summary->run[WEIR_SUM_SAMPLED]);
+    return (uint64_t)(summary->cells[WEIR_SUM_SAMPLED] + summary->run.sampled);
 }
 
-WEIR_INLINE void scale_lanes(double *sums, size_t lanes, double rate)
+const weir_query *weir_summary_query(const weir_summary *summary)
 {
-    double odds = (1 - rate) / rate;
-    WEIR_EACH_LANE(lane, lanes) {
-        double *sum = sums + lane;
-        double tuples = sum[WEIR_SUM_SAMPLED * lanes] / rate;
-        double total = sum[WEIR_SUM_VALUES * lanes] / rate;
-        double total_squares = sum[WEIR_SUM_SQUARES * lanes] / rate;
-        sum[WEIR_SUM_TUPLES * lanes] = tuples;
-        sum[WEIR_SUM_TOTAL * lanes] = total;
-        sum[WEIR_SUM_TOTAL_SQUARES * lanes] = total_squares;
-        sum[WEIR_SUM_VARIANCE * lanes] = total_squares * odds;
-        sum[WEIR_SUM_COVARIANCE * lanes] = total * odds;
-        sum[WEIR_SUM_TUPLES_VARIANCE * lanes] = tuples * odds;
-    }
-}
-WEIR_KERNEL_CLONES(scale_lanes, (double *sums, size_t lanes, double rate), (sums, lanes, rate))
-
-void weir_sums_scale(double *sums, size_t lanes, double rate, weir_kernel kernel)
-{
-    scale_lanes_on[kernel](sums, lanes, rate);
+    return &summary->query;
 }
 
-/* Adds the run of `self` to `sums`, and returns `rates` widened by its rate. */
-static weir_rate_range add_run(const weir_summary *self, double *sums, weir_rate_range rates)
+/* Adds the run of `self` to `sums`, and returns the rates of both. */
+static weir_rate_range add_run(const weir_summary *self, double *sums)
 {
-    if (self->run_rate == 0)
-        return rates;
-    double run[WEIR_SUM_COUNT];
-    memcpy(run, self->run, sizeof self->run);
-    scale_lanes(run, 1, self->run_rate);
-    for (size_t sum = 0; sum < WEIR_SUM_COUNT; sum++)
-        sums[sum] += run[sum];
-    return weir_rate_range_join(rates, (weir_rate_range){self->run_rate, self->run_rate});
+    const weir_run *run = &self->run;
+    if (run->rate == 0)
+        return self->rates;
+    double own[WEIR_SUM_SHIFTED_VARIANCE + 1] = {[WEIR_SUM_SAMPLED] = run->sampled,
+                                                 [WEIR_SUM_VALUES] = run->values,
+                                                 [WEIR_SUM_SQUARES] = run->squares,
+                                                 [WEIR_SUM_SHIFTED_SQUARES] = run->shifted_squares};
+    weir_sums_complete(own, 1, (weir_pane){run->rate, NAN, self->basis.origin},
+                       WEIR_KERNEL_PORTABLE);
+    for (size_t sum = 0; sum <= WEIR_SUM_SHIFTED_VARIANCE; sum++)
+        sums[sum] += own[sum];
+    double kept = run->sampled + run->failed, odds = (1 - run->rate) / run->rate;
+    sums[WEIR_SUM_KEPT] += kept;
+    sums[WEIR_SUM_UNCERTAIN] += run->rate < 1 ? kept : 0;
+    sums[WEIR_SUM_DROP_CHANCES] += kept * (1 - run->rate);
+    sums[WEIR_SUM_ODDS] += kept * odds;
+    sums[WEIR_SUM_ODDS_SQUARES] += kept * odds * odds;
+    return weir_rate_range_join(self->rates, (weir_rate_range){run->rate, run->rate});
 }
 
-static weir_rate_range total_cells(const weir_summary *self, double idle_rate, double *cells,
-                                   size_t width)
+void weir_summary_begin_run(weir_summary *summary, double rate)
 {
-    memcpy(cells, self->cells, width * sizeof(double));
-    weir_rate_range rates = add_run(self, cells, self->rates);
-    return rates.most > 0 ? rates : (weir_rate_range){idle_rate, idle_rate};
-}
-
-weir_rate_range weir_summary_total(const weir_summary *summary, double idle_rate, double *cells)
-{
-    return total_cells(summary, idle_rate, cells, weir_summary_width(summary));
+    summary->rates = add_run(summary, summary->cells);
+    summary->run = (weir_run){.rate = rate};
 }
 
 static void copy_tuples(const weir_summary *self, kept_tuples to, kept_tuples from, size_t first)
@@ -141,30 +114,30 @@ static void copy_tuples(const weir_summary *self, kept_tuples to, kept_tuples fr
         return;
     memmove(to.values + to.count * columns, from.values + first * columns,
             count * columns * sizeof(double));
-    memmove(weights_of(self, to) + to.count, weights_of(self, from) + first,
+    memmove(weir_summary_weights(self, to) + to.count, weir_summary_weights(self, from) + first,
             count * sizeof(double));
 }
 
-static bool reserve_tuples(weir_summary *self, size_t needed)
+bool weir_summary_reserve(weir_summary *summary, size_t needed)
 {
-    kept_tuples old = self->kept;
+    kept_tuples old = summary->kept;
     if (needed <= old.capacity)
         return true;
     size_t grown = old.capacity + old.capacity / 2;
     kept_tuples moved = {.capacity = needed > grown ? needed : grown};
-    moved.values = weir_heap_take(&self->query.heap, moved.capacity, kept_tuple_bytes(self));
+    moved.values = weir_heap_take(&summary->query.heap, moved.capacity, kept_tuple_bytes(summary));
     if (!moved.values)
         return false;
-    copy_tuples(self, moved, old, 0);
+    copy_tuples(summary, moved, old, 0);
     moved.count = old.count;
-    weir_heap_free(&self->query.heap, old.values, old.capacity, kept_tuple_bytes(self));
-    self->kept = moved;
+    weir_heap_free(&summary->query.heap, old.values, old.capacity, kept_tuple_bytes(summary));
+    summary->kept = moved;
     return true;
 }
 
 bool weir_summary_slide_tuples(weir_summary *summary, size_t dropped, const weir_summary *other)
 {
-    if (!reserve_tuples(summary, summary->kept.count - dropped + other->kept.count))
+    if (!weir_summary_reserve(summary, summary->kept.count - dropped + other->kept.count))
         return false;
     kept_tuples *kept = &summary->kept;
     if (dropped > 0)
@@ -175,71 +148,27 @@ bool weir_summary_slide_tuples(weir_summary *summary, size_t dropped, const weir
     return true;
 }
 
-static weir_status check_values(const double *values, size_t count, weir_error *error)
+/* In the summary's own magnification. */
+static weir_sample sample_of(const weir_summary *self, double *sums)
 {
-    for (size_t i = 0; i < count; i++)
-        if (!(fabs(values[i]) <= WEIR_VALUE_MAX))
-            return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT,
-                             "a value is %.10g; it must be from %g to %g", values[i],
-                             -WEIR_VALUE_MAX, WEIR_VALUE_MAX);
-    return WEIR_OK;
+    memcpy(sums, self->cells, WEIR_SUM_COUNT * sizeof(double));
+    weir_rate_range rates = add_run(self, sums);
+    kept_tuples kept = self->kept;
+    return (weir_sample){.lanes = 1,
+                         .sums = sums,
+                         .rates = rates.most > 0 ? rates : (weir_rate_range){1, 1},
+                         .basis = self->basis,
+                         .cells = self->cells + WEIR_SUM_COUNT,
+                         .count = kept.count,
+                         .tuples = kept.values,
+                         .weights = kept.values ? weir_summary_weights(self, kept) : NULL};
 }
 
-static void extend_run(weir_summary *self, double rate, const double *values, size_t count)
+/* A run's sums cannot follow the cells to another origin or magnification. */
+static bool merging_moves_the_run(const weir_basis *own, const weir_basis *other)
 {
-    if (rate != self->run_rate) {
-        self->rates = add_run(self, self->cells, self->rates);
-        memset(self->run, 0, sizeof self->run);
-        self->run_rate = rate;
-    }
-    size_t columns = self->query.shape.columns;
-    double sum = self->run[WEIR_SUM_VALUES], squares = self->run[WEIR_SUM_SQUARES];
-    if (columns == 0) {
-        sum += (double)count;
-        squares = sum;
-    }
-    for (size_t at = 0; at < count * columns; at += columns) {
-        sum += values[at];
-        squares += values[at] * values[at];
-    }
-    self->run[WEIR_SUM_SAMPLED] += (double)count;
-    self->run[WEIR_SUM_VALUES] = sum;
-    self->run[WEIR_SUM_SQUARES] = squares;
-}
-
-static void keep_tuples(weir_summary *self, double rate, const double *values, size_t count)
-{
-    size_t columns = self->query.shape.columns;
-    kept_tuples *kept = &self->kept;
-    memcpy(kept->values + kept->count * columns, values, count * columns * sizeof(double));
-    double *weights = weights_of(self, *kept) + kept->count;
-    for (size_t tuple = 0; tuple < count; tuple++)
-        weights[tuple] = 1 / rate;
-    kept->count += count;
-}
-
-weir_status weir_summary_add(weir_summary *summary, double rate, const double *values, size_t count,
-                             weir_error *error)
-{
-    WEIR_REQUIRE(summary);
-    if (count > 0 && summary->query.shape.columns > 0)
-        WEIR_REQUIRE(values);
-    const weir_query *query = &summary->query;
-    bool keeps = query->aggregate->keeps_tuples && count > 0;
-    weir_status status = weir_rate_check(rate, error);
-    if (!status)
-        status = check_values(values, count * query->shape.columns, error);
-    if (!status && keeps && !reserve_tuples(summary, summary->kept.count + count))
-        status = WEIR_FAIL_MEMORY(error);
-    if (!status && query->aggregate->tally)
-        status = query->aggregate->tally(query->options, rate, values, count,
-                                         summary->cells + WEIR_SUM_COUNT, error);
-    if (status)
-        return status;
-    extend_run(summary, rate, values, count);
-    if (keeps)
-        keep_tuples(summary, rate, values, count);
-    return WEIR_OK;
+    return (own->origin == 0 && other->origin != 0) ||
+           weir_magnification_for(own->largest) != weir_magnification_for(other->largest);
 }
 
 weir_status weir_summary_merge(weir_summary *summary, const weir_summary *other, weir_error *error)
@@ -252,32 +181,67 @@ weir_status weir_summary_merge(weir_summary *summary, const weir_summary *other,
         return WEIR_FAIL(error, WEIR_ERROR_MISMATCH, "the summaries are of different queries");
     if (!weir_summary_slide_tuples(summary, 0, other))
         return WEIR_FAIL_MEMORY(error);
-    for (size_t cell = 0; cell < weir_summary_width(summary); cell++)
+    if (merging_moves_the_run(&summary->basis, &other->basis))
+        weir_summary_begin_run(summary, summary->run.rate);
+    double sums[WEIR_SUM_COUNT];
+    memcpy(sums, other->cells, sizeof sums);
+    summary->rates = weir_rate_range_join(summary->rates, add_run(other, sums));
+    weir_basis basis = other->basis;
+    weir_sums_add(summary->cells, &summary->basis, sums, &basis, 1, WEIR_SUM_COUNT);
+    for (size_t cell = WEIR_SUM_COUNT; cell < weir_summary_width(summary); cell++)
         summary->cells[cell] += other->cells[cell];
-    summary->rates =
-        add_run(other, summary->cells, weir_rate_range_join(summary->rates, other->rates));
     if (other->panes > summary->panes)
         summary->panes = other->panes;
     return WEIR_OK;
 }
 
+static weir_sample sample_at(const weir_summary *self, double magnification, double *sums)
+{
+    weir_sample sample = sample_of(self, sums);
+    weir_sums_magnify(sums, &sample.basis,
+                      magnification / weir_magnification_for(sample.basis.largest));
+    return sample;
+}
+
 weir_sample weir_summary_sample(const weir_summary *summary, double *sums)
 {
-    kept_tuples kept = summary->kept;
-    return (weir_sample){.lanes = 1,
-                         .sums = sums,
-                         .rates = total_cells(summary, 1, sums, WEIR_SUM_COUNT),
-                         .cells = summary->cells + WEIR_SUM_COUNT,
-                         .count = kept.count,
-                         .tuples = kept.values,
-                         .weights = kept.values ? weights_of(summary, kept) : NULL};
+    return sample_at(summary, 1, sums);
+}
+
+weir_status weir_summary_observe_at(const weir_summary *summary, double magnification,
+                                    weir_heap *scratch, const weir_evidence *evidence,
+                                    weir_error *error)
+{
+    const weir_query *query = &summary->query;
+    double sums[WEIR_SUM_COUNT], *magnified = NULL;
+    weir_sample sample = sample_at(summary, magnification, sums);
+    size_t values = sample.count * query->shape.columns;
+    if (magnification != 1 && values > 0) {
+        magnified = weir_heap_take(scratch, values, sizeof *magnified);
+        if (!magnified)
+            return WEIR_FAIL_MEMORY(error);
+        for (size_t i = 0; i < values; i++)
+            magnified[i] = sample.tuples[i] * magnification;
+        sample.tuples = magnified;
+    }
+    for (size_t series = 0; series < evidence->count; series++)
+        evidence->arrived[series] = sample.basis.arrived;
+    weir_status status =
+        query->aggregate->observe(query->options, &sample, scratch, evidence, error);
+    weir_heap_free(scratch, magnified, values, sizeof *magnified);
+    return status;
 }
 
 weir_status weir_summary_observe(const weir_summary *summary, weir_heap *scratch,
                                  const weir_evidence *evidence, weir_error *error)
 {
-    double sums[WEIR_SUM_COUNT];
-    weir_sample sample = weir_summary_sample(summary, sums);
-    const weir_query *query = &summary->query;
-    return query->aggregate->observe(query->options, &sample, scratch, evidence, error);
+    return weir_summary_observe_at(summary, 1, scratch, evidence, error);
+}
+
+weir_status weir_summary_observe_magnified(const weir_summary *summary, weir_heap *scratch,
+                                           const weir_evidence *evidence, double *magnification,
+                                           weir_error *error)
+{
+    *magnification = weir_magnification_for(summary->basis.largest);
+    return weir_summary_observe_at(summary, *magnification, scratch, evidence, error);
 }

@@ -9,10 +9,10 @@
 
 #include "internal/descriptor.h"
 #include "internal/heap.h"
-#include "internal/kernel.h"
+#include "internal/sums.h"
 
 #include <string.h>
-#include <weir/query.h>
+#include <weir/window.h>
 
 typedef enum {
     WEIR_FORM_COUNT, /* a number of tuples */
@@ -22,6 +22,10 @@ typedef enum {
     WEIR_FORM_LOCATION /* anything else whose variance falls as 1 / sampled, such as a centre */
 } weir_form;
 
+enum {
+    WEIR_EVIDENCE_ARRAYS = 27
+};
+
 /* What one window's samples say, as an array per quantity. A *lane* is one sample of the window:
  * the streaming API has one, a sweep one for each trial. A *series* is one output in one lane, at
  * index output * lanes + lane. Series are independent. */
@@ -29,68 +33,66 @@ typedef struct {
     weir_form form;
     size_t count; /* of series */
     weir_kernel kernel;
-    double *estimate; /* the raw answer; NaN if there is none */
-    double *variance; /* of its error: 0 at rate 1; infinite if the sample cannot tell */
-    double *rate;     /* where rates differ: sampled over the estimated number of tuples */
-    double *sampled;  /* the tuples behind this output */
-    double *sum;      /* of their values, unscaled. Not for a quantile or location. */
-    /* At one rate, variance = (1 - rate) * unit_variance / sampled for a mean, quantile or
-     * location. For a total, the sample variance of the values. 0 for a count, and when sampled
-     * < 2. */
-    double *unit_variance;
-    double *total_squares; /* estimates the sum of v^2 over the window. For counts and totals. */
+    bool brief; /* nobody reads the arrays after `arrived`, so they need not be filled */
+
+    /* For methods. Whoever gives them the evidence sets these. */
+    int64_t index;              /* of the window, from 0 */
+    double start;               /* its time in seconds; NaN if unknown */
+    const weir_sample *samples; /* one for each lane, if the method needs them */
+
+    union {
+        double *arrays[WEIR_EVIDENCE_ARRAYS];
+        struct {
+            double *estimate; /* the raw answer; NaN if there is none */
+            /* Of its error, by the shedder's model: 0 at rate 1; infinite if the sample cannot
+             * tell. */
+            double *variance;
+            double *rate;    /* where rates differ: sampled over the estimated number of tuples */
+            double *sampled; /* the tuples behind this output */
+            double *sum;     /* of their values, unscaled. Not for a quantile or location. */
+            /* At one rate, variance = (1 - rate) * unit_variance / sampled for a mean, quantile or
+             * location. For a total, the sample variance of the values. 0 for a count, and when
+             * sampled < 2. */
+            double *unit_variance;
+            double *total_squares; /* estimates the window's sum of v^2. For counts and totals. */
+            double *arrived;       /* tuples, kept or not, before any filter; NaN if uncounted */
+
+            /* For a quantile whose likely values include a tie: the least and greatest of those.
+             * Otherwise NaN. */
+            double *tie_low, *tie_high;
+
+            /* The rest is what a count, total or mean knows of the dropped tuples (dropped.c). */
+
+            /* The sample at one rate that would say as much about those that pass the filter. */
+            double *proxy_rate, *proxy_sampled, *proxy_mean, *proxy_variance;
+            /* The shedder's totals; NaN if it did not count. Sizes are 1 unless it has its own and
+             * they serve the query. */
+            double *dropped, *dropped_sizes, *dropped_squares;
+            double *kept_sizes;
+            /* The last two totals as the sample of a paced shedder implies them, and the variance
+             * of the number that it keeps. NaN for any other shedder. */
+            double *implied_sizes, *implied_squares, *count_variance;
+            /* The share of the dropped sizes that passes the filter, as if from a sample of so many
+             * tuples: of infinitely many if there is no filter. */
+            double *share, *share_sampled;
+            /* The *yield* of a tuple that passes is its value over its size. */
+            double *yield, *yield_sampled, *yield_variance;
+            /* unit_variance as release 1.0 has it, which cancels far from 0. */
+            double *unshifted_variance;
+        };
+    };
 } weir_evidence;
 
+static inline bool weir_form_adds_up(weir_form form)
+{
+    return form == WEIR_FORM_COUNT || form == WEIR_FORM_TOTAL || form == WEIR_FORM_MEAN;
+}
+
+/* Some of its series. The arrays are then no longer one block. */
+weir_evidence weir_evidence_slice(const weir_evidence *evidence, size_t first, size_t count);
+
 /* The arrays are one block, which begins at `estimate`. */
-enum {
-    WEIR_EVIDENCE_ARRAYS = 7
-};
 weir_evidence weir_evidence_on(double *block, weir_form form, size_t count, weir_kernel kernel);
-
-/* The sums that every summary keeps, over its sampled values v and their rates p; v is the first
- * column, or 1 if there is none. All merge by addition. Sum s of a lane is sums[s * lanes + lane].
- */
-enum {
-    WEIR_SUM_SAMPLED,         /* 1 */
-    WEIR_SUM_VALUES,          /* v */
-    WEIR_SUM_SQUARES,         /* v^2 */
-    WEIR_SUM_TUPLES,          /* 1 / p */
-    WEIR_SUM_TOTAL,           /* v / p */
-    WEIR_SUM_TOTAL_SQUARES,   /* v^2 / p */
-    WEIR_SUM_VARIANCE,        /* v^2 (1 - p) / p^2 */
-    WEIR_SUM_COVARIANCE,      /* v (1 - p) / p^2 */
-    WEIR_SUM_TUPLES_VARIANCE, /* (1 - p) / p^2 */
-    WEIR_SUM_COUNT
-};
-
-/* The rates at which a window's stretches were sampled. */
-typedef struct {
-    double least, most;
-} weir_rate_range;
-
-static inline weir_rate_range weir_rate_range_join(weir_rate_range one, weir_rate_range other)
-{
-    return (weir_rate_range){one.least < other.least ? one.least : other.least,
-                             one.most > other.most ? one.most : other.most};
-}
-
-/* The samples of one window. An aggregate with cells or tuples gets one lane at a time. */
-typedef struct {
-    size_t lanes;
-    const double *sums;
-    weir_rate_range rates;
-    const double *cells;   /* its own, if it has `tally` */
-    size_t count;          /* of `tuples`, if it has `keeps_tuples` */
-    const double *tuples;  /* in the order of arrival, one after another */
-    const double *weights; /* 1 / rate, for each tuple */
-} weir_sample;
-
-/* The value for weir_evidence.rate. */
-static inline double weir_effective_rate(weir_rate_range rates, double sampled, double tuples)
-{
-    return rates.least < rates.most && sampled > 0 ? sampled / tuples
-                                                   : (rates.least + rates.most) / 2;
-}
 
 typedef struct {
     size_t columns, outputs;
@@ -116,10 +118,10 @@ typedef struct {
     /* Optional: the text for the column `output`, such as "q0.2". NULL gives the query's name. */
     weir_output_name (*name_output)(const void *options, size_t output);
 
-    /* Optional: adds tuples to cells that start at 0 and merge by addition. It checks all the
-     * tuples before it adds any. */
-    weir_status (*tally)(const void *options, double rate, const double *tuples, size_t count,
-                         double *cells, weir_error *error);
+    /* Optional: adds the tuples that pass to cells that start at 0 and merge by addition. It checks
+     * them all before it adds any. */
+    weir_status (*tally)(const void *options, const weir_kept *kept, double *cells,
+                         weir_error *error);
 
     /* Fills every array of `evidence`. `scratch` is for working memory, freed before it returns. */
     weir_status (*observe)(const void *options, const weir_sample *sample, weir_heap *scratch,
@@ -151,7 +153,14 @@ struct weir_query {
     const weir_aggregate *aggregate;
     weir_shape shape;
     void *options;
+    bool keeps_tuples;
 };
+
+/* Makes the summaries of a query keep their tuples, even if its aggregate needs none. */
+static inline void weir_query_keep_tuples(weir_query *query)
+{
+    query->keeps_tuples = true;
+}
 
 WEIR_MUST_USE weir_status weir_query_create(const weir_aggregate *aggregate, const void *options,
                                             weir_query **query, weir_error *error);
@@ -170,11 +179,20 @@ WEIR_MUST_USE weir_status weir_evidence_follow(const weir_query *query,
                                                const weir_evidence *evidence, double *previous,
                                                weir_heap *scratch, weir_error *error);
 
+const weir_query *weir_summary_query(const weir_summary *summary);
+const weir_query *weir_window_query(const weir_window *window);
+
 /* The window's sample, as its aggregate sees it. `sums` is room for WEIR_SUM_COUNT. */
 weir_sample weir_summary_sample(const weir_summary *summary, double *sums);
 
 /* Fills `evidence`, which has a series for each of the query's outputs. */
 WEIR_MUST_USE weir_status weir_summary_observe(const weir_summary *summary, weir_heap *scratch,
                                                const weir_evidence *evidence, weir_error *error);
+
+/* The same for the values times *magnification, which it sets so that no variance underflows. */
+WEIR_MUST_USE weir_status weir_summary_observe_magnified(const weir_summary *summary,
+                                                         weir_heap *scratch,
+                                                         const weir_evidence *evidence,
+                                                         double *magnification, weir_error *error);
 
 #endif

@@ -30,6 +30,14 @@ typedef struct {
     /* For windows of L panes it gets L states, used in turn, so that each sees disjoint windows. */
     bool rotates;
     bool has_alarms;
+    bool needs_samples; /* evidence.samples */
+    bool reads_dropped; /* the evidence must not be brief */
+    /* It decides by itself which answers are exact. A sample whose tuples were all certain to be
+     * kept has the rate 1, even if others were dropped. */
+    bool knows_exact;
+
+    /* Optional: whether it is pointless unless the shedder counts what it drops. */
+    bool (*needs_counts)(const void *options);
 
     /* Optional: checks what the parameters' ranges cannot. */
     weir_status (*check)(const void *options, weir_error *error);
@@ -46,6 +54,15 @@ typedef struct {
     /* Answers every series. Those at rate 1 are then overwritten with the raw answer. */
     void (*update)(const void *options, void *state, const weir_evidence *evidence,
                    const weir_answers *answers);
+
+    /* For a method whose state holds more than memory, or that can fail. `open` follows `start`,
+     * `close` follows an `open` that succeeded, and `try_update` stands in for `update`. Such a
+     * method cannot be saved, and its evidence is never magnified. */
+    weir_status (*open)(const void *options, const weir_method_setting *setting, void *state,
+                        weir_error *error);
+    void (*close)(const void *options, void *state);
+    weir_status (*try_update)(const void *options, void *state, const weir_evidence *evidence,
+                              const weir_answers *answers, weir_error *error);
 } weir_method_type;
 
 extern const weir_registry weir_method_registry;
@@ -59,10 +76,16 @@ WEIR_MUST_USE weir_status weir_method_update_lanes(weir_method *method,
                                                    const weir_evidence *evidence, size_t panes,
                                                    weir_answers *answers, weir_error *error);
 
+const weir_method_type *weir_method_type_of(const weir_method *method);
+
+/* The time in seconds at which the window of the next weir_method_update starts. */
+void weir_method_set_start(weir_method *method, double seconds);
+
 /* A method's last answers, good until its next update. */
 typedef struct {
     weir_shape shape;
     const double *estimates;
+    double magnification; /* at which they were worked out; they do not include it */
 } weir_latest;
 
 /* Fails unless there are some, and to a query of this aggregate. */

@@ -145,7 +145,7 @@ START_TEST(every_kernel_thins_and_estimates_with_the_same_bits)
     for (size_t i = 0; i < COUNT; i++)
         draws[i] = (uint32_t)(fmod(fabs(values[i]) * 1e4, 1) * 0x1p32);
     gsl_sort(values, 1, COUNT);
-    double blocks[WEIR_KERNEL_COUNT][2 * WEIR_EVIDENCE_ARRAYS];
+    double blocks[WEIR_KERNEL_COUNT][2 * WEIR_EVIDENCE_ARRAYS] = {0};
     for (weir_kernel kernel = 0; kernel <= weir_kernel_best(); kernel++) {
         weir_drawn sample = {kept, kept_draws, 0};
         weir_thin(kernel, (weir_drawn){values, draws, COUNT - 3}, UINT32_MAX - 1000000000, &sample);

@@ -33,8 +33,10 @@ WEIR_MUST_USE bool weir_cluster_lloyd(const weir_points *points, size_t k, weir_
 void weir_cluster_means(const weir_points *points, const size_t *labels, size_t k, double *centres,
                         double *masses);
 
-/* The first of the nearest centres; k if all are absent. */
-size_t weir_nearest_centre(const double *centres, size_t k, size_t columns, const double *point);
+/* The first of the nearest centres; k if all are absent. Gaps are magnified before they are
+ * squared. */
+size_t weir_nearest_centre(const double *centres, size_t k, size_t columns, const double *point,
+                           double magnification);
 
 /* Pairs reference[i] with centres[partner[i]]: as many present ones as can be, with the least sum
  * of squared distances, and the rest in order. */

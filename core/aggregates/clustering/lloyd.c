@@ -41,12 +41,17 @@ void weir_cluster_means(const weir_points *points, const size_t *labels, size_t 
             centres[i] = NAN;
 }
 
-size_t weir_nearest_centre(const double *centres, size_t k, size_t columns, const double *point)
+size_t weir_nearest_centre(const double *centres, size_t k, size_t columns, const double *point,
+                           double magnification)
 {
     size_t nearest = k;
     double least = INFINITY;
     for (size_t centre = 0; centre < k; centre++) {
-        double distance = weir_squared_distance(centres + centre * columns, point, columns);
+        double distance = 0;
+        for (size_t column = 0; column < columns; column++) {
+            double gap = (centres[centre * columns + column] - point[column]) * magnification;
+            distance += gap * gap;
+        }
         nearest = distance < least ? centre : nearest;
         least = distance < least ? distance : least;
     }
@@ -114,7 +119,7 @@ static double relabel(const search *self, const double *centres, size_t *labels)
     size_t columns = points->columns;
     double total = 0;
     for (size_t i = 0; i < points->count; i++) {
-        labels[i] = weir_nearest_centre(centres, self->k, columns, points->values + i * columns);
+        labels[i] = weir_nearest_centre(centres, self->k, columns, points->values + i * columns, 1);
         total += cost_at(points, i, centres + labels[i] * columns);
     }
     return total;

@@ -1,11 +1,11 @@
-/* A query names an aggregate, and a summary holds what it needs to know of a Bernoulli sample.
+/* A query names an aggregate, and a summary holds what it needs to know of a sample.
  *
  * A tuple is weir_query_columns() doubles, and tuples lie one after another in an array. A query
  * has weir_query_outputs() answers, such as one for each of several quantiles. */
 #ifndef WEIR_QUERY_H
 #define WEIR_QUERY_H
 
-#include <weir/base.h>
+#include <weir/shedder.h>
 
 WEIR_BEGIN_DECLS
 
@@ -51,13 +51,20 @@ WEIR_API WEIR_MUST_USE weir_status weir_summary_add(weir_summary *summary, doubl
 
 #define WEIR_VALUE_MAX 1e100
 
+/* Adds what any shedder has decided: see weir_kept, whose tuples may have more columns than the
+ * query reads. The totals of dropped tuples add up over calls, and need not be whole numbers. One
+ * call that lacks them leaves the summary *uncounted*, as weir_summary_add below rate 1 does. On
+ * failure the summary is as it was. */
+WEIR_API WEIR_MUST_USE weir_status weir_summary_add_kept(weir_summary *summary,
+                                                         const weir_kept *kept, weir_error *error);
+
 /* Adds a summary of the same query over other tuples. */
 WEIR_API WEIR_MUST_USE weir_status weir_summary_merge(weir_summary *summary,
                                                       const weir_summary *other, weir_error *error);
 
 WEIR_API void weir_summary_reset(weir_summary *summary);
 
-/* The number of tuples in the sample. */
+/* The number of tuples in the sample that pass its filter. */
 WEIR_API uint64_t weir_summary_sampled(const weir_summary *summary);
 
 WEIR_END_DECLS

@@ -43,6 +43,14 @@ WEIR_API WEIR_MUST_USE weir_status weir_window_add(weir_window *window, double r
                                                    const double *values, size_t count,
                                                    weir_error *error);
 
+/* The same, as weir_summary_add_kept and weir_summary_merge do. A pane that gets no call dropped
+ * nothing if the last call had counted what it dropped, and is otherwise uncounted. */
+WEIR_API WEIR_MUST_USE weir_status weir_window_add_kept(weir_window *window, const weir_kept *kept,
+                                                        weir_error *error);
+WEIR_API WEIR_MUST_USE weir_status weir_window_add_summary(weir_window *window,
+                                                           const weir_summary *summary,
+                                                           weir_error *error);
+
 /* Closes the open pane and opens the next. Sets *summary to that of the window that has just ended,
  * good until the next close; or to NULL while fewer than `panes` panes have been closed. */
 WEIR_API WEIR_MUST_USE weir_status weir_window_close(weir_window *window,
