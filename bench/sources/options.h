@@ -3,6 +3,7 @@
 #define BENCH_SOURCES_OPTIONS_H
 
 #include "config/bind.h"
+#include "util/dates.h"
 
 typedef enum {
     TIME_UNIT_UNSTATED,
@@ -36,13 +37,6 @@ typedef enum {
     DECIMAL_POINT,
     DECIMAL_COMMA
 } decimal_mark;
-
-typedef enum {
-    DATE_ORDER_AUTO,
-    DATE_ORDER_DMY,
-    DATE_ORDER_MDY,
-    DATE_ORDER_YMD
-} date_order;
 
 /* Nodes and texts that are not given are NULL. */
 typedef struct {

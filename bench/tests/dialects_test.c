@@ -1,9 +1,9 @@
 /* Seeded properties: numbers and dates read as libc reads them, and a table that is written in any
  * dialect reads back the same. */
 #include "internal/hash.h"
-#include "sources/files/dates.h"
 #include "sources/files/numbers.h"
 #include "tests/reading.h"
+#include "util/date_scan.h"
 
 #include <stdlib.h>
 #include <time.h>

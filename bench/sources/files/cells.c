@@ -1,8 +1,8 @@
 #include "sources/files/cells.h"
 
-#include "sources/files/dates.h"
 #include "sources/files/numbers.h"
 #include "sources/files/packet.h"
+#include "util/date_scan.h"
 
 #include <arpa/inet.h>
 #include <math.h>

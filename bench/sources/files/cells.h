@@ -4,7 +4,7 @@
 #define BENCH_SOURCES_FILES_CELLS_H
 
 #include "sources/files/format.h"
-#include "sources/files/span.h"
+#include "util/span.h"
 
 bool cell_is_missing(span cell); /* in a column of numbers or times */
 bool cell_is_numeric(span cell); /* a number or a date, in some reading */

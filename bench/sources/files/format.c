@@ -1,6 +1,6 @@
 #include "sources/files/format.h"
 
-#include "sources/files/span.h"
+#include "util/span.h"
 
 #include <inttypes.h>
 #include <stdarg.h>

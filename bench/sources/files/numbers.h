@@ -2,8 +2,8 @@
 #ifndef BENCH_SOURCES_FILES_NUMBERS_H
 #define BENCH_SOURCES_FILES_NUMBERS_H
 
-#include "sources/files/span.h"
 #include "sources/options.h"
+#include "util/span.h"
 
 enum {
     MAX_NUMBER_BYTES = 400

@@ -1,7 +1,7 @@
 #include "sources/files/roles.h"
 
 #include "sources/files/cells.h"
-#include "sources/files/dates.h"
+#include "util/date_scan.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #ifndef BENCH_SOURCES_TEXT_SPLITTER_H
 #define BENCH_SOURCES_TEXT_SPLITTER_H
 
-#include "sources/files/span.h"
+#include "util/span.h"
 
 #include <stddef.h>
 

@@ -3,7 +3,7 @@
 #define BENCH_SOURCES_TEXT_TABLE_H
 
 #include "sources/files/format.h"
-#include "sources/files/span.h"
+#include "util/span.h"
 
 typedef struct text_table text_table;
 

@@ -1,8 +1,8 @@
 /* One cell, as a date, a number and a key. */
-#include "sources/files/dates.h"
 #include "sources/files/cells.h"
 #include "sources/files/numbers.h"
 #include "tests/fuzz/fuzz.h"
+#include "util/date_scan.h"
 
 static void read_as_number(span cell, char mark)
 {

@@ -1,4 +1,6 @@
-#include "sources/files/dates.h"
+#include "util/date_scan.h"
+
+#include "util/failure.h"
 
 #define SECOND INT64_C(1000000000)
 

@@ -1,9 +1,11 @@
 /* Dates as ISO 8601, logs and spreadsheets spell them. One with no offset is in UTC. */
-#ifndef BENCH_SOURCES_FILES_DATES_H
-#define BENCH_SOURCES_FILES_DATES_H
+#ifndef BENCH_UTIL_DATE_SCAN_H
+#define BENCH_UTIL_DATE_SCAN_H
 
-#include "sources/files/span.h"
-#include "sources/options.h"
+#include "util/dates.h"
+#include "util/span.h"
+
+#include <stdint.h>
 
 /* A date whose parts have yet to be told apart. */
 typedef struct {

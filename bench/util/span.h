@@ -1,6 +1,6 @@
 /* A stretch of text in someone else's buffer, with no NUL after it. */
-#ifndef BENCH_SOURCES_FILES_SPAN_H
-#define BENCH_SOURCES_FILES_SPAN_H
+#ifndef BENCH_UTIL_SPAN_H
+#define BENCH_UTIL_SPAN_H
 
 #include <stdbool.h>
 #include <string.h>
