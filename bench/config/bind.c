@@ -2,7 +2,7 @@
 
 #include "config/yaml.h"
 #include "util/components.h"
-#include "util/table.h"
+#include "util/numbering.h"
 
 #include <string.h>
 #include <strings.h>
@@ -66,9 +66,14 @@ bool config_read(const config_node *node, const weir_param *param, void *member,
                                                       : "map");
     switch (param->type) {
     case WEIR_PARAM_INT:
+        if (param->automatic && string_equal(node->text, "auto")) {
+            *(int64_t *)member = -1;
+            return true;
+        }
         return parse_integer(node->text, member)
                    ? check_range(node, param, (double)*(int64_t *)member, why)
-                   : mistyped(node, param, "a whole number", why);
+                   : mistyped(node, param,
+                              param->automatic ? "a whole number, or auto" : "a whole number", why);
     case WEIR_PARAM_REAL:
         return parse_real(node->text, member) ? check_range(node, param, *(double *)member, why)
                                               : mistyped(node, param, "a number, such as 0.5", why);
@@ -118,7 +123,8 @@ static bool bind_entry(const config_node *entry, const config_section *sections,
         for (const weir_param *param = sections[i].descriptor->params; param && param->name;
              param++)
             if (string_equal(param->name, entry->key))
-                return config_read(entry, param, (char *)sections[i].options + param->offset, why);
+                return config_is_null(entry) ||
+                       config_read(entry, param, (char *)sections[i].options + param->offset, why);
     return report_unknown(entry, sections, count, why);
 }
 
@@ -207,16 +213,16 @@ bool config_components(arena *memory, const config_node *node, const char *fallb
         return false;
     found->count = config_length(node);
     found->items = arena_new(memory, found->count, sizeof *found->items);
-    dictionary labels = {0};
+    numbering labels = {0};
     bool bound = true;
     for (size_t i = 0; bound && i < found->count; i++) {
         component *item = &found->items[i];
         bound =
             config_component(memory, config_item(node, i), registry, item, why) &&
-            (dictionary_code(&labels, item->label) == i ||
+            (numbering_add(&labels, item->label) == i ||
              config_fail(why, item->node, "the %s '%s' is listed twice; give one of them a label",
                          registry->name, item->label));
     }
-    dictionary_free(&labels);
+    numbering_free(&labels);
     return bound;
 }

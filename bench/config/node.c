@@ -14,14 +14,17 @@ static const config_node *find_key(const config_node *map, const char *key, size
 
 const config_node *config_find(const config_node *map, const char *key)
 {
-    return find_key(map, key, strlen(key));
+    const config_node *found = find_key(map, key, strlen(key));
+    return found && !config_is_null(found) ? found : NULL;
 }
 
 const config_node *config_find_path(const config_node *map, const char *dotted_path)
 {
     size_t length = strcspn(dotted_path, ".");
     const config_node *step = find_key(map, dotted_path, length);
-    return dotted_path[length] ? config_find_path(step, dotted_path + length + 1) : step;
+    if (dotted_path[length])
+        return config_find_path(step, dotted_path + length + 1);
+    return step && !config_is_null(step) ? step : NULL;
 }
 
 size_t config_length(const config_node *node)
@@ -36,9 +39,15 @@ const config_node *config_item(const config_node *node, size_t index)
     return node->shape == CONFIG_LIST ? node->items[index] : node;
 }
 
+static bool spells_null(const char *word)
+{
+    return string_equal(word, "null") || string_equal(word, "~") || string_equal(word, "Null") ||
+           string_equal(word, "NULL");
+}
+
 bool config_is_null(const config_node *node)
 {
-    return node->shape == CONFIG_SCALAR && !node->quoted && string_equal(node->text, "null");
+    return node->shape == CONFIG_SCALAR && !node->quoted && spells_null(node->text);
 }
 
 void config_failure_set(failure *why, const config_node *at, const char *format, ...)
@@ -69,9 +78,10 @@ config_node *config_copy(arena *memory, const config_node *node)
 
 const config_node *config_scalar(arena *memory, const char *origin, const char *value)
 {
-    return config_copy(
-        memory,
-        &(config_node){.key = "", .text = arena_printf(memory, "%s", value), .origin = origin});
+    return config_copy(memory, &(config_node){.key = "",
+                                              .text = arena_printf(memory, "%s", value),
+                                              .quoted = spells_null(value),
+                                              .origin = origin});
 }
 
 static config_node empty_at(const config_node *place, config_shape shape)

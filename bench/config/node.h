@@ -22,7 +22,7 @@ typedef struct config_node {
     size_t line;        /* from 1; 0 if `origin` is no file */
 } config_node;
 
-/* NULL if `map` is NULL, is no map or lacks the key. */
+/* NULL if `map` is NULL, is no map, or lacks the key or has it as null. */
 const config_node *config_find(const config_node *map, const char *key);
 const config_node *config_find_path(const config_node *map, const char *dotted_path);
 
@@ -30,7 +30,7 @@ const config_node *config_find_path(const config_node *map, const char *dotted_p
 size_t config_length(const config_node *node);
 const config_node *config_item(const config_node *node, size_t index);
 
-/* Whether it is a plain `null`, which removes a key. */
+/* Whether it is a plain `null` or `~`. A key with that value is as if it were not there. */
 bool config_is_null(const config_node *node);
 
 /* "FILE:LINE: " and the message. */

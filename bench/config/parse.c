@@ -2,11 +2,22 @@
  * duplicate keys, and nest without limit. */
 #include "config/yaml.h"
 #include "util/files.h"
-#include "util/table.h"
+#include "util/numbering.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <yaml.h>
+
+/* How much a node holds once its aliases are expanded. */
+typedef struct {
+    size_t bytes; /* of its texts, and one for each node */
+    size_t depth; /* the deepest level within it */
+} bulk;
+
+typedef struct {
+    const config_node *node; /* NULL while it is being read */
+    bulk within;             /* with its depth counted from itself */
+} anchor;
 
 typedef struct {
     yaml_parser_t parser;
@@ -16,6 +27,11 @@ typedef struct {
     bool has_lines;
     arena *memory;
     failure *why;
+    numbering anchor_names;
+    anchor *anchors; /* by number */
+    size_t anchor_capacity;
+    bulk so_far;
+    size_t repeated_bytes; /* of those, how many aliases added */
 } reader;
 
 static config_node node_at(const reader *self, size_t line_from_0)
@@ -61,7 +77,7 @@ static bool advance(reader *self)
 
 static config_node *read_node(reader *self, size_t depth);
 
-static config_node *read_entry(reader *self, dictionary *keys, size_t depth)
+static config_node *read_entry(reader *self, numbering *keys, size_t depth)
 {
     const config_node *key = read_node(self, depth);
     if (!key)
@@ -71,7 +87,7 @@ static config_node *read_entry(reader *self, dictionary *keys, size_t depth)
         config_failure_set(self->why, key, "a key must be a name");
         return NULL;
     }
-    if (dictionary_code(keys, key->text) < known) {
+    if (numbering_add(keys, key->text) < known) {
         config_failure_set(self->why, key, "the key '%s' is given twice", key->text);
         return NULL;
     }
@@ -83,12 +99,46 @@ static config_node *read_entry(reader *self, dictionary *keys, size_t depth)
     return value;
 }
 
+static bool reach_depth(reader *self, const config_node *at, size_t depth)
+{
+    self->so_far.depth = depth > self->so_far.depth ? depth : self->so_far.depth;
+    return depth <= CONFIG_MAX_DEPTH ||
+           config_fail(self->why, at, "nested deeper than the limit of %d levels",
+                       CONFIG_MAX_DEPTH);
+}
+
+/* Replaces `<<: *base` by the keys of that map, or those maps, that this one does not set. */
+static bool merge_keys(reader *self, config_node *map, numbering *keys)
+{
+    size_t at = numbering_find(keys, "<<");
+    if (at == SIZE_MAX)
+        return true;
+    const config_node *bases = map->items[at], **own = map->items;
+    size_t own_count = map->count, most = own_count;
+    for (size_t i = 0; i < config_length(bases); i++) {
+        if (config_item(bases, i)->shape != CONFIG_MAP)
+            return config_fail(self->why, bases, "<< takes a map, or a list of maps");
+        most += config_item(bases, i)->count;
+    }
+    map->items = arena_new(self->memory, most, sizeof *own);
+    map->count = at;
+    memcpy(map->items, own, at * sizeof *own);
+    for (size_t i = 0; i < config_length(bases); i++) {
+        const config_node *base = config_item(bases, i);
+        for (size_t j = 0, known = keys->count; j < base->count; j++, known = keys->count)
+            if (numbering_add(keys, base->items[j]->key) == known)
+                map->items[map->count++] = base->items[j];
+    }
+    for (size_t i = at + 1; i < own_count; i++)
+        map->items[map->count++] = own[i];
+    return true;
+}
+
 static bool read_items(reader *self, config_node *parent, size_t depth)
 {
-    if (depth > CONFIG_MAX_DEPTH)
-        return config_fail(self->why, parent, "nested deeper than the limit of %d levels",
-                           CONFIG_MAX_DEPTH);
-    dictionary keys = {0};
+    if (!reach_depth(self, parent, depth))
+        return false;
+    numbering keys = {0};
     const config_node **items = NULL;
     size_t capacity = 0;
     bool read;
@@ -106,7 +156,8 @@ static bool read_items(reader *self, config_node *parent, size_t depth)
     for (size_t i = 0; items && i < parent->count; i++)
         parent->items[i] = items[i];
     free(items);
-    dictionary_free(&keys);
+    read = read && merge_keys(self, parent, &keys);
+    numbering_free(&keys);
     return read;
 }
 
@@ -114,16 +165,61 @@ static bool read_scalar(reader *self, config_node *node)
 {
     const char *value = (const char *)self->event.data.scalar.value;
     node->text = arena_printf(self->memory, "%s", value);
+    self->so_far.bytes += self->event.data.scalar.length;
     node->quoted = self->event.data.scalar.style != YAML_PLAIN_SCALAR_STYLE;
     return strlen(value) == self->event.data.scalar.length ||
            config_fail(self->why, node, "text cannot hold a NUL character");
 }
 
-static bool is_tagged(const yaml_event_t *event)
+/* The node shares what its anchor's holds, so only later walks of the tree pay for it. */
+static bool read_alias(reader *self, config_node *node, size_t depth)
 {
-    return (event->type == YAML_SCALAR_EVENT && event->data.scalar.tag) ||
-           (event->type == YAML_SEQUENCE_START_EVENT && event->data.sequence_start.tag) ||
-           (event->type == YAML_MAPPING_START_EVENT && event->data.mapping_start.tag);
+    const char *name = (const char *)self->event.data.alias.anchor;
+    size_t number = numbering_find(&self->anchor_names, name);
+    if (number == SIZE_MAX)
+        return config_fail(self->why, node,
+                           "the alias *%.60s has no anchor before it; if this is text, quote it",
+                           name);
+    const anchor *found = &self->anchors[number];
+    if (!found->node)
+        return config_fail(self->why, node, "the alias *%.60s is within its own anchor", name);
+    self->so_far.bytes += found->within.bytes;
+    self->repeated_bytes += found->within.bytes;
+    if (self->repeated_bytes > CONFIG_MAX_BYTES)
+        return config_fail(self->why, node, "aliases repeat more than the limit of %d bytes",
+                           CONFIG_MAX_BYTES);
+    size_t line = node->line;
+    *node = *found->node;
+    node->key = "";
+    node->line = line;
+    return reach_depth(self, node, depth + found->within.depth);
+}
+
+/* Of the event that opens a node; either may be NULL. */
+static void read_properties(const yaml_event_t *event, const char **name, const char **tag)
+{
+    bool is_scalar = event->type == YAML_SCALAR_EVENT,
+         is_map = event->type == YAML_MAPPING_START_EVENT;
+    *name = (const char *)(is_scalar ? event->data.scalar.anchor
+                           : is_map  ? event->data.mapping_start.anchor
+                                     : event->data.sequence_start.anchor);
+    *tag = (const char *)(is_scalar ? event->data.scalar.tag
+                          : is_map  ? event->data.mapping_start.tag
+                                    : event->data.sequence_start.tag);
+}
+
+static bool read_content(reader *self, config_node *node, const char *tag, size_t depth)
+{
+    /* PyYAML's dump tags a tuple, which is a list like any other here. */
+    if (tag && !string_equal(tag, "tag:yaml.org,2002:python/tuple"))
+        return config_fail(self->why, node, "tags (!) are not supported; %s",
+                           strstr(tag, "python/") ? "dump plain numbers and lists, as from tolist()"
+                                                  : "if this is text, quote it");
+    self->so_far.bytes++;
+    if (self->event.type == YAML_SCALAR_EVENT)
+        return read_scalar(self, node);
+    node->shape = self->event.type == YAML_MAPPING_START_EVENT ? CONFIG_MAP : CONFIG_LIST;
+    return read_items(self, node, depth + 1);
 }
 
 /* From its first event to its last. */
@@ -131,16 +227,24 @@ static config_node *read_node(reader *self, size_t depth)
 {
     config_node *node = arena_new(self->memory, 1, sizeof *node);
     *node = node_at(self, self->event.start_mark.line);
-    yaml_event_type_t type = self->event.type;
-    if (type == YAML_ALIAS_EVENT || is_tagged(&self->event)) {
-        config_failure_set(self->why, node,
-                           "aliases (*) and tags (!) are not supported; if this is text, quote it");
+    if (self->event.type == YAML_ALIAS_EVENT)
+        return read_alias(self, node, depth) ? node : NULL;
+    const char *name, *tag;
+    read_properties(&self->event, &name, &tag);
+    if (!name)
+        return read_content(self, node, tag, depth) ? node : NULL;
+
+    size_t number = numbering_add(&self->anchor_names, name);
+    self->anchors =
+        memory_reserve(self->anchors, &self->anchor_capacity, number + 1, sizeof(anchor));
+    self->anchors[number].node = NULL;
+    bulk before = self->so_far;
+    self->so_far.depth = depth;
+    if (!read_content(self, node, tag, depth))
         return NULL;
-    }
-    if (type == YAML_SCALAR_EVENT)
-        return read_scalar(self, node) ? node : NULL;
-    node->shape = type == YAML_MAPPING_START_EVENT ? CONFIG_MAP : CONFIG_LIST;
-    return read_items(self, node, depth + 1) ? node : NULL;
+    self->anchors[number] =
+        (anchor){node, {self->so_far.bytes - before.bytes, self->so_far.depth - depth}};
+    return reach_depth(self, node, before.depth) ? node : NULL;
 }
 
 static bool skip_to_content(reader *self)
@@ -181,6 +285,8 @@ static const config_node *parse(reader *self)
     const config_node *root = read_document(self);
     yaml_event_delete(&self->event);
     yaml_parser_delete(&self->parser);
+    numbering_free(&self->anchor_names);
+    free(self->anchors);
     return root;
 }
 

@@ -15,8 +15,11 @@ static const struct {
     const char *yaml, *message;
 } malformed[] = {
     {"a: 1\nb: 2\na: 3\n", "x.yaml:3: the key 'a' is given twice"},
-    {"a: &x 1\nb: *x\n", "x.yaml:2: aliases"},
-    {"a: !!binary AA\n", "x.yaml:1: aliases (*) and tags"},
+    {"a: &x 1\nb: *y\n", "x.yaml:2: the alias *y has no anchor"},
+    {"a: &x [*x]\n", "within its own anchor"},
+    {"a: {<<: 1}\n", "<< takes a map"},
+    {"a: !!python/object/apply:numpy.core.multiarray.scalar []\n", "dump plain numbers"},
+    {"a: !!binary AA\n", "x.yaml:1: tags (!) are not"},
     {"a: 1\n---\nb: 2\n", "x.yaml:3: a second document"},
     {"a: \"x\\0y\"\n", "NUL"},
     {"a: 1\nb: caf\xe9\n", "x.yaml:2: "},
