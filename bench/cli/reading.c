@@ -50,7 +50,7 @@ const config_node *source_of_call(const invocation *call, failure *why)
     for (size_t i = 0; call->given && i < call->given->count; i++) {
         const config_node *option = call->given->items[i];
         const char *key = option->key;
-        if (string_equal(key, "key"))
+        if (string_equal(key, "key") || string_equal(key, "flow"))
             option = split_at_commas(memory, option);
         else if (string_equal(key, "where"))
             option = join_conditions(memory, option);
@@ -70,11 +70,8 @@ bool component_of_option(const invocation *call, const char *option, const char 
 void say_rows_read(const file_reader *reader)
 {
     const input_record *records;
-    for (size_t i = 0, count = file_reader_inputs(reader, &records); i < count; i++) {
-        char *line = input_record_spell(&records[i]);
-        say_note("%s", line);
-        free(line);
-    }
+    size_t count = file_reader_inputs(reader, &records);
+    inputs_say(records, count);
 }
 
 bool succeeded(weir_status status, const weir_error *error, failure *why)

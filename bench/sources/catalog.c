@@ -1,17 +1,24 @@
 #include "sources/catalog.h"
 
 #include "config/yaml.h"
+#include "internal/hash.h"
 #include "sources/datasets/dataset.h"
 #include "sources/files/reader.h"
-#include "util/table.h"
+#include "sources/strays.h"
+#include "util/numbering.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
+
+enum {
+    MAX_GROUPS = 10000000
+};
 
 /* Things by name. Starts as {0}. */
 typedef struct {
-    dictionary names;
+    numbering names;
     catalog_entry *entries;
     size_t capacity;
 } shelf;
@@ -20,16 +27,21 @@ struct catalog {
     const char *folder;
     arena memory;
     shelf recordings, sources;
-    dictionary input_lines, warnings;
+    numbering input_lines, warnings;
     input_record *inputs;
     size_t input_capacity;
     bool read_standard_input, used_stand_in;
+    uint64_t digest;
+    const char *date_zone;
+    bool has_plain_times;
 };
 
 typedef struct {
-    spool *as_read, *by_time; /* the second only if the first is out of order */
-    bool out_of_order;
+    spool *as_read, *by_time;       /* the second only if the first is out of order */
+    bool out_of_order, is_searched; /* for strays */
     source_facts facts;
+    group_names groups;
+    uint64_t digest;
 } parsed_file;
 
 catalog *catalog_create(const char *folder)
@@ -44,7 +56,7 @@ static void shelf_free(shelf *self)
     for (size_t i = 0; i < self->names.count; i++)
         if (self->entries[i].item)
             self->entries[i].release(self->entries[i].item);
-    dictionary_free(&self->names);
+    numbering_free(&self->names);
     free(self->entries);
 }
 
@@ -54,8 +66,8 @@ void catalog_destroy(catalog *self)
         return;
     shelf_free(&self->sources);
     shelf_free(&self->recordings);
-    dictionary_free(&self->input_lines);
-    dictionary_free(&self->warnings);
+    numbering_free(&self->input_lines);
+    numbering_free(&self->warnings);
     free(self->inputs);
     arena_free(&self->memory);
     free(self);
@@ -69,6 +81,33 @@ arena *catalog_memory(catalog *self)
 void catalog_note_stand_in(catalog *self)
 {
     self->used_stand_in = true;
+}
+
+void catalog_note_source(catalog *self, const source_facts *facts, uint64_t digest)
+{
+    if (digest)
+        self->digest = weir_seed_branch(self->digest, digest);
+    self->has_plain_times |= facts->has_time && !facts->has_dates;
+    const char *zone = zone_name(facts->zone);
+    if (facts->has_time)
+        self->date_zone = !self->date_zone || string_equal(self->date_zone, zone) ? zone : "UTC";
+}
+
+const char *catalog_date_zone(const catalog *self)
+{
+    return self->has_plain_times ? NULL : self->date_zone;
+}
+
+uint64_t catalog_take_digest(catalog *self)
+{
+    uint64_t digest = self->digest;
+    self->digest = 0;
+    return digest;
+}
+
+void catalog_say_inputs(const catalog *self)
+{
+    inputs_say(self->inputs, self->input_lines.count);
 }
 
 size_t catalog_input_count(const catalog *self)
@@ -89,7 +128,7 @@ const char *catalog_note(const catalog *self)
 void catalog_warn(catalog *self, const char *warning)
 {
     size_t known = self->warnings.count;
-    if (dictionary_code(&self->warnings, warning) == known)
+    if (numbering_add(&self->warnings, warning) == known)
         say_warning("%s", warning);
 }
 
@@ -102,6 +141,8 @@ static catalog_entry *shelf_place(shelf *self, const config_node *config, const 
                 config_spell(&scratch, config), config_spell(&scratch, drift), request->time,
                 request->value, request->key, request->weight, request->features, request->label,
                 request->many_values, request->seed, request->stream_id);
+    text_printf(&name, " %d\nfilter %s\ngroups %s", request->exact_value,
+                config_spell(&scratch, request->filter), config_spell(&scratch, request->group_by));
     if (request->has_range)
         text_printf(&name, " %a %a", request->min, request->max);
     for (size_t i = 0; i < request->column_count; i++)
@@ -109,7 +150,7 @@ static catalog_entry *shelf_place(shelf *self, const config_node *config, const 
     for (size_t i = 0; i < request->condition_count; i++)
         text_printf(&name, "\nif %s", config_spell(&scratch, request->conditions[i]));
 
-    size_t known = self->names.count, code = dictionary_code(&self->names, name.bytes);
+    size_t known = self->names.count, code = numbering_add(&self->names, name.bytes);
     self->entries = memory_reserve(self->entries, &self->capacity, code + 1, sizeof *self->entries);
     if (code == known)
         self->entries[code] = (catalog_entry){0};
@@ -132,15 +173,17 @@ static void *copy_of(catalog *self, const void *items, size_t count, size_t item
 
 static void note_input(catalog *self, const input_record *record)
 {
-    char *line = input_record_spell(record);
+    char *counts = input_record_spell(record), *line = string_printf("%s %s", counts, record->hash);
+    free(counts);
     size_t known = self->input_lines.count;
-    if (dictionary_code(&self->input_lines, line) == known) {
+    if (numbering_add(&self->input_lines, line) == known) {
         self->inputs =
             memory_reserve(self->inputs, &self->input_capacity, known + 1, sizeof *self->inputs);
         input_record *copy = &self->inputs[known];
         *copy = *record;
         copy->name = arena_printf(&self->memory, "%s", record->name);
         copy->path = arena_printf(&self->memory, "%s", record->path);
+        copy->series = record->series ? arena_printf(&self->memory, "%s", record->series) : NULL;
         skip_count *skips = copy_of(self, record->skipped, record->skipped_count, sizeof *skips);
         for (size_t i = 0; i < record->skipped_count; i++)
             skips[i].cause = arena_printf(&self->memory, "%s", skips[i].cause);
@@ -155,8 +198,10 @@ static frame_shape shape_of(const batch *tuples, const source_facts *facts,
     return (frame_shape){
         .time = tuples->time,
         .key = tuples->key,
+        .group = tuples->group,
+        .remainder = tuples->remainder,
         .categories = facts->feature_count + (tuples->label != NULL),
-        .flags = request->condition_count,
+        .flags = request->condition_count + (tuples->passes != NULL),
         .numbers = facts->value_count + request->column_count + facts->has_weight,
     };
 }
@@ -168,11 +213,14 @@ static bool append_batch(spool *to, const batch *tuples, failure *why)
     frame_column *columns = memory_new(frame_column_count(shape), sizeof *columns), *next = columns;
     next++->cells = (char *)tuples->time;
     next++->cells = (char *)tuples->key;
+    next++->cells = (char *)tuples->group;
+    next++->cells = (char *)tuples->remainder;
     for (size_t i = 0; i < shape->categories; i++)
         next++->cells = (char *)(tuples->label && i + 1 == shape->categories ? tuples->label
                                                                              : tuples->features[i]);
     for (size_t i = 0; i < shape->flags; i++)
-        next++->cells = (char *)tuples->conditions[i];
+        next++->cells = (char *)(tuples->passes && i + 1 == shape->flags ? tuples->passes
+                                                                         : tuples->conditions[i]);
     for (size_t i = 0; i < shape->numbers; i++)
         next++->cells = (char *)(tuples->weight && i + 1 == shape->numbers ? tuples->weight
                                                                            : tuples->values[i]);
@@ -181,8 +229,26 @@ static bool append_batch(spool *to, const batch *tuples, failure *why)
     return written;
 }
 
-static bool spool_batches(file_reader *reader, const source_request *request, parsed_file *file,
-                          failure *why)
+static bool name_groups(catalog *self, file_reader *reader, const batch *tuples,
+                        group_names *groups, failure *why)
+{
+    for (size_t i = 0; tuples->group && i < tuples->count; i++) {
+        size_t known = groups->identities.count;
+        if (numbering_add(&groups->identities, &tuples->group[i]) < known)
+            continue;
+        if (known == MAX_GROUPS) {
+            failure_set(why, "group_by makes more groups than the limit of %d", MAX_GROUPS);
+            return file_reader_blame(reader, i, why);
+        }
+        groups->names =
+            memory_reserve(groups->names, &groups->capacity, known + 1, sizeof *groups->names);
+        groups->names[known] = arena_printf(&self->memory, "%s", file_reader_group_name(reader, i));
+    }
+    return true;
+}
+
+static bool spool_batches(catalog *self, file_reader *reader, const source_request *request,
+                          parsed_file *file, failure *why)
 {
     int64_t previous = INT64_MIN;
     for (batch tuples; file_reader_next(reader, &tuples, why);) {
@@ -193,7 +259,8 @@ static bool spool_batches(file_reader *reader, const source_request *request, pa
             if (!(file->as_read = spool_create(&shape, why)))
                 return false;
         }
-        if (!append_batch(file->as_read, &tuples, why))
+        if (!append_batch(file->as_read, &tuples, why) ||
+            !name_groups(self, reader, &tuples, &file->groups, why))
             return false;
         for (size_t i = 0; tuples.time && i < tuples.count; previous = tuples.time[i++])
             file->out_of_order |= tuples.time[i] < previous;
@@ -221,15 +288,20 @@ static bool parse_files(catalog *self, const config_node *config, const source_r
     if (!claim_standard_input(self, config_find(config, "file"), why))
         return false;
     file_reader *reader = file_reader_open(config, self->folder, request, why);
-    bool parsed = reader && spool_batches(reader, request, file, why);
+    bool parsed = reader && spool_batches(self, reader, request, file, why);
     if (parsed) {
         source_facts *facts = &file->facts;
         *facts = *file_reader_facts(reader);
         facts->categories =
             copy_of(self, facts->categories, facts->feature_count, sizeof *facts->categories);
         const input_record *records;
-        for (size_t i = 0, count = file_reader_inputs(reader, &records); i < count; i++)
+        facts->groups = file->groups.identities.count;
+        file->digest = zone_digest(facts->zone);
+        for (size_t i = 0, count = file_reader_inputs(reader, &records); i < count; i++) {
             note_input(self, &records[i]);
+            file->digest =
+                XXH3_64bits_withSeed(records[i].hash, strlen(records[i].hash), file->digest);
+        }
     }
     file_reader_close(reader);
     return parsed;
@@ -266,6 +338,18 @@ static void release_file(void *item)
     parsed_file *file = item;
     spool_destroy(file->as_read);
     spool_destroy(file->by_time);
+    numbering_free(&file->groups.identities);
+    free(file->groups.names);
+}
+
+static bool warn_of_strays(catalog *self, const recording *found, failure *why)
+{
+    text warning = {0};
+    bool searched = strays_describe(found->tuples, &found->facts, &warning, why);
+    if (searched && warning.length)
+        catalog_warn(self, warning.bytes);
+    free(warning.bytes);
+    return searched;
 }
 
 bool catalog_record(catalog *self, const config_node *config, const source_request *request,
@@ -279,6 +363,7 @@ bool catalog_record(catalog *self, const config_node *config, const source_reque
         &self->recordings, config_with(&self->memory, config, "generate", NULL), NULL, &alike);
     if (!place->item) {
         parsed_file *fresh = arena_new(&self->memory, 1, sizeof *fresh);
+        fresh->groups.identities.key_size = sizeof(uint64_t);
         if (!(config_find(config, "dataset") ? make_dataset : parse_files)(self, config, request,
                                                                            fresh, why)) {
             release_file(fresh);
@@ -295,7 +380,11 @@ bool catalog_record(catalog *self, const config_node *config, const source_reque
     bool must_sort = request->time == ROLE_REQUIRED && file->out_of_order;
     if (must_sort && !file->by_time && !(file->by_time = spool_sort(file->as_read, why)))
         return false;
-    *found = (recording){must_sort ? file->by_time : file->as_read, file->facts, must_sort};
+    *found = (recording){must_sort ? file->by_time : file->as_read, file->facts, &file->groups,
+                         file->digest, must_sort};
     found->facts.tuples = file->as_read->rows;
-    return true;
+    if (request->time != ROLE_REQUIRED || file->is_searched)
+        return true;
+    file->is_searched = true;
+    return warn_of_strays(self, found, why);
 }

@@ -3,7 +3,7 @@
 #define NODE(member, text) SOURCE_NODE(0, member, text)
 
 static const weir_param params[] = {
-    NODE(file, "a file, or a list of files read as one stream; - is standard input"),
+    NODE(file, "a file or a pattern, or a list of them read as one stream; - is standard input"),
     NODE(generate, "a synthetic stream; beside `file`, new values for the file's arrivals"),
     NODE(stand_in, "keys of `generate` that apply only without `file`; figures then say so"),
     NODE(dataset, "a built-in data set"),
@@ -13,6 +13,7 @@ static const weir_param params[] = {
     NODE(weight, "the column of weights; without it every tuple weighs 1"),
     NODE(features, "a classifier's columns of categories"),
     NODE(label, "a classifier's column of classes"),
+    SOURCE_FLOW_PARAMS(0),
     SOURCE_READING_PARAMS(0),
     {0},
 };
@@ -23,3 +24,9 @@ const weir_descriptor source_descriptor = {
     .params = params,
     .options_size = sizeof(source_options),
 };
+
+bool source_zone(const source_options *options, const time_zone **zone, failure *why)
+{
+    *zone = options->zone ? zone_find(options->zone->text, why) : NULL;
+    return *zone || !options->zone || config_fail(why, options->zone, "%s", why->message);
+}

@@ -43,7 +43,9 @@ typedef struct {
     const config_node *file, *generate, *stand_in, *dataset;
     const config_node *format;
     const config_node *time, *value, *key, *weight, *features, *label;
-    const config_node *where;
+    const config_node *where, *missing, *zone;
+    const config_node *flow;
+    int64_t flow_timeout, max_flows;
     time_unit time_unit;
     delimiter_choice delimiter;
     header_choice header;
@@ -53,6 +55,9 @@ typedef struct {
 } source_options;
 
 extern const weir_descriptor source_descriptor;
+
+/* Sets *zone to NULL if none is named. */
+bool source_zone(const source_options *options, const time_zone **zone, failure *why);
 
 /* For descriptors whose options hold a source_options at the offset `base`. */
 #define SOURCE_PARAM(base, member, kind, ...)                                                      \
@@ -64,6 +69,16 @@ extern const weir_descriptor source_descriptor;
 #define SOURCE_CHOICE(base, member, text, ...)                                                     \
     SOURCE_PARAM(base, member, CHOICE, text,                                                       \
                  .choices = (const char *const[]){"auto", __VA_ARGS__, NULL})
+
+/* How rows are added up into flows. */
+// clang-format off
+#define SOURCE_FLOW_PARAMS(base)                                                                   \
+    SOURCE_NODE(base, flow, "columns that name a flow; each flow's values are added up first"),    \
+    SOURCE_PARAM(base, flow_timeout, DURATION, "the silence that ends a flow; 0 is five minutes",  \
+                 .max = 3e9),                                                                      \
+    SOURCE_PARAM(base, max_flows, INT, "the most flows that may be open; 0 is a million",          \
+                 .max = 1e9)
+// clang-format on
 
 /* How files are read: keys of a config, and options of the commands that need none. */
 // clang-format off
@@ -77,6 +92,8 @@ extern const weir_descriptor source_descriptor;
     SOURCE_CHOICE(base, header, "whether a table's first row names its columns", "true", "false"), \
     SOURCE_CHOICE(base, decimal, "the decimal mark; the other may group digits", "point", "comma"),\
     SOURCE_CHOICE(base, date_order, "how to read a date such as 03/04/20", "dmy", "mdy", "ymd"),   \
+    SOURCE_NODE(base, zone, "an IANA zone, for dates with no offset and windows of whole days"),   \
+    SOURCE_NODE(base, missing, "further markers of a missing cell, such as - or -999"),            \
     SOURCE_PARAM(base, skip_malformed, BOOL, "skip and count the rows that cannot be read")
 // clang-format on
 

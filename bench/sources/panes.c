@@ -47,13 +47,25 @@ bool window_shape_read(const config_node *window, window_shape *shape, failure *
     if (size / slide > MAX_PANES_PER_WINDOW)
         return config_fail(why, options.slide, "the window is %" PRId64 " slides; the limit is %d",
                            size / slide, MAX_PANES_PER_WINDOW);
-    *shape = (window_shape){options.time != 0, slide, size / slide};
+    *shape = (window_shape){options.time != 0, slide, size / slide, true};
     return true;
 }
 
-static int64_t pane_of(int64_t time, int64_t slide)
+int64_t pane_of_time(const time_zone *zone, int64_t slide, int64_t time)
 {
-    return time / slide - (time % slide < 0);
+    return zone && slide % DAY == 0 ? divide_down(zone_day_of(zone, time), slide / DAY)
+                                    : divide_down(time, slide);
+}
+
+int64_t pane_start(const time_zone *zone, int64_t slide, int64_t pane)
+{
+    return zone && slide % DAY == 0 ? zone_day_start(zone, pane * (slide / DAY))
+                                    : (int64_t)((uint64_t)pane * (uint64_t)slide);
+}
+
+static const time_zone *zone_of(const window_shape *shape, const source_facts *facts)
+{
+    return shape->follows_zone ? facts->zone : NULL;
 }
 
 static double seconds_of(int64_t time)
@@ -86,12 +98,14 @@ static void blame_gap(const source *stream, failure *why)
                     why->message, before, after, earlier, facts->tuples - earlier);
 }
 
-static double count_time_panes(const source_facts *facts, int64_t slide)
+static double count_time_panes(const source_facts *facts, const window_shape *shape)
 {
+    int64_t slide = shape->slide;
+    const time_zone *zone = zone_of(shape, facts);
     if (facts->last_time == INT64_MAX)
         return floor(facts->seconds * 1e9 / (double)slide) + 1;
-    uint64_t first = (uint64_t)pane_of(facts->first_time, slide);
-    return (double)((uint64_t)pane_of(facts->last_time, slide) - first) + 1;
+    uint64_t first = (uint64_t)pane_of_time(zone, slide, facts->first_time);
+    return (double)((uint64_t)pane_of_time(zone, slide, facts->last_time) - first) + 1;
 }
 
 bool panes_count(const source *stream, const window_shape *shape, const config_node *window,
@@ -99,7 +113,7 @@ bool panes_count(const source *stream, const window_shape *shape, const config_n
 {
     const source_facts *facts = source_describe(stream);
     uint64_t whole_panes = facts->tuples / (uint64_t)shape->slide;
-    double panes = shape->by_time ? count_time_panes(facts, shape->slide) : (double)whole_panes;
+    double panes = shape->by_time ? count_time_panes(facts, shape) : (double)whole_panes;
     if (panes >= (double)shape->panes_per_window && panes <= MAX_PANES) {
         *count = (int64_t)panes;
         return true;
@@ -127,6 +141,8 @@ struct pane_reader {
     size_t used;          /* of `current` */
     bool drained;         /* the source has ended */
     uint64_t whole_panes; /* of count windows */
+    int64_t time_pane;    /* the open one, numbered from time 0 */
+    uint64_t length;      /* its nanoseconds */
     pane_piece open;      /* the last piece: its pane is open unless it closes */
     const double **values;
     const uint32_t **features;
@@ -189,6 +205,9 @@ static batch take(pane_reader *self, size_t count)
         .features = all->features ? self->features : NULL,
         .label = all->label ? all->label + used : NULL,
         .conditions = all->conditions ? self->conditions : NULL,
+        .passes = all->passes ? all->passes + used : NULL,
+        .group = all->group ? all->group + used : NULL,
+        .remainder = all->remainder ? all->remainder + used : NULL,
     };
 }
 
@@ -196,13 +215,16 @@ static void open_pane(pane_reader *self)
 {
     pane_piece *piece = &self->open;
     int64_t next_time = self->current.time ? self->current.time[self->used] : 0;
-    uint64_t slide = (uint64_t)self->shape.slide;
-    if (!self->shape.by_time)
-        piece->start = next_time;
-    else if (piece->pane < 0)
-        piece->start = (int64_t)((uint64_t)pane_of(next_time, self->shape.slide) * slide);
-    else
-        piece->start = (int64_t)((uint64_t)piece->start + slide);
+    piece->start = next_time;
+    if (self->shape.by_time) {
+        const time_zone *zone = zone_of(&self->shape, &self->facts);
+        int64_t slide = self->shape.slide;
+        self->time_pane =
+            piece->pane < 0 ? pane_of_time(zone, slide, next_time) : self->time_pane + 1;
+        piece->start = pane_start(zone, slide, self->time_pane);
+        int64_t next_pane = (int64_t)((uint64_t)self->time_pane + 1);
+        self->length = (uint64_t)pane_start(zone, slide, next_pane) - (uint64_t)piece->start;
+    }
     piece->pane++;
     piece->rate_factor = source_rate_factor(self->tuples, piece->start);
 }
@@ -214,7 +236,7 @@ static size_t count_in_time_pane(const pane_reader *self)
     while (low < high) {
         size_t middle = low + (high - low) / 2;
         uint64_t offset = (uint64_t)self->current.time[middle] - (uint64_t)self->open.start;
-        if (offset < (uint64_t)self->shape.slide)
+        if (offset < self->length)
             low = middle + 1;
         else
             high = middle;

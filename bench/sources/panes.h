@@ -8,11 +8,16 @@ typedef struct {
     bool by_time;
     int64_t slide; /* nanoseconds or tuples */
     int64_t panes_per_window;
+    bool follows_zone; /* if its slide is whole days, they are those of the source's zone */
 } window_shape;
 
 extern const weir_descriptor window_descriptor;
 
 bool window_shape_read(const config_node *window, window_shape *shape, failure *why);
+
+/* Time panes are numbered from time 0. A slide of whole days counts the zone's local days. */
+int64_t pane_of_time(const time_zone *zone, int64_t slide, int64_t time);
+int64_t pane_start(const time_zone *zone, int64_t slide, int64_t pane);
 
 /* How many panes the source has: exactly if it is a file or staged, else about. Fails at `window`
  * if there is no whole window, or more than the limit. */

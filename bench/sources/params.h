@@ -3,10 +3,9 @@
 #define BENCH_SOURCES_PARAMS_H
 
 #include "config/bind.h"
+#include "util/zone.h"
 
 #include <math.h>
-
-#define SECOND INT64_C(1000000000)
 
 /* After the help come any further members of the weir_param. */
 #define PARAM(owner, member, kind, ...)                                                            \

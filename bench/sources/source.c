@@ -3,6 +3,7 @@
 #include "sources/pipeline/resolve.h"
 #include "sources/pipeline/run.h"
 
+#include <inttypes.h>
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -12,6 +13,7 @@ struct source {
     source_facts facts;
     size_t stagings;
     spool *staged;
+    numbering generated_names; /* of the groups that were asked about */
 };
 
 struct source_reader {
@@ -29,6 +31,7 @@ static void release_source(void *item)
 {
     source *self = item;
     spool_destroy(self->staged);
+    numbering_free(&self->generated_names);
     pthread_mutex_destroy(&self->lock);
 }
 
@@ -36,14 +39,16 @@ source *source_open(catalog *files, const config_node *config, const config_node
                     const source_request *request, failure *why)
 {
     catalog_entry *place = catalog_find(files, config, drift, request);
-    if (place->item)
-        return place->item;
-    source *self = arena_new(catalog_memory(files), 1, sizeof *self);
-    if (!stream_plan_resolve(files, config, drift, request, &self->plan, why))
-        return NULL;
-    self->facts = self->plan.facts;
-    pthread_mutex_init(&self->lock, NULL);
-    *place = (catalog_entry){self, release_source};
+    source *self = place->item;
+    if (!self) {
+        self = arena_new(catalog_memory(files), 1, sizeof *self);
+        if (!stream_plan_resolve(files, config, drift, request, &self->plan, why))
+            return NULL;
+        self->facts = self->plan.facts;
+        pthread_mutex_init(&self->lock, NULL);
+        *place = (catalog_entry){self, release_source};
+    }
+    catalog_note_source(files, &self->plan.facts, self->plan.digest);
     return self;
 }
 
@@ -190,6 +195,9 @@ bool source_next(source_reader *reader, batch *next, failure *why)
         .features = facts->feature_count ? (const uint32_t *const *)rows->categories : NULL,
         .label = has_label ? rows->categories[facts->feature_count] : NULL,
         .conditions = facts->condition_count ? (const uint8_t *const *)rows->flags : NULL,
+        .passes = plan->request.filter ? rows->flags[facts->condition_count] : NULL,
+        .group = rows->group,
+        .remainder = plan->keeps_values ? rows->remainder : NULL,
     };
     reader->next += rows->count;
     return true;
@@ -206,6 +214,24 @@ void source_close(source_reader *reader)
     drift_walk_end(&reader->rates);
     free(reader->values);
     free(reader);
+}
+
+const char *source_group_name(source *self, uint64_t group)
+{
+    const stream_plan *plan = &self->plan;
+    if (plan->file)
+        return plan->groups->names[numbering_find(&plan->groups->identities, &group)];
+    text name = {0};
+    size_t bits = plan_group_bits(plan);
+    for (size_t i = 0; i < plan->group_column_count; i++)
+        text_printf(&name, "%s%" PRIu64, i ? "|" : "",
+                    group >> (i * bits) & UINT64_MAX >> (64 - bits));
+    pthread_mutex_lock(&self->lock);
+    size_t number = numbering_add(&self->generated_names, text_string(&name));
+    const char *kept = self->generated_names.words[number];
+    pthread_mutex_unlock(&self->lock);
+    free(name.bytes);
+    return kept;
 }
 
 double source_rate_factor(source_reader *reader, int64_t time)

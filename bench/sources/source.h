@@ -42,6 +42,9 @@ source_reader *source_read(source *self, int64_t trial, failure *why);
 bool source_next(source_reader *reader, batch *next, failure *why); /* count 0 at the end */
 void source_close(source_reader *reader);
 
+/* Of a group that one of its batches held. From any thread; it lasts as long as the source. */
+const char *source_group_name(source *self, uint64_t group);
+
 /* What drift multiplies the sampling rate by at `time`, in this reader's stream. Times must not
  * decrease from call to call. */
 double source_rate_factor(source_reader *reader, int64_t time);

@@ -3,6 +3,7 @@
 #define BENCH_SOURCES_STREAM_H
 
 #include "config/bind.h"
+#include "util/zone.h"
 
 typedef enum {
     ROLE_UNUSED,
@@ -15,12 +16,18 @@ typedef struct {
     role_need value; /* one column, or a list of them if `many_values` */
     role_need key, weight, features, label;
     bool many_values;
+    bool exact_value;  /* the first value comes with its remainder, and may be a date */
+    bool may_be_empty; /* files with no tuple are no error */
     /* Further numeric columns, by name; each node is a scalar. They follow the value columns. */
     const config_node *const *columns;
     size_t column_count;
     /* Further conditions in the syntax of `where`; each yields a flag per tuple. */
     const config_node *const *conditions;
     size_t condition_count;
+    /* One more, or NULL. Unlike those, it keeps a row in which its cell is missing, and fails it.
+     */
+    const config_node *filter;
+    const config_node *group_by; /* a column or a list of them, or NULL */
     /* If set, a value outside [min, max] is an error that names its row. */
     bool has_range;
     double min, max;
@@ -44,6 +51,10 @@ typedef struct {
     bool tuples_exact, has_key;
     double seconds; /* from the first tuple to the last; exact or expected, as `tuples` is */
     size_t column_count, condition_count; /* as requested */
+    const time_zone *zone;                /* NULL for UTC */
+    bool has_dates;                       /* its times count from the start of 1970 */
+    bool value_has_dates;                 /* its first value is such a time, in seconds */
+    uint64_t groups;                      /* how many a file has; 0 if they are generated */
 } source_facts;
 
 enum {
@@ -61,6 +72,10 @@ typedef struct {
     const uint32_t *const *features;
     const uint32_t *label;
     const uint8_t *const *conditions;
+    const uint8_t *passes; /* the filter */
+    const uint64_t *group; /* equal for the tuples of one group */
+    /* What the first value lost in becoming a double (util/exact.h). NULL if that is all 0. */
+    const double *remainder;
 } batch;
 
 /* The abrupt changes and the starts of gradual ones, in time order, on the source's clock. Those at
@@ -76,9 +91,10 @@ typedef struct {
 } skip_count;
 
 typedef struct {
-    const char *name; /* as the config gives it */
-    const char *path; /* as it was opened */
-    char hash[33];    /* XXH3-128 of its bytes, in hex */
+    const char *name;   /* as the config gives it */
+    const char *path;   /* as it was opened */
+    const char *series; /* what to call the many files that it is one of, or NULL */
+    char hash[33];      /* XXH3-128 of its bytes, and of what was read through it, in hex */
     uint64_t rows_read, rows_kept;
     const skip_count *skipped;
     size_t skipped_count;

@@ -1,5 +1,7 @@
 #include "sources/where.h"
 
+#include "util/exact.h"
+
 #include <math.h>
 #include <string.h>
 #include <strings.h>
@@ -79,7 +81,7 @@ static const char *take_clause(parser *self, where_clause *clause)
     bool quoted = at_quote(self);
     if (!(clause->literal = take_text(self, " \t\r\n<>=!&|")))
         return quoted ? "a closing quote" : "a number or text";
-    if (quoted || !parse_real(clause->literal, &clause->number))
+    if (quoted || !parse_exact(clause->literal, &clause->number, &clause->remainder))
         clause->number = NAN;
     return NULL;
 }

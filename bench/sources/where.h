@@ -16,6 +16,7 @@ typedef struct {
     unsigned accepts;
     const char *literal; /* without its quotes */
     double number;       /* NaN if the literal is quoted or no number */
+    double remainder;    /* of that number: see util/exact.h */
 } where_clause;
 
 /* It holds when all its clauses do. */
@@ -37,6 +38,14 @@ static inline bool where_accepts(const where_clause *clause, int order)
 static inline bool where_holds(const where_clause *clause, double cell)
 {
     return where_accepts(clause, (cell > clause->number) - (cell < clause->number));
+}
+
+/* The same for a cell with its remainder. Rounding keeps order, so that only breaks a tie. */
+static inline bool where_holds_exactly(const where_clause *clause, double cell, double remainder)
+{
+    if (cell != clause->number)
+        return where_holds(clause, cell);
+    return where_accepts(clause, (remainder > clause->remainder) - (remainder < clause->remainder));
 }
 
 #endif

@@ -1,40 +1,67 @@
-#include "store/datasets.h"
-
+/* Opening a file, listing its columns, and reading their cells. */
+#include "store/datasets_inside.h"
 #include "store/hdf5_guard.h"
 
-#include <hdf5.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
 
 enum {
     /* A compressed chunk that does not fit is unpacked anew for every slice. */
     CHUNK_CACHE_BYTES = 64 << 20,
-    MAX_LISTED = 1000,
-    MAX_TEXT_BYTES = 4096
+    MAX_LISTED = 1000
 };
 
-struct dataset_file {
-    hid_t handle;
-};
+/* HDF5's writers take this lock. */
+static bool is_locked(const char *path)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    bool locked = file >= 0 && flock(file, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    if (file >= 0)
+        close(file);
+    return locked;
+}
+
+/* Writers of the latest format set a flag in the file too, and only the message tells of it. */
+static herr_t find_writer_flag(unsigned depth, const H5E_error2_t *error, void *is_flagged)
+{
+    (void)depth;
+    *(bool *)is_flagged |= error->desc && strstr(error->desc, "already open for write");
+    return 0;
+}
 
 dataset_file *dataset_file_open(const char *path, failure *why)
 {
+    bool is_held = is_locked(path), is_flagged = false;
     hdf5_enter();
     hid_t access = H5Pcreate(H5P_FILE_ACCESS);
     H5Pset_file_locking(access, false, true);
     H5Pset_fclose_degree(access, H5F_CLOSE_STRONG);
     H5Pset_cache(access, 0, 521, CHUNK_CACHE_BYTES, 1);
     hid_t handle = H5Fopen(path, H5F_ACC_RDONLY, access);
+    H5Ewalk2(H5E_DEFAULT, H5E_WALK_DOWNWARD, find_writer_flag, &is_flagged);
     bool is_hdf5 = handle >= 0 || H5Fis_hdf5(path) > 0;
     H5Pclose(access);
     hdf5_leave();
     if (handle < 0) {
-        failure_set(why,
-                    is_hdf5 ? "the HDF5 file is truncated or damaged" : "it is not an HDF5 file");
+        failure_set(why, "%s",
+                    is_held      ? DATASET_FILE_HELD
+                    : is_flagged ? DATASET_FILE_HELD "; if it has died, run h5clear -s on the file"
+                    : is_hdf5    ? "the HDF5 file is truncated or damaged"
+                                 : "it is not an HDF5 file");
         return NULL;
     }
     dataset_file *self = memory_new(1, sizeof *self);
-    self->handle = handle;
+    *self = (dataset_file){.handle = handle, .is_held = is_held};
     return self;
+}
+
+bool dataset_file_is_held(const dataset_file *self)
+{
+    return self->is_held;
 }
 
 void dataset_file_close(dataset_file *self)
@@ -44,15 +71,8 @@ void dataset_file_close(dataset_file *self)
     hdf5_enter();
     H5Fclose(self->handle);
     hdf5_leave();
+    arena_free(&self->memory);
     free(self);
-}
-
-static bool is_dataset(hid_t parent, const char *path)
-{
-    hid_t object = H5Oopen(parent, path, H5P_DEFAULT);
-    bool found = object >= 0 && H5Iget_type(object) == H5I_DATASET;
-    H5Oclose(object);
-    return found;
 }
 
 typedef struct {
@@ -61,17 +81,48 @@ typedef struct {
     size_t count;
 } listing;
 
+static void list_path(listing *list, const char *path, const char *field)
+{
+    if (list->count < MAX_LISTED)
+        list->paths[list->count++] =
+            arena_printf(list->memory, "%s%s%s", path, *field ? "/" : "", field);
+}
+
+static void list_columns(listing *list, hid_t object, const char *path)
+{
+    hid_t type = H5Dget_type(object);
+    int fields = H5Tget_class(type) == H5T_COMPOUND ? H5Tget_nmembers(type) : 0;
+    if (fields <= 0)
+        list_path(list, path, "");
+    for (int i = 0; i < fields; i++) {
+        char *field = H5Tget_member_name(type, (unsigned)i);
+        const char **names;
+        size_t count = field ? dataset_pandas_names(object, field, list->memory, &names) : 0;
+        for (size_t j = 0; j < count; j++)
+            list_path(list, path, names[j]);
+        if (field && !count)
+            list_path(list, path, field);
+        H5free_memory(field);
+    }
+    close_id(type);
+}
+
 static herr_t list_link(hid_t root, const char *path, const H5L_info_t *link, void *context)
 {
     listing *list = context;
-    if (link->type == H5L_TYPE_HARD && is_dataset(root, path))
-        list->paths[list->count++] = arena_printf(list->memory, "%s", path);
+    /* PyTables keeps its indices under _i_, and MATLAB its own affairs under #. */
+    if (link->type == H5L_TYPE_HARD && !strstr(path, "_i_table/") && *path != '#' &&
+        is_dataset(root, path)) {
+        hid_t object = H5Dopen2(root, path, H5P_DEFAULT);
+        list_columns(list, object, path);
+        close_id(object);
+    }
     return list->count == MAX_LISTED;
 }
 
-size_t dataset_file_list(dataset_file *self, arena *memory, const char ***paths)
+size_t dataset_file_list(dataset_file *self, const char ***paths)
 {
-    listing list = {memory, arena_new(memory, MAX_LISTED, sizeof *list.paths), 0};
+    listing list = {&self->memory, arena_new(&self->memory, MAX_LISTED, sizeof *list.paths), 0};
     hdf5_enter();
     H5Lvisit(self->handle, H5_INDEX_NAME, H5_ITER_INC, list_link, &list);
     hdf5_leave();
@@ -79,100 +130,126 @@ size_t dataset_file_list(dataset_file *self, arena *memory, const char ***paths)
     return list.count;
 }
 
-bool dataset_exists(dataset_file *file, const char *path)
+/* What one cell is read as. To close. */
+static hid_t cell_type(hid_t stored, dataset_type type)
 {
-    hdf5_enter();
-    bool exists = is_dataset(file->handle, path);
-    hdf5_leave();
-    return exists;
-}
-
-static bool classify(hid_t type, dataset_type *found)
-{
-    switch (H5Tget_class(type)) {
-    case H5T_FLOAT:
-        *found = DATASET_REAL;
-        return true;
-    case H5T_INTEGER:
-        *found = H5Tget_sign(type) == H5T_SGN_NONE ? DATASET_UNSIGNED : DATASET_SIGNED;
-        return true;
-    case H5T_ENUM:
-        *found = DATASET_SIGNED;
-        return true;
+    switch (H5Tget_class(stored)) {
     case H5T_STRING:
-        *found = DATASET_TEXT;
-        return H5Tget_size(type) <= MAX_TEXT_BYTES;
+    case H5T_OPAQUE:
+        return H5Tcopy(stored);
+    case H5T_BITFIELD:
+        return H5Tcopy(H5T_NATIVE_B64);
     default:
-        return false;
+        return H5Tcopy(type == DATASET_REAL     ? H5T_NATIVE_DOUBLE
+                       : type == DATASET_SIGNED ? H5T_NATIVE_INT64
+                                                : H5T_NATIVE_UINT64);
     }
 }
 
-bool dataset_open(dataset_file *file, const char *path, dataset *found, failure *why)
-{
-    hdf5_enter();
-    found->handle = H5Dopen2(file->handle, path, H5P_DEFAULT);
-    hid_t space = H5Dget_space(found->handle), type = H5Dget_type(found->handle);
-    int rank = H5Sget_simple_extent_ndims(space);
-    found->length = (uint64_t)H5Sget_simple_extent_npoints(space);
-    bool readable = classify(type, &found->type);
-    H5Tclose(type);
-    H5Sclose(space);
-    hdf5_leave();
-    if (rank < 0)
-        return fail(why, "dataset %s is damaged", path);
-    if (rank != 1)
-        return fail(why, "dataset %s has %d dimensions, and a column must have one", path, rank);
-    return readable || fail(why, "dataset %s holds neither numbers nor texts of up to %d bytes",
-                            path, MAX_TEXT_BYTES);
-}
-
+/* How rows look in memory. HDF5 matches fields by name, and leaves out the others. */
 typedef struct {
-    hid_t dataset, memory_space, file_space;
-    size_t count;
-} slice;
+    hid_t type;
+    size_t row_bytes, cell_bytes;
+    bool has_pointers;
+} row_form;
 
-static bool read_slice(const slice *part, hid_t type, void *cells)
+static row_form form_of(const dataset_column *self)
 {
-    return H5Dread(part->dataset, type, part->memory_space, part->file_space, H5P_DEFAULT, cells) >=
-           0;
+    const struct dataset_access *access = self->access;
+    hid_t stored = dataset_stored_type(access);
+    bool is_array = H5Tget_class(stored) == H5T_ARRAY;
+    hid_t element = is_array ? H5Tget_super(stored) : H5Tcopy(stored);
+    hid_t type = cell_type(element, self->type);
+    row_form form = {.cell_bytes = H5Tget_size(type), .has_pointers = H5Tis_variable_str(type) > 0};
+    if (is_array) {
+        hsize_t length;
+        H5Tget_array_dims2(stored, &length);
+        hid_t array = H5Tarray_create2(type, 1, &length);
+        close_id(type);
+        type = array;
+    }
+    for (size_t i = access->field_count; i--;) {
+        hid_t compound = H5Tcreate(H5T_COMPOUND, H5Tget_size(type));
+        H5Tinsert(compound, access->fields[i], 0, type);
+        close_id(type);
+        type = compound;
+    }
+    close_id(element);
+    close_id(stored);
+    form.type = type;
+    form.row_bytes = H5Tget_size(type);
+    return form;
 }
 
-static bool read_texts(const slice *part, const char **texts, arena *memory)
+static void take_cells(const dataset_column *self, const row_form *form, const char *rows,
+                       size_t count, dataset_cell *cells, arena *memory)
 {
-    hid_t stored = H5Dget_type(part->dataset);
-    hid_t type = H5Tget_native_type(stored, H5T_DIR_DEFAULT);
-    bool variable = H5Tis_variable_str(type) > 0;
-    size_t width = H5Tget_size(type);
-    void *raw = memory_new(part->count, width + 1);
-    bool done = read_slice(part, type, raw);
-    for (size_t i = 0; done && i < part->count; i++) {
-        const char *cell = variable ? ((char **)raw)[i] : (char *)raw + i * width;
-        texts[i] = arena_printf(memory, "%.*s", variable ? -1 : (int)width, cell ? cell : "");
+    const char *cell = rows + self->access->element * form->cell_bytes;
+    for (size_t i = 0; i < count; i++, cell += form->row_bytes) {
+        if (self->type != DATASET_TEXT || form->has_pointers)
+            memcpy(&cells[i], cell, sizeof *cells);
+        if (form->has_pointers)
+            cells[i].text = arena_printf(memory, "%s", cells[i].text ? cells[i].text : "");
+        else if (self->type == DATASET_TEXT)
+            cells[i].text = arena_printf(memory, "%.*s", (int)form->cell_bytes, cell);
     }
-    if (done && variable)
-        H5Dvlen_reclaim(type, part->memory_space, H5P_DEFAULT, raw);
-    free(raw);
-    H5Tclose(type);
-    H5Tclose(stored);
+}
+
+static bool read_cells(const dataset_column *self, hsize_t first, hsize_t count,
+                       dataset_cell *cells, arena *memory)
+{
+    const struct dataset_access *access = self->access;
+    hsize_t starts[H5S_MAX_RANK] = {0}, counts[H5S_MAX_RANK];
+    for (size_t i = 0; i < H5S_MAX_RANK; i++)
+        counts[i] = 1;
+    starts[access->axis] = first;
+    counts[access->axis] = count;
+    hid_t in_file = H5Dget_space(access->handle);
+    hid_t in_memory = H5Screate_simple(H5Sget_simple_extent_ndims(in_file), counts, NULL);
+    row_form form = form_of(self);
+    bool in_place = self->type != DATASET_TEXT && form.row_bytes == sizeof *cells;
+    void *rows = in_place ? cells : memory_new(count, form.row_bytes + 1);
+
+    bool done = H5Sselect_hyperslab(in_file, H5S_SELECT_SET, starts, NULL, counts, NULL) >= 0 &&
+                H5Dread(access->handle, form.type, in_memory, in_file, H5P_DEFAULT, rows) >= 0;
+    if (done && !in_place)
+        take_cells(self, &form, rows, count, cells, memory);
+    if (done && form.has_pointers)
+        H5Dvlen_reclaim(form.type, in_memory, H5P_DEFAULT, rows);
+    if (!in_place)
+        free(rows);
+    close_id(form.type);
+    close_id(in_memory);
+    close_id(in_file);
     return done;
 }
 
-bool dataset_read(const dataset *self, uint64_t first, size_t count, dataset_type as, void *cells,
+/* Asked only after a failure, since chunks that a filter could not shrink are stored without it. */
+static void explain_unreadable(hid_t handle, failure *why)
+{
+    failure_set(why, "is damaged, or fails its checksum");
+    hid_t creation = H5Dget_create_plist(handle);
+    for (int i = 0; i < H5Pget_nfilters(creation); i++) {
+        char name[64] = "";
+        unsigned flags;
+        H5Z_filter_t filter =
+            H5Pget_filter2(creation, (unsigned)i, &flags, NULL, NULL, sizeof name - 1, name, NULL);
+        if (filter >= 0 && H5Zfilter_avail(filter) <= 0)
+            failure_set(why,
+                        "needs the filter %s (number %d), which this HDF5 lacks; write it with "
+                        "gzip, or point HDF5_PLUGIN_PATH at the filter's plugin",
+                        name, filter);
+    }
+    close_id(creation);
+}
+
+bool dataset_read(const dataset_column *self, uint64_t first, size_t count, dataset_cell *cells,
                   arena *memory, failure *why)
 {
-    hsize_t start = first, length = count;
     hdf5_enter();
-    slice part = {self->handle, H5Screate_simple(1, &length, NULL), H5Dget_space(self->handle),
-                  count};
-    hid_t type = as == DATASET_REAL     ? H5T_NATIVE_DOUBLE
-                 : as == DATASET_SIGNED ? H5T_NATIVE_INT64
-                                        : H5T_NATIVE_UINT64;
-    bool done =
-        H5Sselect_hyperslab(part.file_space, H5S_SELECT_SET, &start, NULL, &length, NULL) >= 0 &&
-        (as == DATASET_TEXT ? read_texts(&part, cells, memory) : read_slice(&part, type, cells));
-    H5Sclose(part.file_space);
-    H5Sclose(part.memory_space);
+    bool done = read_cells(self, first, count, cells, memory);
+    if (!done)
+        explain_unreadable(self->access->handle, why);
     hdf5_leave();
-    return done ||
-           fail(why, "is damaged, fails its checksum, or needs a filter other than gzip and szip");
+    return done;
 }

@@ -4,8 +4,6 @@
 #include <gsl/gsl_statistics_double.h>
 #include <stdlib.h>
 
-#define SECOND INT64_C(1000000000)
-
 /* Value i is the factor at i seconds. */
 #define FACTORS                                                                                    \
     "generate: {tuples: 20000, values: constant, arrivals: {type: fixed, per_second: 1}}"

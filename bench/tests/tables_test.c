@@ -68,7 +68,7 @@ static const struct {
     const char *keys, *content, *cause;
 } bad_tables[] = {
     {"value: v", "", "a.csv: it is empty"},
-    {"value: v", "\n# nothing\n", "a.csv: it is empty but for"},
+    {"value: v", "\n# nothing\n", "a.csv: it is empty"},
     {"value: v", "time,v\n", "a.csv: it has no rows"},
     {"value: v", "time,v\n1,NA\n", "1 row read, 0 kept, 1 missing"},
     {"value: byts", "time,bytes\n1,2\n",
@@ -103,7 +103,7 @@ static const struct {
     {"time: t", "t,v\n13/04/2020,1\n04/13/2020,1\n",
      "a.csv:3: '04/13/2020' in column t has its day and month"},
     {"time: t", "t,v\n2021-02-29,1\n", "is not a day"},
-    {"time: t", "t,v\n2020-01-01 10:00 CST,1\n", "is not a number or a date"},
+    {"time: t", "t,v\n2020-01-01 10:00 CST,1\n", "is in CST; set zone (--zone)"},
     {"time: t", "t,v\n2020-01-01,1\n17,1\n", "a.csv:3: '17' in column t is not a date"},
     {"time: t", "t,v\n43894.4166666667,1\n", "serial date; set time_unit"},
     {"time: t", "t,v\n20200304,1\n", "may be a number or a date"},
@@ -236,12 +236,12 @@ END_TEST
 
 START_TEST(keys_are_whole_numbers_or_hashed_text)
 {
-    write_file(
-        "a.csv",
-        "k,j\n12,a\n12.0,b\n012,a\n18446744073709551615,a\nnull,a\n\"null\",a\nNA,a\na,12\n");
+    write_file("a.csv",
+               "k,j\n12,a\n12.0,b\n012,a\n9223372036854775808,a\nnull,a\n\"null\",a\nNA,a\na,12\n");
     reading got = read_source("file: a.csv, key: k");
     ck_assert_uint_eq(got.count, 7);
-    ck_assert(got.key[0] == 12 && got.key[1] == 12 && got.key[2] != 12 && got.key[3] == UINT64_MAX);
+    ck_assert(got.key[0] == 12 && got.key[1] == 12 && got.key[2] != 12 &&
+              got.key[3] == UINT64_C(1) << 63);
     ck_assert_uint_eq(got.key[4], got.key[5]);
     write_file("sparse.csv", "a,\nb,1\nc,2\n");
     ck_assert_uint_eq(read_source("file: sparse.csv, key: 1").count, 3);

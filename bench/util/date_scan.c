@@ -2,8 +2,6 @@
 
 #include "util/failure.h"
 
-#define SECOND INT64_C(1000000000)
-
 static const char *const months[] = {"january",   "february", "march",    "april",
                                      "may",       "june",     "july",     "august",
                                      "september", "october",  "november", "december"};
@@ -148,13 +146,8 @@ static bool take_clock(span *rest, int64_t *clock)
     return minute < 60 && second <= 60 && (hour < 24 || *clock == 86400 * SECOND);
 }
 
-/* Other zones' names are refused: IST and CST each mean several. */
-static bool take_offset(span *rest, int64_t *clock)
+static bool take_offset(span *rest, written_date *date)
 {
-    skip_spaces(rest);
-    if (span_at_letter(*rest) && !take_any_case(rest, "z") && !take_any_case(rest, "utc") &&
-        !take_any_case(rest, "gmt"))
-        return false;
     bool west = span_take(rest, "-");
     if (!west && !span_take(rest, "+"))
         return true;
@@ -162,8 +155,31 @@ static bool take_offset(span *rest, int64_t *clock)
     if (!take_number(rest, 2, &hours) ||
         ((span_take(rest, ":") || span_at_digit(*rest)) && take_number(rest, 2, &minutes) != 2))
         return false;
-    *clock += (west ? 60 : -60) * (hours * 60 + minutes) * SECOND;
+    date->clock += (west ? 60 : -60) * (hours * 60 + minutes) * SECOND;
+    date->has_offset = true;
     return hours < 24 && minutes < 60;
+}
+
+/* In the zone data, abbreviations have three to five letters and open with a capital. */
+static bool take_zone(span *rest, written_date *date)
+{
+    skip_spaces(rest);
+    date->has_offset =
+        take_any_case(rest, "z") || take_any_case(rest, "utc") || take_any_case(rest, "gmt");
+    if (!take_offset(rest, date))
+        return false;
+    if (!span_length(*rest))
+        return true;
+    skip_spaces(rest);
+    span name = *rest;
+    while (span_at_letter(*rest))
+        rest->start++;
+    name.end = rest->start;
+    if (span_length(name) < 3 || span_length(name) > 5 || *name.start > 'Z')
+        return false;
+    if (!date->has_offset)
+        memcpy(date->abbreviation, name.start, span_length(name));
+    return true;
 }
 
 bool date_scan(span cell, written_date *date)
@@ -178,8 +194,7 @@ bool date_scan(span cell, written_date *date)
     if (*cell.start && strchr("Tt:,_", *cell.start))
         cell.start++;
     skip_spaces(&cell);
-    return take_clock(&cell, &date->clock) && take_offset(&cell, &date->clock) &&
-           !span_length(cell);
+    return take_clock(&cell, &date->clock) && take_zone(&cell, date) && !span_length(cell);
 }
 
 static int leap_days_before(int year)
@@ -220,4 +235,24 @@ bool date_to_time(const written_date *date, date_order order, int64_t *time)
                    days_before_month(year, month) + day - 1;
     *time = days * 86400 * SECOND + date->clock;
     return true;
+}
+
+size_t date_place(const written_date *date, int64_t shown, const time_zone *zone, int64_t times[2],
+                  failure *why)
+{
+    if (!*date->abbreviation) {
+        size_t count = zone_times_of(date->has_offset ? NULL : zone, shown, times);
+        return count
+                   ? count
+                   : fail(why, "does not occur in %s, whose clocks jump over it", zone_name(zone));
+    }
+    /* IST and CST each mean several offsets, so only a zone can say which. */
+    int64_t offset = 0;
+    bool is_known = zone && zone_offset_called(zone, date->abbreviation, shown, &offset);
+    times[0] = shown - offset;
+    return is_known || fail(why,
+                            "is in %s%s%s; set zone (--zone) to the place that it is from, such as "
+                            "Europe/Berlin for CET",
+                            date->abbreviation, zone ? ", which is no time of " : "",
+                            zone ? zone_name(zone) : "");
 }

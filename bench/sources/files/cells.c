@@ -1,12 +1,11 @@
 #include "sources/files/cells.h"
 
+#include "sources/files/identity.h"
+#include "sources/files/local_clock.h"
 #include "sources/files/numbers.h"
-#include "sources/files/packet.h"
 #include "util/date_scan.h"
 
-#include <arpa/inet.h>
 #include <math.h>
-#include <xxhash.h>
 
 /* The ways to read a cell, as a set. */
 enum {
@@ -24,7 +23,7 @@ typedef struct {
     text_column *column;
     const span *cells;
     file_scan *scan;
-    const column_use *wanted;
+    column_use *wanted;
     size_t row;
 } cursor;
 
@@ -34,7 +33,7 @@ typedef struct {
 bool cell_is_missing(span cell)
 {
     static const char *const spellings[] = {"",     "na",   "nan",  "-nan", "n/a", "#n/a",
-                                            "<na>", "null", "none", "nat",  "\\n"};
+                                            "<na>", "null", "none", "nat",  "\\n", "-"};
     for (size_t i = 0; i < LENGTH(spellings); i++)
         if (span_is_any_case(cell, spellings[i]))
             return true;
@@ -48,10 +47,19 @@ bool cell_is_infinite(span cell)
 }
 
 /* Fewer spellings count here: Nan, None and null are names and words too. */
-static bool identity_is_missing(span cell)
+static bool identity_is_missing(const text_column *column, span cell)
 {
-    return !span_length(cell) || span_is(cell, "NA") || span_is(cell, "NaN") ||
-           span_is(cell, "N/A") || span_is(cell, "#N/A");
+    return !span_length(cell) ||
+           (!column->missing && (span_is(cell, "NA") || span_is(cell, "NaN") ||
+                                 span_is(cell, "N/A") || span_is(cell, "#N/A")));
+}
+
+bool cell_is_marked_missing(span cell, const config_node *markers)
+{
+    for (size_t i = 0; i < config_length(markers); i++)
+        if (span_is(cell, config_item(markers, i)->text))
+            return true;
+    return false;
 }
 
 static unsigned marks_of(span cell)
@@ -83,38 +91,9 @@ bool cell_hints_at_decimal_comma(span cell)
            (date_scan(cell, &date) && date.dotted);
 }
 
-bool cell_is_address(span cell, uint64_t *identity)
+bool cell_has_decimal_point(span cell)
 {
-    char spelling[INET6_ADDRSTRLEN];
-    uint8_t address[16];
-    size_t length = span_length(cell);
-    bool is_ipv6 = memchr(cell.start, ':', length);
-    if (length >= sizeof spelling || !(is_ipv6 || span_at_digit(cell)))
-        return false;
-    memcpy(spelling, cell.start, length);
-    spelling[length] = '\0';
-    if (inet_pton(is_ipv6 ? AF_INET6 : AF_INET, spelling, address) != 1)
-        return false;
-    *identity = packet_address(address, is_ipv6 ? 16 : 4);
-    return true;
-}
-
-/* 12 and 12.0 are one key, but 012 is another: leading zeros mark a code. */
-uint64_t cell_identity(span cell)
-{
-    span rest = cell;
-    bool negative = span_take(&rest, "-");
-    const char *first = rest.start;
-    uint64_t whole = 0;
-    bool overflow = false;
-    for (; span_at_digit(rest); rest.start++) {
-        overflow |= __builtin_mul_overflow(whole, 10, &whole);
-        overflow |= __builtin_add_overflow(whole, *rest.start - '0', &whole);
-    }
-    bool plain = rest.start > first && !overflow && (*first != '0' || rest.start == first + 1);
-    if (plain && (!span_length(rest) || span_is(rest, ".0")))
-        return negative ? -whole : whole;
-    return cell_is_address(cell, &whole) ? whole : XXH3_64bits(cell.start, span_length(cell));
+    return marks_of(cell) == READ_POINT && memchr(cell.start, '.', span_length(cell));
 }
 
 static bool is_single(unsigned readings)
@@ -214,6 +193,14 @@ static bool read_unusual_decimal(const cursor *at, decimal *number)
                   CELL_AT(at));
         return false;
     }
+    if (mark_in_force(column) == ',' && column->points_beside && !at->scan->options.decimal) {
+        scan_stop(at->scan, at->row,
+                  CELL_IS "is ambiguous: it may be a list, as other columns have decimal points. "
+                          "Write one value to a cell (tshark: -E occurrence=f), or set decimal "
+                          "(--decimal) to point or comma",
+                  CELL_AT(at));
+        return false;
+    }
     return decimal_scan(at->cells[at->row], mark_in_force(column), number);
 }
 
@@ -229,8 +216,12 @@ static inline bool read_decimal(const cursor *at, decimal *number)
 static void read_number(const cursor *at, double *value)
 {
     decimal number;
-    if (read_decimal(at, &number) && isinf(*value = decimal_to_real(&number, at->cells[at->row])))
+    if (!read_decimal(at, &number))
+        return;
+    if (isinf(*value = decimal_to_real(&number, at->cells[at->row])))
         scan_reject(at->scan, at->row, CELL_IS "is too large to be finite", CELL_AT(at));
+    else if (at->wanted->remainders)
+        at->wanted->remainders[at->row] = decimal_remainder(&number, at->cells[at->row], *value);
 }
 
 static date_order first_order(unsigned orders)
@@ -248,14 +239,10 @@ static bool orders_agree(const written_date *date, unsigned orders)
     return true;
 }
 
-static void read_date(const cursor *at, int64_t *time)
+/* Reads the date as if in UTC, and settles the order of its day and month. */
+static void read_shown_time(const cursor *at, written_date date, int64_t *time)
 {
     text_column *column = at->column;
-    written_date date;
-    if (!date_scan(at->cells[at->row], &date)) {
-        skip_unreadable(at, "a date such as 2020-03-04 15:30:00+01:00");
-        return;
-    }
     date_order stated = at->scan->options.date_order;
     if (stated || !date.needs_order) {
         if (!date_to_time(&date, stated, time))
@@ -283,6 +270,46 @@ static void read_date(const cursor *at, int64_t *time)
                       "is an ambiguous date; set date_order (--date-order) to dmy, mdy or ymd",
                       CELL_AT(at));
     }
+}
+
+static void read_date(const cursor *at, int64_t *time)
+{
+    file_scan *scan = at->scan;
+    written_date date;
+    if (!date_scan(at->cells[at->row], &date)) {
+        skip_unreadable(at, "a date such as 2020-03-04 15:30:00+01:00");
+        return;
+    }
+    read_shown_time(at, date, time);
+    if ((!scan->zone && !*date.abbreviation) || at->row >= scan->rows ||
+        scan->fates[at->row] != ROW_KEPT)
+        return;
+    int64_t times[2];
+    failure why;
+    size_t count = date_place(&date, *time, scan->zone, times, &why);
+    if (count)
+        *time = local_clock_choose(at->wanted->clock, scan, at->row, times, count);
+    else if (scan->zone)
+        scan_reject(scan, at->row, CELL_IS "%s", CELL_AT(at), why.message);
+    else
+        scan_stop(scan, at->row, CELL_IS "%s", CELL_AT(at), why.message);
+}
+
+/* A row that `where` dropped still shows when the clocks were put back. */
+static void watch_dropped_date(const cursor *at)
+{
+    file_scan *scan = at->scan;
+    unsigned orders = still_open(at->column, READ_ORDERS);
+    date_order order = is_single(orders) ? first_order(orders) : scan->options.date_order;
+    written_date date;
+    int64_t shown, times[2];
+    failure ignored;
+    if (marks_of(at->cells[at->row]) || !date_scan(at->cells[at->row], &date) ||
+        (date.needs_order && !order) || !date_to_time(&date, order, &shown))
+        return;
+    size_t count = date_place(&date, shown, scan->zone, times, &ignored);
+    if (count)
+        local_clock_choose(at->wanted->clock, scan, at->row, times, count);
 }
 
 /* A whole second, in days, between 1990 and 2050. */
@@ -352,21 +379,53 @@ static void read_time(const cursor *at, int64_t *time)
                     CELL_AT(at));
 }
 
-void text_column_convert(text_column *self, const span *cells, file_scan *scan,
-                         const column_use *wanted)
+/* The first cell decides here too, and one that could be either is a number. */
+static void read_number_or_date(const cursor *at, double *value)
+{
+    text_column *column = at->column;
+    if (!column->has_dates && !column->has_numbers) {
+        column->has_numbers = marks_of(at->cells[at->row]) != 0;
+        column->has_dates = !column->has_numbers && cell_is_numeric(at->cells[at->row]);
+    }
+    if (!column->has_dates) {
+        read_number(at, value);
+        return;
+    }
+    int64_t time = 0;
+    read_date(at, &time);
+    *value = time_in_seconds(time);
+}
+
+static void drop_marked(const text_column *self, const span *cells, file_scan *scan)
+{
+    for (size_t row = 0; row < scan->rows; row++)
+        if (scan->fates[row] == ROW_KEPT &&
+            ((self->missing && span_is(cells[row], self->missing)) ||
+             cell_is_marked_missing(cells[row], scan->options.missing)))
+            scan->fates[row] = ROW_MISSING;
+}
+
+void text_column_convert(text_column *self, const span *cells, file_scan *scan, column_use *wanted)
 {
     if (scan->options.decimal)
         self->ruled_out |= scan->options.decimal == DECIMAL_POINT ? READ_COMMA : READ_POINT;
+    if (self->missing || scan->options.missing)
+        drop_marked(self, cells, scan);
     for (cursor at = {self, cells, scan, wanted, 0}; at.row < scan->rows; at.row++) {
-        if (scan->fates[at.row] != ROW_KEPT)
-            continue;
-        if (wanted->type == AS_NUMBER)
+        if (scan->fates[at.row] != ROW_KEPT) {
+            if (scan->zone && wanted->clock)
+                watch_dropped_date(&at);
+        } else if (wanted->takes_dates) {
+            read_number_or_date(&at, &wanted->numbers[at.row]);
+        } else if (wanted->type == AS_NUMBER) {
             read_number(&at, &wanted->numbers[at.row]);
-        else if (wanted->type == AS_TIME)
+        } else if (wanted->type == AS_TIME) {
             read_time(&at, &wanted->times[at.row]);
-        else if (identity_is_missing(cells[at.row]))
+        } else if (identity_is_missing(self, cells[at.row])) {
             scan->fates[at.row] = ROW_MISSING;
-        else
+        } else {
             wanted->identities[at.row] = cell_identity(cells[at.row]);
+        }
     }
+    wanted->has_dates |= self->has_dates;
 }

@@ -11,21 +11,22 @@ bool cell_is_numeric(span cell); /* a number or a date, in some reading */
 bool cell_is_infinite(span cell);
 /* Such as 0,5 or 15.03.2020: written where a point groups digits. */
 bool cell_hints_at_decimal_comma(span cell);
-
-/* Saved sketches depend on these. An IP address is the same key as in a capture. */
-uint64_t cell_identity(span cell);
-bool cell_is_address(span cell, uint64_t *identity);
+bool cell_has_decimal_point(span cell); /* one that cannot group digits */
+bool cell_is_marked_missing(span cell, const config_node *markers);
 
 typedef struct text_column text_column;
 
-/* What is known of how one use's column is written. Starts as {0}, but for the last four. */
+/* What is known of how one use's column is written. Starts as {0}, but for the second half. */
 struct text_column {
     unsigned ruled_out; /* decimal marks and date orders */
     bool has_dates, has_numbers;
     unsigned question; /* those that a search is to choose among */
 
-    bool comma_likely; /* so that 1.234 is in doubt as well */
-    bool may_group;    /* so that it is in doubt beside a bare 987 */
+    /* The marker of a missing cell that the format declares, or NULL. With one, NA is a key. */
+    const char *missing;
+    bool points_beside; /* so that 96,68 is in doubt */
+    bool comma_likely;  /* so that 1.234 is in doubt as well */
+    bool may_group;     /* so that it is in doubt beside a bare 987 */
     /* Shows text_column_learn the file's other blocks until it returns true. May be NULL. */
     void (*search)(text_column *self, void *context, const column_use *wanted);
     void *context;
@@ -34,7 +35,6 @@ struct text_column {
 bool text_column_learn(text_column *self, const span *cells, size_t count);
 
 /* A format's `convert`, given the block's cells. Those of skipped rows may be empty. */
-void text_column_convert(text_column *self, const span *cells, file_scan *scan,
-                         const column_use *wanted);
+void text_column_convert(text_column *self, const span *cells, file_scan *scan, column_use *wanted);
 
 #endif

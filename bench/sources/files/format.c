@@ -28,7 +28,7 @@ static bool take_suffix(span *name, const char *suffix)
     return true;
 }
 
-const file_format *format_of_name(const char *file_name)
+const file_format *format_of_file(const char *file_name, span head)
 {
     span name = span_of(file_name);
     take_suffix(&name, ".gz");
@@ -38,7 +38,23 @@ const file_format *format_of_name(const char *file_name)
             if (take_suffix(&name, *extension))
                 return format;
     }
+    for (const weir_descriptor *const *entry = formats; *entry; entry++) {
+        const file_format *format = (const file_format *)*entry;
+        if (format->declares && format->declares(head))
+            return format;
+    }
     return (const file_format *)formats[0];
+}
+
+place_text scan_place(const file_scan *scan, size_t row)
+{
+    place_text place;
+    if (scan->format->row_noun)
+        snprintf(place.text, sizeof place.text, "%.350s: %s %" PRIu64, scan->name,
+                 scan->format->row_noun, scan->rows_before + row + 1);
+    else
+        snprintf(place.text, sizeof place.text, "%.350s:%" PRIu64, scan->name, scan->lines[row]);
+    return place;
 }
 
 __attribute__((format(printf, 4, 0))) static void
@@ -46,11 +62,7 @@ stop_at(file_scan *scan, size_t row, const char *mend, const char *format, va_li
 {
     char cause[512];
     vsnprintf(cause, sizeof cause, format, arguments);
-    if (scan->format->row_noun)
-        failure_set(&scan->why, "%s: %s %" PRIu64 ": %s%s", scan->name, scan->format->row_noun,
-                    scan->rows_before + row + 1, cause, mend);
-    else
-        failure_set(&scan->why, "%s:%" PRIu64 ": %s%s", scan->name, scan->lines[row], cause, mend);
+    failure_set(&scan->why, "%s: %s%s", scan_place(scan, row).text, cause, mend);
     scan->rows = row;
     scan->failed = true;
 }
@@ -70,8 +82,7 @@ void scan_reject(file_scan *scan, size_t row, const char *format, ...)
         return;
     va_list arguments;
     va_start(arguments, format);
-    stop_at(scan, row, "; to skip such rows, set skip_malformed (--skip-malformed)", format,
-            arguments);
+    stop_at(scan, row, SKIP_MEND, format, arguments);
     va_end(arguments);
 }
 
@@ -141,6 +152,8 @@ static bool find_column(const file_scan *scan, column_use *wanted, const char *c
 
 bool scan_find_columns(file_scan *scan, const char *const *names, size_t count, failure *why)
 {
+    scan->names = names;
+    scan->name_count = names ? count : 0;
     for (size_t i = 0; i < scan->use_count; i++)
         if (!find_column(scan, &scan->uses[i], names, count, why))
             return false;

@@ -17,6 +17,8 @@ typedef enum {
     AS_IDENTITY /* equal for equal cells: a whole number as it is, all else hashed */
 } use_type;
 
+typedef struct local_clock local_clock;
+
 /* A use of a column: which one, and how to read it. A column may have several uses. */
 typedef struct {
     const char *name;
@@ -24,8 +26,13 @@ typedef struct {
     const char *role;        /* set if `name` is only that role's default */
     use_type type;
     bool optional;
-    bool found;    /* set by the format's `open`, */
-    size_t column; /* as is this, for its own use */
+    bool takes_dates;   /* as a number: in seconds since 1970 */
+    bool found;         /* set by the format's `open`, */
+    size_t column;      /* as is this, for its own use */
+    bool was_seen;      /* in some row of some file, for formats with no header */
+    bool has_dates;     /* set by the format */
+    local_clock *clock; /* if it may hold local times */
+    double *remainders; /* of numbers, or NULL if they are not wanted: see util/exact.h */
     union {
         void *cells; /* BLOCK_ROWS of them */
         int64_t *times;
@@ -42,6 +49,7 @@ typedef enum {
     ROW_COMMENT,
     ROW_HEADER,
     ROW_NOT_IP,
+    ROW_FOOTER,
     ROW_FATES
 } row_fate;
 
@@ -52,9 +60,14 @@ typedef struct {
     const file_format *format;
     const char *name, *path;
     source_options options;
+    const time_zone *zone;
     byte_input *input;
+    bool is_last; /* of the stream's files */
     column_use *uses;
     size_t use_count;
+    bool is_blank;            /* `open` failed only because the file has neither header nor rows */
+    const char *const *names; /* of its columns, or NULL */
+    size_t name_count;
 
     size_t rows;                /* in this block */
     uint64_t rows_before;       /* in earlier blocks */
@@ -68,23 +81,38 @@ struct file_format {
     weir_descriptor descriptor;
     const char *const *extensions; /* ends with NULL */
     const char *row_noun;          /* how messages count rows; NULL for lines */
+    /* Whether a file that opens so says that it is of this format. May be NULL. */
+    bool (*declares)(span head);
     /* Finds the uses' columns, and returns the state that the others get. */
     void *(*open)(file_scan *scan, failure *why);
     /* Sets `rows`, to 0 at the end. It must not wait on a pipe while it holds a row. */
     void (*load)(void *state, file_scan *scan);
     /* Fills the use's cells in the rows that are still kept, or changes their fates. */
-    void (*convert)(void *state, file_scan *scan, const column_use *wanted);
+    void (*convert)(void *state, file_scan *scan, column_use *wanted);
+    /* Adds the text of a cell that it has converted to an identity. */
+    void (*spell)(void *state, const file_scan *scan, const column_use *wanted, size_t row,
+                  text *name);
     /* The identity of a text in `where`, if it is not that of a table's cell. May be NULL. */
-    bool (*identify)(const char *literal, uint64_t *identity);
+    bool (*identify)(void *state, const file_scan *scan, const column_use *tested,
+                     const char *literal, uint64_t *identity, failure *why);
     void (*close)(void *state);
 };
 
 extern const weir_registry format_registry;
 
-const file_format *format_of_name(const char *file_name);
+/* By its name, or else by what its first bytes declare. */
+const file_format *format_of_file(const char *file_name, span head);
+
+/* Such as "a.csv:7" or "a.pcap: packet 7". */
+typedef struct {
+    char text[400];
+} place_text;
+place_text scan_place(const file_scan *scan, size_t row);
 
 /* Ends the block before `row`, with a failure that names the file and that row. */
 void scan_stop(file_scan *scan, size_t row, const char *format, ...) PRINTF_LIKE(3);
+
+#define SKIP_MEND "; to skip such rows, set skip_malformed (--skip-malformed)"
 
 /* The same for a malformed row, unless the options say to skip those. */
 void scan_reject(file_scan *scan, size_t row, const char *format, ...) PRINTF_LIKE(3);

@@ -1,6 +1,8 @@
 /* zlib's gzread waits for a full buffer, which would stall a live pipe, so this calls inflate. */
 #include "sources/files/input.h"
 
+#include "sources/files/foreign.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -19,28 +21,22 @@
 
 enum {
     STORED_BYTES = 1 << 16,
+    HEAD_BYTES = 1 << 12,
+    MAGIC_BYTES = 20, /* the most that it takes to know a binary format */
     GZIP_ONLY = 16 + MAX_WBITS
 };
 
 struct byte_input {
     int descriptor;
-    bool is_file, packed, inside_member;
+    bool is_file, packed, inside_member, member_ended;
     XXH3_state_t *hash;
     z_stream zip; /* next_in and avail_in track `stored`, packed or not */
     unsigned char stored[STORED_BYTES];
+    char head[HEAD_BYTES];
+    size_t head_length, head_given;
 };
 
 static const char gzip_magic[] = "\x1f\x8b";
-
-static const struct {
-    const char *magic, *cause;
-} foreign_packers[] = {
-    {"\x1f\x9d", "it is packed by compress; pipe it through gzip -dc"},
-    {"\x28\xb5\x2f\xfd", "it is packed by zstd; pipe it through zstd -dc"},
-    {"\xfd\x37zXZ", "it is packed by xz; pipe it through xz -dc"},
-    {"BZh91AY", "it is packed by bzip2; pipe it through bzip2 -dc"},
-    {"PK\x03\x04", "it is a binary zip archive or workbook; unpack it, or save it as CSV"},
-};
 
 bool input_check(const char *path, failure *why)
 {
@@ -65,11 +61,6 @@ static bool read_stored(byte_input *self, void *bytes, size_t capacity, size_t *
     return true;
 }
 
-static bool starts_with(const byte_input *self, const char *magic)
-{
-    return self->zip.avail_in >= strlen(magic) && memcmp(self->stored, magic, strlen(magic)) == 0;
-}
-
 static bool read_start(byte_input *self, failure *why)
 {
     size_t count;
@@ -81,45 +72,23 @@ static bool read_start(byte_input *self, failure *why)
         self->zip.avail_in += (uInt)count;
     } while (count && self->zip.avail_in < strlen(gzip_magic));
 
-    if (!self->zip.avail_in)
-        return fail(why, "it is empty");
-    for (size_t i = 0; i < LENGTH(foreign_packers); i++)
-        if (starts_with(self, foreign_packers[i].magic))
-            return fail(why, "%s", foreign_packers[i].cause);
-    self->packed = starts_with(self, gzip_magic);
+    self->packed = self->zip.avail_in >= strlen(gzip_magic) &&
+                   memcmp(self->stored, gzip_magic, strlen(gzip_magic)) == 0;
     if (self->packed && inflateInit2(&self->zip, GZIP_ONLY) != Z_OK)
         memory_exhausted();
     return true;
 }
 
-byte_input *input_open(const char *path, failure *why)
-{
-    if (!input_check(path, why))
-        return NULL;
-    bool standard = string_equal(path, "-");
-    int descriptor =
-        standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0) {
-        failure_set(why, "%s", strerror(errno));
-        return NULL;
-    }
-
-    byte_input *self = memory_new(1, sizeof *self);
-    struct stat status;
-    self->descriptor = descriptor;
-    self->is_file = !standard && fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
-    if (!(self->hash = XXH3_createState()))
-        memory_exhausted();
-    XXH3_128bits_reset(self->hash);
-    if (read_start(self, why))
-        return self;
-    input_close(self);
-    return NULL;
-}
-
 /* A gzip file is one or more members, each with its own checksum. */
 static bool unpack_some(byte_input *self, failure *why)
 {
+    /* Tapes and block devices pad a file with zeros, and gzip passes over them. */
+    while (self->member_ended && self->zip.avail_in && !*self->zip.next_in) {
+        self->zip.next_in++;
+        self->zip.avail_in--;
+    }
+    if (self->member_ended && !self->zip.avail_in)
+        return true;
     int status = inflate(&self->zip, Z_SYNC_FLUSH);
     if (status == Z_MEM_ERROR)
         memory_exhausted();
@@ -129,7 +98,8 @@ static bool unpack_some(byte_input *self, failure *why)
                     string_equal(detail, "incorrect data check") ? "wrong checksum" : detail);
     }
     self->inside_member = status != Z_STREAM_END;
-    if (!self->inside_member)
+    self->member_ended = !self->inside_member;
+    if (self->member_ended)
         inflateReset(&self->zip);
     return true;
 }
@@ -157,7 +127,8 @@ static bool read_packed(byte_input *self, void *bytes, size_t capacity, size_t *
     }
 }
 
-bool input_read(byte_input *self, void *bytes, size_t capacity, size_t *count, failure *why)
+static bool read_unpacked(byte_input *self, void *bytes, size_t capacity, size_t *count,
+                          failure *why)
 {
     if (self->packed)
         return read_packed(self, bytes, capacity, count, why);
@@ -168,6 +139,73 @@ bool input_read(byte_input *self, void *bytes, size_t capacity, size_t *count, f
     self->zip.next_in += *count;
     self->zip.avail_in -= (uInt)*count;
     return true;
+}
+
+/* A pipe may send a line and then nothing for long. */
+static bool read_head(byte_input *self, failure *why)
+{
+    size_t count;
+    do {
+        if (!read_unpacked(self, self->head + self->head_length, HEAD_BYTES - self->head_length,
+                           &count, why))
+            return false;
+        self->head_length += count;
+    } while (count && self->head_length < MAGIC_BYTES &&
+             !memchr(self->head, '\n', self->head_length));
+    const char *cause = foreign_cause(input_head(self));
+    return !cause || fail(why, "%s", cause);
+}
+
+byte_input *input_open(const char *path, failure *why)
+{
+    if (!input_check(path, why))
+        return NULL;
+    bool standard = string_equal(path, "-");
+    int descriptor =
+        standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        failure_set(why, "%s", strerror(errno));
+        return NULL;
+    }
+
+    byte_input *self = memory_new(1, sizeof *self);
+    struct stat status;
+    self->descriptor = descriptor;
+    self->is_file = !standard && fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
+    if (!(self->hash = XXH3_createState()))
+        memory_exhausted();
+    XXH3_128bits_reset(self->hash);
+    if (read_start(self, why) && read_head(self, why))
+        return self;
+    input_close(self);
+    return NULL;
+}
+
+span input_head(const byte_input *self)
+{
+    return (span){self->head, self->head + self->head_length};
+}
+
+bool input_read(byte_input *self, void *bytes, size_t capacity, size_t *count, failure *why)
+{
+    size_t left = self->head_length - self->head_given;
+    *count = capacity < left ? capacity : left;
+    memcpy(bytes, self->head + self->head_given, *count);
+    self->head_given += *count;
+    /* The first block of rows settles how a column is read, so it takes all that is at hand. */
+    bool may_wait = !self->is_file && (!self->zip.avail_in || self->head_length < HEAD_BYTES);
+    if (!self->head_length || *count == capacity || (*count && may_wait))
+        return true;
+    size_t more;
+    if (!read_unpacked(self, (char *)bytes + *count, capacity - *count, &more, why))
+        return false;
+    *count += more;
+    return true;
+}
+
+void input_hash_also(byte_input *self, const void *bytes, size_t count)
+{
+    XXH3_128bits_update(self->hash, bytes, count);
 }
 
 bool input_is_file(const byte_input *self)

@@ -1,5 +1,7 @@
 #include "sources/files/numbers.h"
 
+#include "util/exact.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -124,16 +126,20 @@ bool decimal_scan(span cell, char mark, decimal *number)
     return true;
 }
 
-static double convert_by_strtod(const decimal *number, span cell)
+enum {
+    PLAIN_BYTES = MAX_NUMBER_BYTES + 32
+};
+
+/* Its size, as strtod reads it. Returns `plain`. */
+static const char *spell_plainly(const decimal *number, span cell, char plain[PLAIN_BYTES])
 {
-    char plain[MAX_NUMBER_BYTES + 32];
     int length = 0;
     for (; span_length(cell) && *cell.start != 'e' && *cell.start != 'E'; cell.start++)
         if (span_at_digit(cell) && (length || *cell.start != '0'))
             plain[length++] = *cell.start;
     int dropped = number->truncated ? length - 19 : 0;
-    snprintf(plain + length, sizeof plain - (size_t)length, "e%d", number->exponent - dropped);
-    return strtod(plain, NULL);
+    snprintf(plain + length, PLAIN_BYTES - (size_t)length, "e%d", number->exponent - dropped);
+    return plain;
 }
 
 /* digits / 10^places. The quotient keeps 63 bits and a sticky one, so it is rounded only once. */
@@ -155,6 +161,7 @@ double decimal_to_real(const decimal *number, span cell)
                                            1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
     int exponent = number->exponent;
     double size;
+    char plain[PLAIN_BYTES];
     if (!number->digits)
         return 0;
     /* Both operands are exact, so one operation rounds correctly (Clinger, 1990). */
@@ -164,8 +171,19 @@ double decimal_to_real(const decimal *number, span cell)
     else if (!number->truncated && exponent <= 0 && exponent >= -MAX_POWER_OF_FIVE)
         size = divide_exactly(number->digits, -exponent);
     else
-        size = convert_by_strtod(number, cell);
+        size = strtod(spell_plainly(number, cell, plain), NULL);
     return number->negative ? -size : size;
+}
+
+double decimal_remainder(const decimal *number, span cell, double value)
+{
+    if (!may_be_rounded(value))
+        return 0;
+    char plain[PLAIN_BYTES];
+    long double size = number->exponent || number->truncated
+                           ? strtold(spell_plainly(number, cell, plain), NULL)
+                           : (long double)number->digits;
+    return remainder_of(number->negative ? -size : size, value);
 }
 
 /* A unit is factor * 10^exponent nanoseconds. */

@@ -24,6 +24,9 @@ bool decimal_scan(span cell, char mark, decimal *number);
 /* The nearest double, which may be infinite. `cell` is what was scanned. */
 double decimal_to_real(const decimal *number, span cell);
 
+/* What that double, `value`, leaves out: see util/exact.h. */
+double decimal_remainder(const decimal *number, span cell, double value);
+
 /* Each gives the nearest nanosecond, and fails if that does not fit. */
 bool decimal_to_time(const decimal *number, time_unit unit, int64_t *time);
 bool real_to_time(double number, time_unit unit, int64_t *time);

@@ -1,10 +1,11 @@
 #include "sources/files/packet.h"
 
-#include "util/failure.h"
+#include "sources/files/identity.h"
 
 #include <netinet/in.h>
 #include <pcap/dlt.h>
-#include <xxhash.h>
+
+#include <string.h>
 
 enum {
     ETHERTYPE_IPV4 = 0x0800,
@@ -66,11 +67,6 @@ static unsigned read_16(const uint8_t *bytes)
     return (unsigned)bytes[0] << 8 | bytes[1];
 }
 
-uint64_t packet_address(const uint8_t *bytes, size_t length)
-{
-    return length == 4 ? read_16(bytes) << 16 | read_16(bytes + 2) : XXH3_64bits(bytes, length);
-}
-
 static void skip(frame *rest, size_t count)
 {
     size_t present = count < rest->captured ? count : rest->captured;
@@ -83,6 +79,14 @@ static void set(packet *found, packet_column column, uint64_t value)
 {
     found->cells[column] = value;
     found->known |= 1U << column;
+}
+
+static void set_addresses(packet *found, const uint8_t *both, size_t length)
+{
+    for (size_t i = 0; i < 2; i++) {
+        memcpy(found->addresses[i], both + i * length, length);
+        set(found, i ? PACKET_DST : PACKET_SRC, address_identity(both + i * length, length));
+    }
 }
 
 /* These three return the IP version that follows, or 0. */
@@ -157,8 +161,7 @@ static packet_verdict decode_ipv4(frame rest, packet *found)
     if (header_length < IPV4_HEADER || rest.length < header_length)
         return PACKET_MALFORMED;
     set(found, PACKET_IP_LENGTH, rest.length);
-    set(found, PACKET_SRC, packet_address(header + 12, 4));
-    set(found, PACKET_DST, packet_address(header + 16, 4));
+    set_addresses(found, header + 12, 4);
     skip(&rest, header_length);
     decode_transport(rest, header[9], read_16(header + 6) & 0x1fff, found);
     return PACKET_IP;
@@ -180,8 +183,7 @@ static packet_verdict decode_ipv6(frame rest, packet *found)
     if (read_16(rest.bytes + 4) || next == IPPROTO_NONE || rest.length < IPV6_HEADER)
         rest.length = IPV6_HEADER + read_16(rest.bytes + 4);
     set(found, PACKET_IP_LENGTH, rest.length);
-    set(found, PACKET_SRC, packet_address(rest.bytes + 8, 16));
-    set(found, PACKET_DST, packet_address(rest.bytes + 24, 16));
+    set_addresses(found, rest.bytes + 8, 16);
     skip(&rest, IPV6_HEADER);
 
     bool later_fragment = false;

@@ -22,7 +22,8 @@ typedef enum {
 typedef struct {
     uint64_t cells[PACKET_COLUMNS];
     unsigned known; /* a bit per column: a packet may lack a header, or be cut before it */
-    bool is_ipv6;   /* so its addresses are hashed */
+    bool is_ipv6;   /* so its addresses are hashed in `cells` */
+    uint8_t addresses[2][16];
 } packet;
 
 typedef enum {
@@ -38,8 +39,5 @@ bool packet_link_is_known(int link_type);
  * `captured`. */
 packet_verdict packet_decode(int link_type, const uint8_t *bytes, size_t captured,
                              size_t wire_length, packet *found);
-
-/* An IPv4 address is its number; an IPv6 address is hashed. */
-uint64_t packet_address(const uint8_t *bytes, size_t length);
 
 #endif

@@ -1,8 +1,10 @@
 /* Packet captures, by libpcap. A row is an IP packet. */
-#include "sources/files/cells.h"
+#include "sources/files/format.h"
+#include "sources/files/identity.h"
 #include "sources/files/packet.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <netinet/in.h>
 #include <pcap/pcap.h>
 #include <stdlib.h>
@@ -40,8 +42,9 @@ static bool explain(const capture *self, const char *libpcap_says, failure *why)
         return fail(why, "%s", self->input_failure.message);
     if (strstr(libpcap_says, "different from the"))
         return fail(why,
-                    "it mixes link types or snap lengths, which libpcap cannot read (%s); save "
-                    "each interface on its own",
+                    "it mixes link types or snap lengths, which libpcap cannot read (%s); "
+                    "convert it by editcap -F pcap IN OUT, or if the link types differ, take one "
+                    "interface at a time by tshark -r IN -Y frame.interface_id==0 -F pcap -w OUT",
                     libpcap_says);
     return fail(why, "it is not a whole pcap or pcapng capture: %s", libpcap_says);
 }
@@ -136,9 +139,10 @@ static void load_pcap(void *state, file_scan *scan)
     }
 }
 
-static void convert_pcap(void *state, file_scan *scan, const column_use *wanted)
+static void convert_pcap(void *state, file_scan *scan, column_use *wanted)
 {
     const capture *self = state;
+    wanted->has_dates = wanted->column == PACKET_TIME;
     bool is_address = wanted->column == PACKET_SRC || wanted->column == PACKET_DST;
     for (size_t row = 0; row < scan->rows; row++) {
         const packet *found = &self->packets[row];
@@ -157,8 +161,24 @@ static void convert_pcap(void *state, file_scan *scan, const column_use *wanted)
     }
 }
 
-static bool identify(const char *literal, uint64_t *identity)
+static void spell_pcap(void *state, const file_scan *scan, const column_use *wanted, size_t row,
+                       text *name)
 {
+    (void)scan;
+    const packet *found = &((const capture *)state)->packets[row];
+    if (wanted->column == PACKET_SRC || wanted->column == PACKET_DST)
+        address_spell(found->addresses[wanted->column == PACKET_DST], found->is_ipv6 ? 16 : 4,
+                      name);
+    else
+        text_printf(name, "%" PRIu64, found->cells[wanted->column]);
+}
+
+static bool identify(void *state, const file_scan *scan, const column_use *tested,
+                     const char *literal, uint64_t *identity, failure *why)
+{
+    (void)state;
+    (void)scan;
+    (void)tested;
     static const struct {
         const char *name;
         uint64_t number;
@@ -171,7 +191,8 @@ static bool identify(const char *literal, uint64_t *identity)
             *identity = protocols[i].number;
             return true;
         }
-    return cell_is_address(span_of(literal), identity) || parse_unsigned(literal, identity);
+    return cell_is_address(span_of(literal), identity) || parse_unsigned(literal, identity) ||
+           fail(why, "no column of a pcap file can hold '%.60s'", literal);
 }
 
 const file_format pcap_format = {
@@ -184,6 +205,7 @@ const file_format pcap_format = {
     .open = open_pcap,
     .load = load_pcap,
     .convert = convert_pcap,
+    .spell = spell_pcap,
     .identify = identify,
     .close = close_pcap,
 };

@@ -25,16 +25,17 @@ typedef struct {
 typedef struct {
     column_use *uses; /* those of `where` come first */
     size_t use_count;
-    row_test where, *conditions;
+    row_test where, *conditions, filter; /* the uses of the last two come last */
     size_t condition_count;
-    use_run time, values, columns, key, weight, features, label;
+    use_run time, values, columns, key, weight, features, label, group, flow;
 } role_uses;
 
 bool roles_plan(arena *memory, const config_node *config, const source_options *options,
-                const source_request *request, role_uses *roles, failure *why);
+                const source_request *request, const time_zone *zone, role_uses *roles,
+                failure *why);
 
-/* Reads the texts in conditions as this format writes them. */
-bool roles_identify(role_uses *roles, const file_format *format, failure *why);
+/* Reads the texts in conditions as the open file writes them. */
+bool roles_identify(role_uses *roles, const file_scan *scan, void *format_state, failure *why);
 
 bool row_test_holds(const row_test *test, const column_use *uses, size_t row);
 

@@ -11,8 +11,11 @@ typedef struct {
     double min, max;
     source_facts facts;
 
+    uint32_t *rows;        /* of each tuple, in its block */
+    const uint64_t *flows; /* the flow of each tuple */
     const double **values;
     uint8_t **flags;           /* for each condition */
+    uint8_t *passes;           /* of the filter */
     numbering *categories;     /* for each feature, then the label */
     uint32_t **codes;          /* likewise */
     uint32_t *category_counts; /* likewise */
@@ -21,8 +24,11 @@ typedef struct {
 /* `roles` must be planned. */
 void tuples_prepare(tuple_maker *self, const source_request *request, arena *memory);
 
-/* Converts the block's uses, decides its rows' fates, and gathers those that are kept. */
+/* Converts the block's cells, decides its rows' fates, and gathers those that are kept. */
 void tuples_make(tuple_maker *self, file_scan *scan, void *format_state, batch *made);
+
+/* Numbers a batch that is about to be given out, and adds it to the facts. */
+void tuples_count(tuple_maker *self, batch *given);
 
 void tuples_free(tuple_maker *self);
 

@@ -2,6 +2,10 @@
  * changes no other column. */
 #include "sources/pipeline/columns.h"
 
+enum {
+    MAX_GROUP_COLUMNS = 4 /* so that each has room for a port number */
+};
+
 typedef struct {
     stream_plan *plan;
     const source_options *options;
@@ -135,6 +139,8 @@ static bool read_file(resolver *self, catalog *files, const config_node *drift, 
                      "but cells with neither keep the file's order, and so have other count "
                      "windows and samples; sort the file to compare them");
     plan->file = file.tuples;
+    plan->groups = file.groups;
+    plan->digest = file.digest;
     plan->facts = file.facts;
     plan->shape = file.tuples->shape;
     plan->shape.numbers = 0;
@@ -229,12 +235,31 @@ static bool read_test(resolver *self, const config_node *node, plan_test *test, 
 static bool read_tests(resolver *self, failure *why)
 {
     stream_plan *plan = self->plan;
-    plan->shape.flags = self->request->condition_count;
+    const source_request *request = self->request;
+    plan->shape.flags = request->condition_count + (request->filter != NULL);
     plan->conditions = arena_new(self->memory, plan->shape.flags, sizeof *plan->conditions);
     for (size_t i = 0; i < plan->shape.flags; i++)
-        if (!read_test(self, self->request->conditions[i], &plan->conditions[i], why))
+        if (!read_test(self,
+                       i < request->condition_count ? request->conditions[i] : request->filter,
+                       &plan->conditions[i], why))
             return false;
     return read_test(self, self->options->where, &plan->where, why);
+}
+
+static bool choose_groups(resolver *self, failure *why)
+{
+    stream_plan *plan = self->plan;
+    const config_node *named = self->request->group_by;
+    size_t count = plan->group_column_count = config_length(named);
+    if (named && (!count || count > MAX_GROUP_COLUMNS))
+        return config_fail(why, named, "group_by takes 1 to %d columns of a generated stream",
+                           MAX_GROUP_COLUMNS);
+    plan->shape.group = named;
+    plan->group_columns = arena_new(self->memory, count, sizeof *plan->group_columns);
+    for (size_t i = 0; i < count; i++)
+        if (!use_named(self, config_item(named, i)->text, named, &plan->group_columns[i], why))
+            return false;
+    return true;
 }
 
 static bool names_its_column(const resolver *self, const change *changing, failure *why)
@@ -292,7 +317,8 @@ bool plan_columns_resolve(catalog *files, const source_options *options, const c
     into->lead = into->weight = NO_COLUMN;
 
     bool is_read = options->file || options->dataset;
-    return (is_read ? read_file(&self, files, drift, why) : read_tests(&self, why)) &&
+    return (is_read ? read_file(&self, files, drift, why)
+                    : read_tests(&self, why) && choose_groups(&self, why)) &&
            choose_outputs(&self, why) && choose_weight(&self, why) &&
            read_keys_and_drift(&self, drift, why);
 }

@@ -2,8 +2,8 @@
 #ifndef BENCH_SOURCES_PIPELINE_PLAN_H
 #define BENCH_SOURCES_PIPELINE_PLAN_H
 
+#include "sources/catalog.h"
 #include "sources/generate/arrivals.h"
-#include "sources/spool/spool.h"
 #include "sources/where.h"
 
 #define NO_COLUMN SIZE_MAX
@@ -51,7 +51,9 @@ typedef struct {
     generate_options generate;
     source_facts facts; /* all that is known before a tuple is made */
 
-    const spool *file; /* NULL if the arrivals are generated */
+    const spool *file;         /* NULL if the arrivals are generated */
+    const group_names *groups; /* of the file */
+    uint64_t digest;           /* likewise */
     component arrivals;
     int64_t origin; /* where drift's clock starts */
 
@@ -64,10 +66,12 @@ typedef struct {
     key_law keys; /* its type is NULL unless keys are drawn */
 
     /* Of a generated stream; a file's reader does its own. */
-    plan_test where, *conditions;
+    plan_test where, *conditions; /* the filter is the last condition */
+    size_t *group_columns, group_column_count;
 
     drift_schedule drift;
-    bool is_plain; /* the file's tuples are the stream, as they are */
+    bool keeps_values; /* nothing changes the file's values, so their remainders hold */
+    bool is_plain;     /* the file's tuples are the stream, as they are */
 } stream_plan;
 
 /* Each use of randomness in a stream has a seed of its own. New ones go last. */
@@ -86,6 +90,12 @@ uint64_t stream_seed(const stream_plan *plan, int64_t trial, seed_role role);
 
 /* The random states of the column of this name. */
 dice column_dice(const char *name, uint64_t seed, uint64_t joint_seed);
+
+/* A generated group is its columns' whole numbers side by side, each in this many bits. */
+static inline size_t plan_group_bits(const stream_plan *plan)
+{
+    return 64 / plan->group_column_count;
+}
 
 /* Before drift. */
 value_range plan_column_range(const stream_plan *owner, size_t index);

@@ -14,18 +14,29 @@ static const config_node *with_stand_in(arena *memory, const source_options *opt
     return config_with(memory, config, "generate", merged);
 }
 
+static size_t count_keys(const config_node *map)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < map->count; i++)
+        count += !config_is_null(map->items[i]);
+    return count;
+}
+
 static bool bind_options(catalog *files, stream_plan *self, source_options *options, failure *why)
 {
     if (!config_bind(self->config, &source_descriptor, options, why) ||
         !config_bind(options->generate, &generate_descriptor, &self->generate, why))
         return false;
     if (options->dataset)
-        return self->config->count == 1 ||
+        return count_keys(self->config) == 1 ||
                config_fail(why, self->config, "a source with a dataset takes no other key");
     if (options->file)
         return !self->generate.arrivals ||
                config_fail(why, self->generate.arrivals,
                            "a file brings its own arrivals; change them with drift");
+    if (options->flow && !options->stand_in)
+        return config_fail(why, options->flow,
+                           "flow adds up the rows of a file, and there is none");
     if (options->stand_in) {
         if (!config_bind(options->stand_in, &generate_descriptor, &self->generate, why))
             return false;
@@ -108,6 +119,8 @@ static bool describe_file(stream_plan *self, failure *why)
     self->is_plain = !config_find(self->config, "generate");
     for (size_t i = 0; i < self->drift.count; i++)
         self->is_plain &= self->drift.changes[i].basics->target == TARGET_RATE;
+    self->keeps_values =
+        generate->order != ORDER_TIED && !drift_has_target(&self->drift, TARGET_VALUES);
     facts->is_recorded = true;
     facts->is_measured = self->is_plain;
     return true;
@@ -162,6 +175,8 @@ bool stream_plan_resolve(catalog *files, const config_node *config, const config
         !(is_read ? describe_file(self, why) : describe_generated(self, why)))
         return false;
     describe_columns(self);
+    if (!source_zone(&options, &self->facts.zone, why))
+        return false;
     warn_of_idle_changes(files, self);
     return drift_check_length(&self->drift, self->facts.seconds, why);
 }

@@ -3,6 +3,8 @@
 #include "sources/generate/arrange.h"
 #include "sources/pipeline/drifter.h"
 
+#include "util/exact.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -211,23 +213,32 @@ static void copy_times_and_keys(const stream_plan *plan, frame *rows)
     }
 }
 
-static void run_test(const plan_test *test, const frame *rows, uint8_t *passed)
+static void run_test(const stream_plan *plan, const plan_test *test, const frame *rows,
+                     uint8_t *passed)
 {
     size_t count = rows->count;
     memset(passed, 1, count);
     for (size_t i = 0; i < test->condition.count; i++) {
         where_clause clause = test->condition.clauses[i];
         const double *cells = rows->numbers[test->columns[i]];
+        bool is_key = plan->columns[test->columns[i]].origin == ORIGIN_KEY;
+        if (!may_be_rounded(clause.number)) {
+            for (size_t row = 0; row < count; row++)
+                passed[row] &= where_holds(&clause, cells[row]);
+            continue;
+        }
         for (size_t row = 0; row < count; row++)
-            passed[row] &= where_holds(&clause, cells[row]);
+            passed[row] &= where_holds_exactly(
+                &clause, cells[row],
+                is_key ? remainder_of((long double)rows->key[row], cells[row]) : 0);
     }
 }
 
-static void filter(stream_run *self, frame *rows)
+static void run_tests(stream_run *self, frame *rows)
 {
     const stream_plan *plan = self->plan;
     if (plan->where.condition.count) {
-        run_test(&plan->where, rows, self->passed);
+        run_test(plan, &plan->where, rows, self->passed);
         size_t kept = 0;
         for (uint32_t row = 0; row < rows->count; row++) {
             self->picked[kept] = row;
@@ -237,7 +248,27 @@ static void filter(stream_run *self, frame *rows)
         rows->count = kept;
     }
     for (size_t i = 0; plan->conditions && i < plan->shape.flags; i++)
-        run_test(&plan->conditions[i], rows, rows->flags[i]);
+        run_test(plan, &plan->conditions[i], rows, rows->flags[i]);
+}
+
+static bool pack_groups(const stream_plan *plan, frame *rows, failure *why)
+{
+    size_t bits = plan_group_bits(plan);
+    double limit = ldexp(1, (int)bits);
+    memset(rows->group, 0, rows->count * sizeof *rows->group);
+    for (size_t i = 0; i < plan->group_column_count; i++) {
+        const double *cells = rows->numbers[plan->group_columns[i]];
+        for (size_t row = 0; row < rows->count; row++) {
+            if (!(cells[row] >= 0 && cells[row] < limit && cells[row] == floor(cells[row])))
+                return config_fail(why, plan->request.group_by,
+                                   "%s is %s in a tuple, and group_by needs whole numbers from 0 "
+                                   "to 2^%zu - 1 here",
+                                   plan->columns[plan->group_columns[i]].name,
+                                   spell_number(cells[row]).text, bits);
+            rows->group[row] |= (uint64_t)cells[row] << (i * bits);
+        }
+    }
+    return true;
 }
 
 static bool check_values(const stream_run *self, const frame *rows, failure *why)
@@ -271,8 +302,10 @@ bool stream_run_next(stream_run *self, frame *rows, failure *why)
         if (self->drift)
             drifter_apply(self->drift, rows);
         copy_times_and_keys(self->plan, rows);
-        filter(self, rows);
+        run_tests(self, rows);
     } while (!rows->count);
+    if (self->plan->group_column_count && !pack_groups(self->plan, rows, why))
+        return false;
     if (self->deletions)
         deleter_apply(self->deletions, rows);
     if (!check_values(self, rows, why))

@@ -5,6 +5,8 @@
 enum {
     TIME_COLUMN,
     KEY_COLUMN,
+    GROUP_COLUMN,
+    REMAINDER_COLUMN,
     FIRST_CATEGORY
 };
 
@@ -19,6 +21,10 @@ size_t frame_column_width(const frame_shape *shape, size_t column)
         return shape->time ? sizeof(int64_t) : 0;
     if (column == KEY_COLUMN)
         return shape->key ? sizeof(uint64_t) : 0;
+    if (column == GROUP_COLUMN)
+        return shape->group ? sizeof(uint64_t) : 0;
+    if (column == REMAINDER_COLUMN)
+        return shape->remainder ? sizeof(double) : 0;
     if (column < FIRST_CATEGORY + shape->categories)
         return sizeof(uint32_t);
     return column < FIRST_CATEGORY + shape->categories + shape->flags ? 1 : sizeof(double);
@@ -38,6 +44,8 @@ frame *frame_create(const frame_shape *shape, size_t capacity)
     const frame_column *next = self->columns;
     self->time = (void *)next++->cells;
     self->key = (void *)next++->cells;
+    self->group = (void *)next++->cells;
+    self->remainder = (void *)next++->cells;
     self->categories = memory_new(shape->categories, sizeof *self->categories);
     for (size_t i = 0; i < shape->categories; i++)
         self->categories[i] = (void *)next++->cells;

@@ -12,9 +12,9 @@ enum {
 };
 
 typedef struct {
-    bool time, key;
+    bool time, key, group, remainder;
     size_t categories; /* the features, then the label */
-    size_t flags;      /* conditions */
+    size_t flags;      /* the conditions, then the filter */
     size_t numbers;    /* values and weights */
 } frame_shape;
 
@@ -26,7 +26,8 @@ typedef struct {
 typedef struct {
     size_t count;
     int64_t *time;
-    uint64_t *key;
+    uint64_t *key, *group;
+    double *remainder;
     uint32_t **categories;
     uint8_t **flags;
     double **numbers;

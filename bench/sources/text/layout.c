@@ -348,41 +348,59 @@ static const char *start_of_rows(const survey *self, const outline *top)
     return first.start == top->start ? self->unread.start : top->start;
 }
 
-static bool rows_hint_at_decimal_comma(const survey *self, const table_layout *layout)
+static bool first_rows_have(const survey *self, const table_layout *layout, bool (*test)(span))
 {
     record row;
     span rest = from(self, layout->body);
     for (size_t rows = 0; rows < HINT_ROWS; rows++) {
         outline line = cut_row(self, rest, layout->delimiter, &row);
         for (size_t i = 0; i < line.count; i++)
-            if (cell_hints_at_decimal_comma(row.cells[i]))
+            if (test(row.cells[i]))
                 return true;
         rest = line.rest;
     }
     return false;
 }
 
+/* R's write.table opens each row with its name in quotes, and gives those no heading. Between
+ * commas the extra cell could be half of a number. */
+static bool has_row_names(const survey *self, const outline *header)
+{
+    record row;
+    size_t rows = 0;
+    for (outline line = *header; rows <= SAMPLE_ROWS && line.start; rows++) {
+        if (*line.start != '"' || (rows && line.reach != header->count + 1))
+            return false;
+        line = cut_row(self, line.rest, header->delimiter, &row);
+    }
+    return rows > 1 && header->delimiter != ',';
+}
+
 static void describe(const survey *self, const outline *top, bool is_header, table_layout *layout)
 {
     record row = {0};
+    size_t unnamed = is_header && has_row_names(self, top), columns = top->count + unnamed;
     *layout = (table_layout){.delimiter = top->delimiter,
-                             .columns = top->count,
-                             .min_cells = is_header ? top->reach : top->count,
-                             .max_cells = top->count,
+                             .columns = columns,
+                             .min_cells = is_header ? top->reach + unnamed : columns,
+                             .max_cells = columns,
                              .body = is_header ? top->rest.start : start_of_rows(self, top)};
     if (is_header) {
         cut(self, from(self, top->start), top->delimiter, &row);
         const span *names = copy_cells(self, &row, top->count);
-        layout->names = arena_new(self->memory, top->count + 1, sizeof *layout->names);
-        for (size_t i = 0; i < top->count; i++)
-            layout->names[i] = names[i].start;
+        layout->names = arena_new(self->memory, columns + 1, sizeof *layout->names);
+        for (size_t i = 0; i < columns; i++)
+            layout->names[i] = i < unnamed ? "" : names[i - unnamed].start;
     }
     outline first = cut_row(self, from(self, layout->body), top->delimiter, &row);
-    layout->first_row = copy_cells(self, &row, top->count);
-    if (first.count == top->count + 1 && first.reach <= top->count)
+    layout->first_row = copy_cells(self, &row, columns);
+    if (first.count == columns + 1 && first.reach <= columns)
         layout->max_cells++; /* rows end with a delimiter that the header lacks */
     layout->row_above_header = is_header && has_row_above(self, top, layout);
-    layout->comma_likely = top->delimiter == ';' || rows_hint_at_decimal_comma(self, layout);
+    bool has_semicolons = top->delimiter == ';';
+    layout->comma_likely =
+        has_semicolons || first_rows_have(self, layout, cell_hints_at_decimal_comma);
+    layout->has_points = !has_semicolons && first_rows_have(self, layout, cell_has_decimal_point);
 }
 
 static bool wants_names(const file_scan *scan)

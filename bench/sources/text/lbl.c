@@ -4,8 +4,6 @@
 
 #include <stdlib.h>
 
-#define SECOND INT64_C(1000000000)
-
 enum {
     ABSOLUTE_DIGITS = 9 /* in the whole seconds of any date since 1973, and of no offset */
 };
@@ -51,15 +49,17 @@ static void load_lbl(void *state, file_scan *scan)
     text_table_load(self->table, scan);
     for (const column_use *wanted = scan->uses; wanted < scan->uses + scan->use_count; wanted++)
         if (wanted->column == 0) {
-            find_origins(self, text_table_cells(self->table, wanted), scan->rows);
+            find_origins(self, text_block_cells((text_block *)self->table, scan, wanted),
+                         scan->rows);
             break;
         }
 }
 
-static void convert_lbl(void *state, file_scan *scan, const column_use *wanted)
+static void convert_lbl(void *state, file_scan *scan, column_use *wanted)
 {
     lbl_trace *self = state;
-    text_table_convert(self->table, scan, wanted);
+    text_block_convert(self->table, scan, wanted);
+    wanted->has_dates |= wanted->column == 0 && self->origin;
     for (size_t row = 0; wanted->column == 0 && row < scan->rows; row++) {
         if (scan->fates[row] != ROW_KEPT)
             continue;
@@ -70,6 +70,12 @@ static void convert_lbl(void *state, file_scan *scan, const column_use *wanted)
                                         &wanted->times[row]))
             scan_reject(scan, row, "the time is over 292 years from time 0");
     }
+}
+
+static void spell_lbl(void *state, const file_scan *scan, const column_use *wanted, size_t row,
+                      text *name)
+{
+    text_block_spell(((lbl_trace *)state)->table, scan, wanted, row, name);
 }
 
 static void close_lbl(void *state)
@@ -86,5 +92,6 @@ const file_format lbl_format = {
     .open = open_lbl,
     .load = load_lbl,
     .convert = convert_lbl,
+    .spell = spell_lbl,
     .close = close_lbl,
 };

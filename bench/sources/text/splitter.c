@@ -111,6 +111,20 @@ static bool take_malformed(splitter *self, span *unread, const char *fault, reco
     return true;
 }
 
+/* A quote within a cell that did not open with one is an ordinary character, as in 5" disk. */
+static bool parse_line(splitter *self, span line)
+{
+    for (;;) {
+        line.start +=
+            csv_parse(&self->parser, line.start, span_length(line), on_cell, on_record, self);
+        if (!span_length(line) || self->parser.quoted || *line.start != '"')
+            return !span_length(line);
+        csv_set_opts(&self->parser, CSV_EMPTY_IS_NULL);
+        csv_parse(&self->parser, line.start++, 1, on_cell, on_record, self);
+        csv_set_opts(&self->parser, CSV_STRICT | CSV_EMPTY_IS_NULL);
+    }
+}
+
 static bool take_quoted(splitter *self, span *unread, bool final, record *row)
 {
     size_t unquoted_before = self->unquoted_length;
@@ -122,8 +136,7 @@ static bool take_quoted(splitter *self, span *unread, bool final, record *row)
         span line = take_line(&rest);
         if (memchr(line.start, '\0', span_length(line)))
             fault = nul_fault;
-        else if (csv_parse(&self->parser, line.start, span_length(line), on_cell, on_record,
-                           self) != span_length(line))
+        else if (!parse_line(self, line))
             fault = "a quote is out of place; inside a quoted cell it must be doubled";
     }
     if (self->record_ended && !fault) {

@@ -1,26 +1,24 @@
 #include "sources/text/table.h"
 
-#include "sources/files/cells.h"
 #include "sources/text/layout.h"
-#include "sources/text/lines.h"
 
 #include <stdlib.h>
 
+/* nfdump ends its CSV with a line "Summary", and a table of totals in two more. */
+typedef enum {
+    FOOTER_NONE,
+    FOOTER_AT_NAMES,
+    FOOTER_AT_TOTALS
+} footer_step;
+
 struct text_table {
+    text_block block;
     const file_scan *scan;
-    arena memory;
-    line_window lines;
     splitter *cutter;
     table_layout layout;
     bool opens_with_numbers; /* the first column is one of numbers or dates */
-    span *cells;             /* BLOCK_ROWS for each use */
-    text_column *columns;    /* one for each use */
+    footer_step footer;
 };
-
-const span *text_table_cells(const text_table *self, const column_use *wanted)
-{
-    return self->cells + (wanted - self->scan->uses) * BLOCK_ROWS;
-}
 
 /* Reads the file a second time, as far as it takes. Its faults are left for the first pass. */
 static void search_file(text_column *column, void *context, const column_use *wanted)
@@ -38,9 +36,10 @@ static void search_file(text_column *column, void *context, const column_use *wa
     if (again) {
         do {
             text_table_load(again, scan);
-        } while (scan->rows &&
-                 !text_column_learn(column, text_table_cells(again, wanted), scan->rows) &&
-                 !scan->failed);
+        } while (
+            scan->rows &&
+            !text_column_learn(column, text_block_cells(&again->block, scan, wanted), scan->rows) &&
+            !scan->failed);
         text_table_close(again);
     }
     input_close(scan->input);
@@ -48,15 +47,15 @@ static void search_file(text_column *column, void *context, const column_use *wa
     free(scan);
 }
 
-static bool find_layout(text_table *self, failure *why)
+static bool find_layout(text_table *self, file_scan *scan, failure *why)
 {
-    line_window *lines = &self->lines;
+    line_window *lines = &self->block.lines;
     do {
         if (!lines_extend(lines, why))
             return fail(why, "%s: %s", self->scan->name, why->message);
     } while (!layout_detect(self->scan, lines->unread,
                             lines->ended || span_length(lines->unread) > MAX_LINE_BYTES,
-                            &self->memory, &self->layout));
+                            &self->block.memory, &self->layout));
 
     for (; lines->unread.start < self->layout.body; lines->taken++)
         take_line(&lines->unread);
@@ -82,24 +81,26 @@ static bool find_layout(text_table *self, failure *why)
         return fail(why,
                     "%s: it opens with more blank lines and comments than the limit of %d bytes",
                     self->scan->name, MAX_LINE_BYTES);
-    return fail(why, "%s: it is empty but for blank lines and comments", self->scan->name);
+    scan->is_blank = true;
+    return false;
 }
 
 static void prepare_columns(text_table *self, file_scan *scan)
 {
     self->opens_with_numbers = cell_is_numeric(self->layout.first_row[0]);
-    self->cells = memory_resize(NULL, (scan->use_count + 1) * BLOCK_ROWS, sizeof *self->cells);
-    self->columns = arena_new(&self->memory, scan->use_count + 1, sizeof *self->columns);
     for (size_t i = 0; i < scan->use_count; i++) {
         column_use *wanted = &scan->uses[i];
-        self->columns[i] = (text_column){.comma_likely = self->layout.comma_likely,
-                                         .may_group = self->layout.delimiter == '\t',
-                                         .search = input_is_file(scan->input) ? search_file : NULL,
-                                         .context = self};
+        self->block.columns[i] =
+            (text_column){.comma_likely = self->layout.comma_likely,
+                          .points_beside = self->layout.has_points,
+                          .may_group = self->layout.delimiter == '\t',
+                          .search = input_is_file(scan->input) ? search_file : NULL,
+                          .context = self};
         /* Nobody asked for it, so a column that is called time and holds none is no fault. */
         if (wanted->optional && wanted->found) {
             span first = self->layout.first_row[wanted->column];
-            wanted->found = cell_is_numeric(first) || cell_is_missing(first);
+            wanted->found = cell_is_numeric(first) || cell_is_missing(first) ||
+                            cell_is_marked_missing(first, scan->options.missing);
         }
     }
 }
@@ -111,7 +112,14 @@ static bool find_columns(const table_layout *layout, file_scan *scan, const char
                           names && name_count < layout->columns ? name_count : layout->columns,
                           why))
         return true;
-    if (layout->distant_header)
+    span head = input_head(scan->input);
+    span_take(&head, BYTE_ORDER_MARK);
+    if (span_take(&head, "{"))
+        failure_set(
+            why,
+            "%s: it looks like JSON; if each line is an object, set format (--format) to jsonl",
+            scan->name);
+    else if (layout->distant_header)
         failure_set(why, "%s; line %zu may be the header, but the limit is %d lines above it",
                     why->message, layout->distant_header, MAX_TITLE_LINES);
     return false;
@@ -122,9 +130,10 @@ text_table *text_table_open(file_scan *scan, const char *const *names, size_t na
 {
     text_table *self = memory_new(1, sizeof *self);
     self->scan = scan;
-    self->lines.input = scan->input;
+    text_block_start(&self->block, scan);
     self->cutter = splitter_create();
-    if (!find_layout(self, why) || !find_columns(&self->layout, scan, names, name_count, why)) {
+    if (!find_layout(self, scan, why) ||
+        !find_columns(&self->layout, scan, names, name_count, why)) {
         text_table_close(self);
         return NULL;
     }
@@ -186,16 +195,30 @@ static bool holds_no_cell(span unread)
 
 static void add_row(text_table *self, file_scan *scan, const record *row, row_fate fate)
 {
-    static const char nothing[] = "";
-    size_t at = scan->rows++;
-    size_t usable = fate == ROW_KEPT ? row->count : 0;
-    scan->fates[at] = (uint8_t)fate;
-    scan->lines[at] = self->lines.taken + 1;
-    for (size_t i = 0; i < scan->use_count; i++) {
-        size_t column = scan->uses[i].column;
-        self->cells[i * BLOCK_ROWS + at] =
-            column < usable ? row->cells[column] : (span){nothing, nothing};
-    }
+    text_block_add_row(&self->block, scan, fate, row->cells, fate == ROW_KEPT ? row->count : 0);
+}
+
+static bool is_from_nfdump(const table_layout *layout)
+{
+    return layout->names && layout->columns > 2 &&
+           ((string_equal(layout->names[0], "ts") && string_equal(layout->names[1], "te")) ||
+            string_equal(layout->names[0], "firstSeen"));
+}
+
+/* Only for a row that does not fit the table, or that follows a line of the footer. */
+static bool take_footer(text_table *self, const record *row)
+{
+    footer_step step = self->footer;
+    self->footer = FOOTER_NONE;
+    if (row->fault || !is_from_nfdump(&self->layout))
+        return false;
+    span first = row->cells[0];
+    if (row->count == 1 && span_is(first, "Summary"))
+        self->footer = FOOTER_AT_NAMES;
+    else if (step == FOOTER_AT_NAMES && span_is(first, "flows"))
+        self->footer = FOOTER_AT_TOTALS;
+    return self->footer || step == FOOTER_AT_TOTALS ||
+           (row->count == 1 && span_take(&first, "No match"));
 }
 
 static void reject_row(text_table *self, file_scan *scan, const record *row)
@@ -213,9 +236,12 @@ static void reject_row(text_table *self, file_scan *scan, const record *row)
 }
 
 /* False if it takes more text to deal with the next record. */
-static bool take_row(text_table *self, file_scan *scan)
+static bool take_row(void *state, file_scan *scan)
 {
-    line_window *lines = &self->lines;
+    text_table *self = state;
+    if (!scan->rows)
+        splitter_forget(self->cutter);
+    line_window *lines = &self->block.lines;
     span rest = lines->unread;
     record row = {.lines = 1};
     if (take_comment(self, &rest)) {
@@ -227,7 +253,10 @@ static bool take_row(text_table *self, file_scan *scan)
         if (totals && !self->opens_with_numbers && !lines->ended &&
             span_length(lines->unread) <= MAX_LINE_BYTES)
             return false;
-        if (totals || !layout_fits(&self->layout, &row))
+        bool fits = layout_fits(&self->layout, &row);
+        if ((self->footer || !fits) && take_footer(self, &row))
+            add_row(self, scan, &row, ROW_FOOTER);
+        else if (totals || !fits)
             reject_row(self, scan, &row);
         else
             add_row(self, scan, &row, repeats_header(&self->layout, &row) ? ROW_HEADER : ROW_KEPT);
@@ -239,35 +268,14 @@ static bool take_row(text_table *self, file_scan *scan)
 
 void text_table_load(void *state, file_scan *scan)
 {
-    text_table *self = state;
-    scan->rows = 0;
-    for (;;) {
-        splitter_forget(self->cutter);
-        while (scan->rows < BLOCK_ROWS && !scan->failed && take_row(self, scan))
-            continue;
-        if (scan->rows || scan->failed || self->lines.ended)
-            return;
-        if (!lines_extend(&self->lines, &scan->why)) {
-            scan_fail(scan, scan->why.message);
-            return;
-        }
-    }
-}
-
-void text_table_convert(void *state, file_scan *scan, const column_use *wanted)
-{
-    text_table *self = state;
-    text_column_convert(&self->columns[wanted - scan->uses], text_table_cells(self, wanted), scan,
-                        wanted);
+    text_block_load(state, scan, take_row);
 }
 
 void text_table_close(void *state)
 {
     text_table *self = state;
     splitter_destroy(self->cutter);
-    arena_free(&self->memory);
-    free(self->lines.bytes);
-    free(self->cells);
+    text_block_end(&self->block);
     free(self);
 }
 
@@ -284,6 +292,7 @@ const file_format table_format = {
     .extensions = (const char *const[]){NULL},
     .open = open_table,
     .load = text_table_load,
-    .convert = text_table_convert,
+    .convert = text_block_convert,
+    .spell = text_block_spell,
     .close = text_table_close,
 };

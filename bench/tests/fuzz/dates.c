@@ -1,5 +1,5 @@
 /* One cell, as a date, a number and a key. */
-#include "sources/files/cells.h"
+#include "sources/files/identity.h"
 #include "sources/files/numbers.h"
 #include "tests/fuzz/fuzz.h"
 #include "util/date_scan.h"
