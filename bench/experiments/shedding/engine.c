@@ -21,18 +21,16 @@ weir_trials *engine_trials(const engine_job *job)
 {
     weir_trials *groups = arena_new(job->memory, engine_groups(job), sizeof *groups);
     for (size_t group = 0; group < engine_groups(job); group++)
-        weir_trials_init(&groups[group], job->seed, SHEDDER_STREAM,
-                         job->first_trial + group * WEIR_TRIAL_GROUP, job->kernel);
+        weir_trials_init(&groups[group], job->shedder.seed, SHEDDER_STREAM,
+                         job->shedder.first_trial + group * WEIR_TRIAL_GROUP, job->kernel);
     return groups;
 }
 
-const double *batch_rows(const batch *tuples, size_t columns, size_t first, size_t count,
-                         double *room)
+bool engine_make_shedders(const engine_job *job, weir_shedder ***shedders, failure *why)
 {
-    if (columns == 1 && count > 0)
-        return tuples->values[0] + first;
-    for (size_t tuple = 0; tuple < count; tuple++)
-        for (size_t at = 0; at < columns; at++)
-            room[tuple * columns + at] = tuples->values[at][first + tuple];
-    return room;
+    *shedders = arena_new(job->memory, job->rate_count, sizeof(weir_shedder *));
+    for (size_t i = 0; i < job->rate_count; i++)
+        if (!((*shedders)[i] = shedder_make(job->plan, job->shedder, why)))
+            return false;
+    return true;
 }

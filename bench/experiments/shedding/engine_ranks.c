@@ -1,5 +1,5 @@
-/* The engine of quantiles. A window is sorted once. Each trial then thins it from the highest rate
- * down, and finds every sample already in order. */
+/* The engine of quantiles under `bernoulli`. A window is sorted once. Each trial then thins it from
+ * the highest rate down, and finds every sample already in order. */
 #include "experiments/shedding/engine.h"
 #include "internal/parzen.h"
 #include "internal/sort.h"
@@ -36,8 +36,9 @@ typedef struct {
 /* Where rates differ within a window its tuples have weights, which this does not keep. */
 static bool serves(const engine_job *job)
 {
-    return job->query->aggregate->form == WEIR_FORM_QUANTILE &&
-           (job->panes == 1 || !job->rates_drift);
+    return job->query->aggregate->form == WEIR_FORM_QUANTILE && plan_is_plain(job->plan) &&
+           plan_shedder_type(job->plan) == &weir_bernoulli_shedder &&
+           (job->panes == 1 || !job->plan->facts.has_rate_drift);
 }
 
 static void reserve(ranks_state *self, size_t needed)
@@ -55,10 +56,11 @@ static void reserve(ranks_state *self, size_t needed)
     self->sample = memory_new(room + WEIR_PARZEN_SLACK, sizeof(double));
 }
 
-static void *create(const engine_job *job)
+static bool create(const engine_job *job, void **state, failure *why)
 {
+    (void)why;
     const weir_query *query = job->query;
-    ranks_state *self = arena_new(job->memory, 1, sizeof *self);
+    ranks_state *self = *state = arena_new(job->memory, 1, sizeof *self);
     *self = (ranks_state){
         .job = job,
         .trials = engine_trials(job),
@@ -76,7 +78,7 @@ static void *create(const engine_job *job)
         self->evidence[i] = weir_evidence_on(lane_arrays(job->memory, WEIR_EVIDENCE_ARRAYS, series),
                                              WEIR_FORM_QUANTILE, series, job->kernel);
     reserve(self, 1);
-    return self;
+    return true;
 }
 
 static void destroy(void *state)
@@ -91,19 +93,51 @@ static void destroy(void *state)
     free(self->sorted_draws);
 }
 
-static void add(void *state, const batch *tuples, const double *rates)
+/* Adds to each lane's tally the draws that are at most `limit`. */
+WEIR_INLINE void count_kept(const uint32_t *draws, size_t count, uint32_t limit, double *kept,
+                            size_t lanes)
 {
+    uint32_t counts[WEIR_TRIAL_GROUP] = {0};
+    for (size_t tuple = 0; tuple < count; tuple++)
+        WEIR_EACH_LANE(lane, WEIR_TRIAL_GROUP)
+            counts[lane] += draws[tuple * WEIR_TRIAL_GROUP + lane] <= limit;
+    for (size_t lane = 0; lane < lanes && lane < WEIR_TRIAL_GROUP; lane++)
+        kept[lane] += counts[lane];
+}
+WEIR_KERNEL_CLONES(count_kept,
+                   (const uint32_t *draws, size_t count, uint32_t limit, double *kept,
+                    size_t lanes),
+                   (draws, count, limit, kept, lanes))
+
+static void draw_group(ranks_state *self, size_t group, size_t count)
+{
+    const engine_job *job = self->job;
+    uint32_t *draws = self->draws[group] + self->count * WEIR_TRIAL_GROUP;
+    weir_trials_draw(&self->trials[group], count, draws);
+    /* A tumbling window's sample is counted when it is thinned. */
+    for (size_t i = 0, lane = group * WEIR_TRIAL_GROUP; job->panes > 1 && i < job->rate_count; i++)
+        count_kept_on[job->kernel](draws, count, weir_draw_limit(self->rates[i]),
+                                   job->tallies[i].kept + lane, job->lanes - lane);
+}
+
+static bool add(void *state, const pane_piece *piece, const double *rates, failure *why)
+{
+    (void)why;
     ranks_state *self = state;
-    memcpy(self->rates, rates, self->job->rate_count * sizeof *rates);
+    const batch *tuples = &piece->tuples;
+    for (size_t i = 0; i < self->job->rate_count; i++) {
+        self->rates[i] = rates[i];
+        shed_tally_note(&self->job->tallies[i], rates[i], 1 / rates[i]);
+    }
     if (tuples->count == 0)
-        return;
+        return true;
     reserve(self, self->count + tuples->count);
     memcpy(self->values + self->count, tuples->values[0], tuples->count * sizeof(double));
     for (size_t group = 0; group < engine_groups(self->job); group++)
-        weir_trials_draw(&self->trials[group], tuples->count,
-                         self->draws[group] + self->count * WEIR_TRIAL_GROUP);
+        draw_group(self, group, tuples->count);
     self->count += tuples->count;
     self->pane_sizes[self->closed % self->job->panes] += tuples->count;
+    return true;
 }
 
 /* From a row for each tuple, as they arrived, to a row for each trial, in `order`. */
@@ -139,6 +173,8 @@ static void observe_lane(ranks_state *self, size_t lane, const sample_visitor *v
         weir_sorted_sample sample = {kept.count, kept.values, NULL, {rate, rate}};
         weir_parzen_observe(&sample, self->levels, job->query->shape.outputs,
                             &self->evidence[index], lane);
+        if (job->panes == 1)
+            job->tallies[index].kept[lane] += (double)kept.count;
         if (visitor)
             visitor->visit(visitor->context, index, lane, sample.values, sample.count);
     }
@@ -171,15 +207,19 @@ static void slide(ranks_state *self)
     *dropped = 0;
 }
 
-static void close_pane(void *state, size_t rate_index, const weir_evidence *evidence,
+static void close_pane(void *state, size_t rate_index, weir_evidence *evidence,
                        const sample_visitor *visitor)
 {
     ranks_state *self = state;
     if (evidence && rate_index == 0)
         observe_window(self, visitor);
-    if (evidence)
+    if (evidence) {
+        /* A quantile has none of the arrays from `proxy_rate` on. */
         memcpy(evidence->estimate, self->evidence[rate_index].estimate,
-               WEIR_EVIDENCE_ARRAYS * evidence->count * sizeof(double));
+               (size_t)(evidence->proxy_rate - evidence->estimate) * sizeof(double));
+        for (size_t series = 0; series < evidence->count; series++)
+            evidence->arrived[series] = (double)self->count;
+    }
     if (rate_index + 1 == self->job->rate_count)
         slide(self);
 }

@@ -1,21 +1,24 @@
-/* The engine of any aggregate: a window of libweir for each rate and trial. */
+/* The engine of any job: libweir's shedder for each rate, and its window for each rate and trial.
+ */
 #include "experiments/shedding/engine.h"
 
 #include <stdlib.h>
 #include <weir/window.h>
 
 enum {
-    TUPLES_AT_ONCE = 512
+    TUPLES_AT_ONCE = 4096
 };
 
 typedef struct {
     const engine_job *job;
     weir_heap heap;
-    weir_trials *trials;
-    weir_window **windows; /* by rate, then lane */
+    weir_shedder **shedders; /* by rate */
+    weir_window **windows;   /* by rate, then lane */
     weir_evidence one_lane;
-    double *rows, *kept;
-    uint32_t draws[TUPLES_AT_ONCE * WEIR_TRIAL_GROUP];
+    weir_sample *samples; /* by lane, if the plan needs them */
+    double *sample_sums;  /* theirs */
+    double *tuples;
+    passes_room passes;
 } windows_state;
 
 static bool serves(const engine_job *job)
@@ -24,24 +27,29 @@ static bool serves(const engine_job *job)
     return true;
 }
 
-static void *create(const engine_job *job)
+static bool create(const engine_job *job, void **state, failure *why)
 {
     arena *memory = job->memory;
-    weir_shape shape = job->query->shape;
-    windows_state *self = arena_new(memory, 1, sizeof *self);
+    size_t outputs = job->query->shape.outputs;
+    windows_state *self = *state = arena_new(memory, 1, sizeof *self);
     self->job = job;
-    self->trials = engine_trials(job);
     self->windows = arena_new(memory, job->rate_count * job->lanes, sizeof(weir_window *));
     self->one_lane =
-        weir_evidence_on(arena_new(memory, WEIR_EVIDENCE_ARRAYS * shape.outputs, sizeof(double)),
-                         job->query->aggregate->form, shape.outputs, job->kernel);
-    self->rows = arena_new(memory, TUPLES_AT_ONCE * shape.columns, sizeof(double));
-    self->kept = arena_new(memory, TUPLES_AT_ONCE * shape.columns, sizeof(double));
+        weir_evidence_on(arena_new(memory, WEIR_EVIDENCE_ARRAYS * outputs, sizeof(double)),
+                         job->query->aggregate->form, outputs, job->kernel);
+    self->tuples =
+        arena_new(memory, TUPLES_AT_ONCE * tuple_columns(job->plan->layout), sizeof(double));
+    weir_query query = *job->query;
+    if (job->plan->needs_samples) {
+        weir_query_keep_tuples(&query);
+        self->samples = arena_new(memory, job->lanes, sizeof *self->samples);
+        self->sample_sums = arena_new(memory, job->lanes * WEIR_SUM_COUNT, sizeof(double));
+    }
     weir_window_options options = WEIR_WINDOW_OPTIONS_INIT;
     options.panes = (int64_t)job->panes;
     for (size_t i = 0; i < job->rate_count * job->lanes; i++)
-        must_succeed(weir_window_create(job->query, &options, &self->windows[i], NULL));
-    return self;
+        must_succeed(weir_window_create(&query, &options, &self->windows[i], NULL));
+    return engine_make_shedders(job, &self->shedders, why);
 }
 
 static void destroy(void *state)
@@ -49,43 +57,55 @@ static void destroy(void *state)
     windows_state *self = state;
     for (size_t i = 0; i < self->job->rate_count * self->job->lanes; i++)
         weir_window_destroy(self->windows[i]);
+    for (size_t i = 0; i < self->job->rate_count; i++)
+        weir_shedder_destroy(self->shedders[i]);
+    free(self->passes.flags);
 }
 
-static void add_to_lane(windows_state *self, size_t lane, const double *rows, size_t count,
-                        const double *rates)
+static bool add_kept(windows_state *self, size_t rate_index, const weir_kept *by_lane, failure *why)
 {
     const engine_job *job = self->job;
-    const uint32_t *draws = self->draws + lane % WEIR_TRIAL_GROUP;
-    size_t columns = job->query->shape.columns;
-    for (size_t i = 0; i < job->rate_count; i++) {
-        uint32_t limit = weir_draw_limit(rates[i]);
-        size_t kept = 0;
-        for (size_t tuple = 0; tuple < count; tuple++) {
-            for (size_t at = 0; at < columns; at++)
-                self->kept[kept * columns + at] = rows[tuple * columns + at];
-            kept += draws[tuple * WEIR_TRIAL_GROUP] <= limit;
-        }
-        must_succeed(weir_window_add(self->windows[i * job->lanes + lane], rates[i], self->kept,
-                                     kept, NULL));
+    shed_tally *tally = &job->tallies[rate_index];
+    for (size_t lane = 0; lane < job->lanes; lane++) {
+        weir_kept kept = kept_with_passes(&by_lane[lane], job->plan->layout, &self->passes);
+        weir_error error;
+        if (!succeeds(
+                weir_window_add_kept(self->windows[rate_index * job->lanes + lane], &kept, &error),
+                &error, why))
+            return false;
+        tally->kept[lane] += (double)kept.count;
+        shed_tally_note(tally, kept.rate, kept.threshold);
     }
+    if (job->groups.visit)
+        job->groups.visit(job->groups.context, rate_index, by_lane);
+    return true;
 }
 
-static void add(void *state, const batch *tuples, const double *rates)
+static bool add(void *state, const pane_piece *piece, const double *rates, failure *why)
 {
     windows_state *self = state;
+    const engine_job *job = self->job;
+    tuple_layout layout = job->plan->layout;
+    bool at_once = plan_shedder_type(job->plan)->decides == WEIR_DECIDES_AT_ONCE;
     size_t done = 0;
     do {
-        size_t count =
-            tuples->count - done < TUPLES_AT_ONCE ? tuples->count - done : TUPLES_AT_ONCE;
-        const double *rows =
-            batch_rows(tuples, self->job->query->shape.columns, done, count, self->rows);
-        for (size_t lane = 0; lane < self->job->lanes; lane++) {
-            if (lane % WEIR_TRIAL_GROUP == 0)
-                weir_trials_draw(&self->trials[lane / WEIR_TRIAL_GROUP], count, self->draws);
-            add_to_lane(self, lane, rows, count, rates);
+        size_t left = piece->tuples.count - done;
+        size_t count = left < TUPLES_AT_ONCE ? left : TUPLES_AT_ONCE;
+        bool closes = piece->closes && count == left;
+        const double *tuples = batch_tuples(&piece->tuples, layout, done, count, self->tuples);
+        for (size_t i = 0; i < job->rate_count; i++) {
+            const weir_kept *kept;
+            weir_error error;
+            if (!succeeds(weir_shedder_offer_lanes(self->shedders[i], rates[i], tuples,
+                                                   tuple_columns(layout), count, closes, &kept,
+                                                   &error),
+                          &error, why) ||
+                ((at_once || closes) && !add_kept(self, i, kept, why)))
+                return false;
         }
         done += count;
-    } while (done < tuples->count);
+    } while (done < piece->tuples.count);
+    return true;
 }
 
 static int compare_values(const void *left, const void *right)
@@ -107,19 +127,26 @@ static void show_sorted(const weir_summary *summary, size_t rate_index, size_t l
     free(sorted);
 }
 
-static void close_pane(void *state, size_t rate_index, const weir_evidence *evidence,
+static void close_pane(void *state, size_t rate_index, weir_evidence *evidence,
                        const sample_visitor *visitor)
 {
     windows_state *self = state;
     size_t lanes = self->job->lanes;
+    if (evidence) {
+        self->one_lane.brief = evidence->brief;
+        evidence->samples = self->samples;
+    }
     for (size_t lane = 0; lane < lanes; lane++) {
         const weir_summary *summary;
         must_succeed(weir_window_close(self->windows[rate_index * lanes + lane], &summary, NULL));
-        if (!summary)
+        if (!evidence)
             continue;
         must_succeed(weir_summary_observe(summary, &self->heap, &self->one_lane, NULL));
         for (size_t i = 0; i < WEIR_EVIDENCE_ARRAYS * self->one_lane.count; i++)
             evidence->estimate[i * lanes + lane] = self->one_lane.estimate[i];
+        if (self->samples)
+            self->samples[lane] =
+                weir_summary_sample(summary, self->sample_sums + lane * WEIR_SUM_COUNT);
         if (visitor)
             show_sorted(summary, rate_index, lane, visitor);
     }

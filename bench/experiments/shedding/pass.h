@@ -3,6 +3,7 @@
 #ifndef BENCH_EXPERIMENTS_SHEDDING_PASS_H
 #define BENCH_EXPERIMENTS_SHEDDING_PASS_H
 
+#include "experiments/shedding/engine.h"
 #include "experiments/shedding/rows.h"
 #include "experiments/shedding/truth.h"
 #include "measure/coverage.h"
@@ -40,6 +41,11 @@ typedef struct {
     const point *at;
     weir_method **methods;
     double *previous; /* for weir_evidence_follow */
+    const shed_tally *shed;
+    weir_ring chances; /* its range runs from the least chance to the highest threshold */
+    /* Of the latest window. Under a shedder with chances of its own the first is only the rate. */
+    double least_chance, threshold;
+    struct track_scores *scores;
     double bound_rate;
     weir_bound_prepared *prepared; /* at that rate: by bound, then delta */
     output_score *outputs;
@@ -58,13 +64,24 @@ typedef struct {
     weir_kernel kernel;
     arena memory;
     weir_heap heap;
+    failure *why;
+    bool failed; /* and `why` is set */
     track *tracks;
+    shed_tally *shed; /* by track */
+    double arrived;   /* tuples since the warm-up */
+    struct scoring *scoring;
     double *critical; /* the normal quantile for each delta */
     /* The track at work leaves these for scoring. */
     weir_evidence evidence;
     weir_answers *answers; /* by method */
     double *spreads[WEIR_BOUND_FORMS], *low, *high;
 } pass;
+
+/* The share of the tuples since the warm-up that the shedder kept. */
+static inline double kept_share(const pass *self, const track *counted, size_t lane)
+{
+    return self->arrived > 0 ? counted->shed->kept[lane] / self->arrived : NAN;
+}
 
 bool shedding_run(const unit *work, failure *why);
 

@@ -1,5 +1,7 @@
 #include "experiments/shedding/plan.h"
 
+#include "experiments/shedding/shedder.h"
+#include "experiments/shedding/truth.h"
 #include "internal/sampling.h"
 
 enum {
@@ -9,6 +11,7 @@ enum {
 
 static const double pass_bytes = 64e6; /* what the rates and trials of one pass may share */
 static const double max_lane_bytes = 4e9;
+static const double held_bytes = 56; /* what a reservoir notes of a tuple, besides its columns */
 
 static bool is_count(const shedding_plan *plan)
 {
@@ -35,12 +38,11 @@ static const weir_bound_rule *rule_of(const shedding_plan *plan, const component
 }
 
 /* Narrows the request to the values that every bound declares possible. */
-static bool read_bounds(const shedding_plan *plan, arena *memory, component_list *bounds,
+static bool read_bounds(const shedding_plan *plan, const setup *self, component_list *bounds,
                         source_request *request, failure *why)
 {
-    if (!config_components(memory, plan->options.bounds,
-                           is_normal_only(plan) ? "[clt]" : "[clt, hoeffding]",
-                           &weir_bound_registry, bounds, why))
+    if (!setup_components(self, "bounds", is_normal_only(plan) ? "[clt]" : "[clt, hoeffding]",
+                          &weir_bound_registry, bounds, why))
         return false;
     for (size_t i = 0; i < bounds->count; i++) {
         const component *bound = &bounds->items[i];
@@ -68,7 +70,11 @@ static void add_bound_uses(shedding_plan *plan, const component *bound)
 {
     const source_facts *facts = &plan->facts;
     const weir_bound_options *declared = bound->options;
-    bound_use use = {.label = bound->label, .rule = rule_of(plan, bound), .min = 1, .max = 1};
+    bound_use use = {.label = bound->label,
+                     .rule = rule_of(plan, bound),
+                     .options = declared,
+                     .min = 1,
+                     .max = 1};
     if (!is_count(plan)) {
         use.min = isnan(declared->min) ? facts->min : declared->min;
         use.max = isnan(declared->max) ? facts->max : declared->max;
@@ -80,7 +86,8 @@ static void add_bound_uses(shedding_plan *plan, const component *bound)
 
     /* The theorems for means and quantiles take every tuple of a window to have one rate. */
     bool proven =
-        plan_is_total(plan) || !facts->has_rate_drift || plan->shape.panes_per_window == 1;
+        (plan_shedder_type(plan)->proofs & WEIR_PROOF_INDEPENDENT) &&
+        (plan_is_total(plan) || !facts->has_rate_drift || plan->shape.panes_per_window == 1);
     for (use.form = 0; use.form < WEIR_BOUND_FORMS; use.form++) {
         use.guaranteed = proven && use.rule->promise[use.form] == WEIR_BOUND_GUARANTEED;
         if (use.rule->promise[use.form] != WEIR_BOUND_ABSENT)
@@ -90,20 +97,24 @@ static void add_bound_uses(shedding_plan *plan, const component *bound)
 
 static bool open_source(shedding_plan *plan, const setup *self, failure *why)
 {
+    bool reads_values = !is_count(plan) || plan_shedder_type(plan)->reads_values;
     source_request request = {.time = plan->shape.by_time ? ROLE_REQUIRED : ROLE_OPTIONAL,
-                              .value = is_count(plan) ? ROLE_UNUSED : ROLE_REQUIRED,
+                              .value = reads_values ? ROLE_REQUIRED : ROLE_UNUSED,
+                              .filter = plan->options.filter,
                               .many_values = plan->aggregate->set_columns != NULL,
                               .min = -INFINITY,
                               .max = INFINITY,
                               .seed = self->seed};
     component_list bounds;
     if (!source_check_plain_values(self->files, plan->options.source, why) ||
-        !read_bounds(plan, self->memory, &bounds, &request, why))
+        !read_bounds(plan, self, &bounds, &request, why))
         return false;
     plan->stream = source_open(self->files, plan->options.source, self->drift, &request, why);
     if (!plan->stream)
         return false;
     plan->facts = source_copy_facts(plan->stream);
+    plan->layout = (tuple_layout){.values = reads_values ? plan->facts.value_count : 0,
+                                  .filtered = plan->options.filter != NULL};
     plan->bounds = arena_new(self->memory, WEIR_BOUND_FORMS * bounds.count, sizeof *plan->bounds);
     for (size_t i = 0; i < bounds.count; i++)
         add_bound_uses(plan, &bounds.items[i]);
@@ -157,12 +168,12 @@ static bool check_method(const shedding_plan *plan, const component *method, fai
     return true;
 }
 
-static bool read_methods(shedding_plan *plan, arena *memory, failure *why)
+static bool read_methods(shedding_plan *plan, const setup *self, failure *why)
 {
+    arena *memory = self->memory;
     component_list listed, raw;
-    if (!config_components(memory, plan->options.methods,
-                           "[raw, running_mean, law_zaniolo, adaptive]", &weir_method_registry,
-                           &listed, why) ||
+    if (!setup_components(self, "methods", "[raw, running_mean, law_zaniolo, adaptive]",
+                          &weir_method_registry, &listed, why) ||
         !config_components(memory, NULL, "raw", &weir_method_registry, &raw, why))
         return false;
     if (listed.count == 0)
@@ -174,6 +185,8 @@ static bool read_methods(shedding_plan *plan, arena *memory, failure *why)
         plan->methods[i] = listed.items[i];
         if (!check_method(plan, &listed.items[i], why))
             return false;
+        plan->needs_samples |= plan_method_type(plan, i)->needs_samples;
+        plan->reads_dropped |= plan_method_type(plan, i)->reads_dropped;
         if (plan->raw == listed.count && listed.items[i].descriptor == raw.items[0].descriptor)
             plan->raw = i;
     }
@@ -181,12 +194,23 @@ static bool read_methods(shedding_plan *plan, arena *memory, failure *why)
     return true;
 }
 
+static double highest_rate(const setup *self)
+{
+    double highest = 0;
+    for (size_t i = 0; i < self->knobs[KNOB_RATE].count; i++)
+        highest = fmax(highest, self->knobs[KNOB_RATE].values[i]);
+    return highest;
+}
+
 static double lane_bytes(const shedding_plan *plan, const setup *self, double window_tuples)
 {
     double panes = (double)plan->shape.panes_per_window;
     double bytes = panes * WEIR_SUM_COUNT * sizeof(double);
-    if (plan->aggregate->keeps_tuples)
+    if (plan->aggregate->keeps_tuples || plan->needs_samples)
         bytes += 3 * window_tuples * (double)(plan->facts.value_count + 1) * sizeof(double);
+    if (plan_shedder_type(plan)->decides != WEIR_DECIDES_AT_ONCE)
+        bytes += highest_rate(self) * plan->mean_pane *
+                 (held_bytes + 2 * (double)(tuple_columns(plan->layout) * sizeof(double)));
     weir_method_setting setting = {plan->aggregate->form, plan->outputs, WEIR_KERNEL_PORTABLE};
     for (size_t i = 0; i < plan->method_count; i++) {
         const weir_method_type *type = plan_method_type(plan, i);
@@ -218,7 +242,15 @@ int64_t plan_lanes(const shedding_plan *plan, size_t rates, int64_t trials)
 }
 
 /* The constants are nanoseconds per tuple or per answer, to within a factor of a few. */
-static void estimate_work(const shedding_plan *plan, double panes, workload *work)
+static double per_shed_tuple(const shedding_plan *plan, double rate)
+{
+    const weir_shedder_type *type = plan_shedder_type(plan);
+    if (type == &weir_bernoulli_shedder)
+        return plan_is_plain(plan) ? 0.06 : 2 + 10 * rate;
+    return (type->decides == WEIR_DECIDES_AT_ONCE ? 0 : 4) + 10 * rate;
+}
+
+static void estimate_work(const shedding_plan *plan, double panes, double rate, workload *work)
 {
     const source_facts *facts = &plan->facts;
     double tuples = (double)facts->tuples;
@@ -227,8 +259,8 @@ static void estimate_work(const shedding_plan *plan, double panes, workload *wor
         plan->aggregate->keeps_tuples ? tuples * (double)plan->shape.panes_per_window : 0;
     double per_sorted = plan->aggregate->quantile_level ? 0.5 : 30;
     work->seconds_per_trial = 1e-9 * tuples * (facts->per_trial ? 40 : 0.1);
-    work->seconds_per_point =
-        1e-9 * (tuples * 0.06 + sorted * per_sorted + answers * (facts->per_trial ? 300 : 40));
+    work->seconds_per_point = 1e-9 * (tuples * per_shed_tuple(plan, rate) + sorted * per_sorted +
+                                      answers * (facts->per_trial ? 300 : 40));
     work->trial_group = facts->per_trial ? 1 : WEIR_TRIAL_GROUP;
     work->max_points = as_many_as_fit(plan->lane_bytes * (double)work->trial_group, MAX_RATES);
     /* The trials of a quantile's pass share the sorting of each window. */
@@ -258,8 +290,9 @@ static bool size_work(shedding_plan *plan, const setup *self, workload *work, fa
         return config_fail(why, config_find(self->config, "warmup"),
                            "warmup is %lld, but the stream has only %lld windows",
                            (long long)plan->options.warmup, (long long)windows);
-    double window_tuples =
-        (double)plan->facts.tuples / (double)panes * (double)plan->shape.panes_per_window;
+    plan->mean_pane = plan->shape.by_time ? (double)plan->facts.tuples / (double)panes
+                                          : (double)plan->shape.slide;
+    double window_tuples = plan->mean_pane * (double)plan->shape.panes_per_window;
     plan->lane_bytes = lane_bytes(plan, self, window_tuples);
     if (plan->options.normality)
         plan->lane_bytes += (double)windows * (double)plan->outputs * sizeof(double);
@@ -269,7 +302,12 @@ static bool size_work(shedding_plan *plan, const setup *self, workload *work, fa
             "one trial would need %.3g GB, and the limit is %g; use a smaller window "
             "or a longer slide",
             plan->lane_bytes / 1e9, max_lane_bytes / 1e9);
-    estimate_work(plan, (double)panes, work);
+    estimate_work(plan, (double)panes, highest_rate(self) / 2, work);
+    work->trial_bytes = plan->lane_bytes;
+    double truth_bytes =
+        (double)windows * (double)(sizeof(true_window) + plan->outputs * sizeof(true_output));
+    work->stream_bytes = plan->facts.per_trial ? 0 : truth_bytes;
+    work->unit_bytes = plan->facts.per_trial ? truth_bytes : 0;
     work->notice = partial_window_notice(plan, self->memory);
     return true;
 }
@@ -280,7 +318,8 @@ bool shedding_prepare(const setup *self, workload *work, failure *why)
     plan->options = *(const shedding_options *)self->options;
     work->state = plan;
     return window_shape_read(plan->options.window, &plan->shape, why) &&
-           read_query(plan, self->memory, why) && open_source(plan, self, why) &&
-           name_outputs(plan, self->memory, why) && read_methods(plan, self->memory, why) &&
-           size_work(plan, self, work, why);
+           read_query(plan, self->memory, why) && shedder_read(plan, self->memory, why) &&
+           open_source(plan, self, why) && name_outputs(plan, self->memory, why) &&
+           read_methods(plan, self, why) && size_work(plan, self, work, why) &&
+           shedder_check(plan, self, why);
 }

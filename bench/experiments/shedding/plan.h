@@ -3,8 +3,10 @@
 #define BENCH_EXPERIMENTS_SHEDDING_PLAN_H
 
 #include "experiments/kind.h"
+#include "experiments/shedding/tuples.h"
 #include "internal/bound.h"
 #include "internal/method.h"
+#include "internal/shedder.h"
 #include "sources/panes.h"
 
 /* The kind's knobs, in order. */
@@ -21,7 +23,7 @@ typedef enum {
 } normality_windows;
 
 typedef struct {
-    const config_node *source, *window, *query, *methods, *bounds;
+    const config_node *source, *window, *query, *shedder, *filter, *group_by, *methods, *bounds;
     int64_t warmup, horizon;
     bool costs;
     normality_windows normality;
@@ -31,6 +33,7 @@ typedef struct {
 typedef struct {
     const char *label;
     const weir_bound_rule *rule;
+    const weir_bound_options *options;
     weir_bound_form form;
     bool guaranteed;
     double min, max; /* of the values; infinite where only the stream itself can tell */
@@ -41,6 +44,9 @@ typedef struct {
     source *stream;
     source_facts facts; /* as they were before any staging */
     window_shape shape;
+    tuple_layout layout; /* of the tuples that the shedder is offered */
+    component shedder;
+    double mean_pane; /* tuples; only expected, if the stream is generated */
     component query;
     const weir_aggregate *aggregate;
     size_t outputs;
@@ -51,7 +57,9 @@ typedef struct {
     bound_use *bounds;
     size_t bound_count;
     bool needs_window_range, needs_stream_range, needs_ranks;
-    double lane_bytes; /* roughly, for one rate and trial */
+    bool needs_samples; /* a method or bound reads each lane's kept tuples */
+    bool reads_dropped; /* a method reads the evidence about dropped tuples */
+    double lane_bytes;  /* roughly, for one rate and trial */
 } shedding_plan;
 
 static inline const weir_method_type *plan_method_type(const shedding_plan *plan, size_t method)
@@ -59,9 +67,20 @@ static inline const weir_method_type *plan_method_type(const shedding_plan *plan
     return (const weir_method_type *)plan->methods[method].descriptor;
 }
 
+static inline const weir_shedder_type *plan_shedder_type(const shedding_plan *plan)
+{
+    return (const weir_shedder_type *)plan->shedder.descriptor;
+}
+
 static inline bool plan_is_total(const shedding_plan *plan)
 {
     return plan->aggregate->form == WEIR_FORM_COUNT || plan->aggregate->form == WEIR_FORM_TOTAL;
+}
+
+/* Whether it needs no more of a sample than the query's own evidence of all its tuples. */
+static inline bool plan_is_plain(const shedding_plan *plan)
+{
+    return !plan->layout.filtered && !plan->layout.grouped && !plan->needs_samples;
 }
 
 /* A pane's rate under drift. */

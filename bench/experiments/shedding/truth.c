@@ -23,13 +23,15 @@ typedef struct truth_builder {
     /* Rings keep a range over the panes: here, of the values and of the drift's factor. */
     weir_ring value_ring, factor_ring;
     weir_rate_range pane_values;
-    int64_t latest_time, since_change;
+    weir_bound_moments open_moments, latest_moments;
+    double arrived;
+    int64_t panes, latest_time, since_change;
     size_t next_change, window_capacity, output_capacity;
 } truth_builder;
 
-truth *truth_create(const shedding_plan *plan, const weir_query *query, source *stream,
-                    int64_t trial)
+truth *truth_create(const shedding_plan *plan, const shedding_stream *shared, int64_t trial)
 {
+    const weir_query *query = shared->query;
     truth_builder *builder = memory_new(1, sizeof *builder);
     *builder = (truth_builder){.plan = plan,
                                .query = query,
@@ -40,6 +42,7 @@ truth *truth_create(const shedding_plan *plan, const weir_query *query, source *
     builder->evidence =
         weir_evidence_on(lane_arrays(memory, WEIR_EVIDENCE_ARRAYS, plan->outputs),
                          plan->aggregate->form, plan->outputs, weir_kernel_select());
+    builder->evidence.brief = true;
     builder->rows = lane_arrays(memory, TUPLES_AT_ONCE, query->shape.columns);
     builder->previous = lane_arrays(memory, 1, plan->outputs);
     for (size_t output = 0; output < plan->outputs; output++)
@@ -53,8 +56,11 @@ truth *truth_create(const shedding_plan *plan, const weir_query *query, source *
         memory_exhausted();
 
     truth *self = memory_new(1, sizeof *self);
-    *self = (truth){.min = INFINITY, .max = -INFINITY, .builder = builder};
-    self->change_count = source_changes(stream, trial, &self->changes);
+    *self = (truth){.min = INFINITY,
+                    .max = -INFINITY,
+                    .magnification = shared->magnification,
+                    .builder = builder};
+    self->change_count = source_changes(shared->source, trial, &self->changes);
     return self;
 }
 
@@ -82,21 +88,48 @@ void truth_destroy(truth *self)
     free(self);
 }
 
+/* Of *count tuples from `first` on, those that pass the filter. It sets *count to their number. */
+static const double *passing_tuples(truth_builder *builder, const batch *tuples, size_t first,
+                                    size_t *count)
+{
+    size_t columns = builder->query->shape.columns, passing = 0;
+    if (!tuples->passes)
+        return batch_tuples(tuples, (tuple_layout){.values = columns}, first, *count,
+                            builder->rows);
+    for (size_t i = first; i < first + *count; i++) {
+        for (size_t at = 0; at < columns; at++)
+            builder->rows[passing * columns + at] = tuples->values[at][i];
+        passing += tuples->passes[i] != 0;
+    }
+    *count = passing;
+    return builder->rows;
+}
+
+/* What the bounds need to know of tuples of one value each. */
+static void describe_values(truth_builder *builder, const double *values, size_t count)
+{
+    const shedding_plan *plan = builder->plan;
+    if (plan->bound_count > 0 && weir_form_adds_up(plan->aggregate->form))
+        builder->open_moments =
+            weir_bound_moments_join(builder->open_moments, weir_bound_moments_of(values, count));
+    weir_rate_range range = builder->pane_values;
+    for (size_t i = 0; plan->needs_window_range && i < count; i++)
+        range = weir_rate_range_join(range, (weir_rate_range){values[i], values[i]});
+    builder->pane_values = range;
+}
+
 static bool add_tuples(truth_builder *builder, const batch *tuples, failure *why)
 {
+    builder->arrived += (double)tuples->count;
     for (size_t done = 0; done < tuples->count; done += TUPLES_AT_ONCE) {
         size_t count =
             tuples->count - done < TUPLES_AT_ONCE ? tuples->count - done : TUPLES_AT_ONCE;
-        const double *rows =
-            batch_rows(tuples, builder->query->shape.columns, done, count, builder->rows);
+        const double *rows = passing_tuples(builder, tuples, done, &count);
         weir_error error;
         if (weir_window_add(builder->window, 1, rows, count, &error))
             return config_fail(why, builder->plan->options.source, "%s", error.message);
-    }
-    for (size_t i = 0; builder->plan->needs_window_range && i < tuples->count; i++) {
-        double value = tuples->values[0][i];
-        builder->pane_values =
-            weir_rate_range_join(builder->pane_values, (weir_rate_range){value, value});
+        if (builder->query->shape.columns == 1)
+            describe_values(builder, rows, count);
     }
     return true;
 }
@@ -148,6 +181,11 @@ static void close_pane(truth *self, double rate_factor)
     double no_cells;
     weir_ring_push(&builder->value_ring, &no_cells, &values);
     weir_ring_push(&builder->factor_ring, &no_cells, &factors);
+    self->mean_pane = builder->arrived / (double)++builder->panes;
+    if (builder->panes % builder->plan->shape.panes_per_window == 0) {
+        builder->latest_moments = builder->open_moments;
+        builder->open_moments = (weir_bound_moments){0};
+    }
     const weir_summary *summary;
     must_succeed(weir_window_close(builder->window, &summary, NULL));
     if (!summary)
@@ -155,9 +193,16 @@ static void close_pane(truth *self, double rate_factor)
 
     add_outputs(self, summary);
     true_window *window = &self->windows[self->window_count];
-    *window = (true_window){window->start, (double)weir_summary_sampled(summary),
-                            values.least,  values.most,
-                            factors.least, windows_since_change(self)};
+    weir_bound_moments moments = builder->latest_moments;
+    *window = (true_window){.start = window->start,
+                            .tuples = (double)weir_summary_sampled(summary),
+                            .min = values.least,
+                            .max = values.most,
+                            .mean = moments.sum / moments.count,
+                            .sd = moments.sd,
+                            .skewness = moments.skewness,
+                            .least_factor = factors.least,
+                            .since_change = windows_since_change(self)};
     self->min = fmin(self->min, values.least);
     self->max = fmax(self->max, values.most);
     self->window_count++;
@@ -196,14 +241,13 @@ bool truth_add(truth *self, const pane_piece *piece, failure *why)
 
 bool truth_complete(truth *self, source *stream, int64_t trial, failure *why)
 {
-    pane_reader *reader = panes_read(stream, trial, &self->builder->plan->shape, why);
-    if (!reader)
-        return false;
+    stream_reader reader;
     pane_piece piece;
-    bool ok = panes_next(reader, &piece, why);
+    bool ok = stream_read(&reader, self->builder->plan, stream, self->magnification, trial, why) &&
+              stream_next(&reader, &piece, why);
     while (ok && !piece.ended)
-        ok = truth_add(self, &piece, why) && panes_next(reader, &piece, why);
-    panes_close(reader);
+        ok = truth_add(self, &piece, why) && stream_next(&reader, &piece, why);
+    stream_close(&reader);
     end_building(self);
     return ok;
 }
@@ -217,15 +261,16 @@ bool shedding_open_stream(const setup *self, const void *state, void **stream, f
     shedding_stream *shared = memory_new(1, sizeof *shared);
     shared->source = plan->stream;
     must_succeed(weir_query_create(plan->aggregate, plan->query.options, &shared->query, NULL));
-    if (!plan->facts.per_trial) {
-        shared->known = truth_create(plan, shared->query, plan->stream, 0);
-        if (!truth_complete(shared->known, plan->stream, 0, why)) {
-            shedding_close_stream(shared);
-            return false;
-        }
+    bool ok = stream_magnification(plan, &shared->magnification, why);
+    if (ok && !plan->facts.per_trial) {
+        shared->known = truth_create(plan, shared, 0);
+        ok = truth_complete(shared->known, plan->stream, 0, why);
     }
-    *stream = shared;
-    return true;
+    if (ok)
+        *stream = shared;
+    else
+        shedding_close_stream(shared);
+    return ok;
 }
 
 void shedding_close_stream(void *stream)
