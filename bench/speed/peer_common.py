@@ -17,6 +17,7 @@ Array = NDArray[np.float64]
 RATES = np.array([0.01, 0.02, 0.04, 0.1, 0.2, 0.3, 0.4, 0.5])
 DELTAS = np.array([0.01, 0.05, 0.1])
 LIMITS = np.round(RATES * 2.0**32).astype(np.uint32)
+LOW_RATES = np.array([0.0001, 0.00025, 0.0005, 0.001, 0.002])  # those of routers
 NORMAL_FACTORS = np.array([NormalDist().inv_cdf(1 - delta / 2) for delta in DELTAS])
 HOEFFDING_FACTORS = np.sqrt(np.log(2 / DELTAS) / 2)
 SLOT = 10
@@ -38,8 +39,8 @@ def load_windows(path: str, window: int) -> Array:
     return np.ascontiguousarray(values[: len(values) // window * window], float).reshape(-1, window)
 
 
-def save(path: str, metrics: Mapping[str, Array]) -> None:
+def save(path: str, metrics: Mapping[str, Array], rates: Array = RATES) -> None:
     """`mre` is by method (raw, posterior), rate and trial. `coverage` and the full `width` are by
     bound (clt, hoeffding, posterior), delta, rate and trial."""
     with h5py.File(path, "w") as file:
-        file.update(metrics, rate=RATES, delta=DELTAS)
+        file.update(metrics, rate=rates, delta=DELTAS)

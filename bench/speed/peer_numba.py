@@ -1,29 +1,39 @@
-"""The reference sweep in Numba, in loops that LLVM vectorises. See peer_common.py."""
+"""The reference sweep in Numba, in loops that LLVM vectorises. See peer_common.py.
+
+With `--mode skip` it samples by geometric gaps instead, at the low rates where that is faster.
+"""
 import time
 
 import numpy as np
 from numba import njit, uint64
 from numpy.typing import NDArray
 
-from peer_common import (CRITICAL_T, HOEFFDING_FACTORS, LIMITS, NORMAL_FACTORS, RATES, SLOT, Array,
-                         argument_parser, load_windows, save)
+from peer_common import (CRITICAL_T, HOEFFDING_FACTORS, LIMITS, LOW_RATES, NORMAL_FACTORS, RATES,
+                         SLOT, Array, argument_parser, load_windows, save)
 
 Words = NDArray[np.uint64]
 Draws = NDArray[np.uint32]
+Generator = tuple[np.uint64, np.uint64, np.uint64, np.uint64]
 
 jit = njit(cache=True, fastmath={"reassoc", "nsz", "contract", "arcp"}, error_model="numpy")
 
 
+@njit(inline="always")
+def step(words: Generator) -> tuple[np.uint64, Generator]:
+    """xoshiro256++: its next 64 bits, and its new state."""
+    first, second, third, fourth = words
+    total, even, odd = first + fourth, third ^ first, fourth ^ second
+    return ((total << uint64(23)) | (total >> uint64(41))) + first, (
+        first ^ odd, second ^ even, even ^ (second << uint64(17)),
+        (odd << uint64(45)) | (odd >> uint64(19)))
+
+
 @jit
 def draw(bits: Words, first: Words, second: Words, third: Words, fourth: Words) -> None:
-    """One step of a bank of xoshiro256++ generators."""
+    """One step of a bank of generators."""
     for i in range(len(bits)):
-        total = first[i] + fourth[i]
-        bits[i] = ((total << uint64(23)) | (total >> uint64(41))) + first[i]
-        shifted = second[i] << uint64(17)
-        even, odd = third[i] ^ first[i], fourth[i] ^ second[i]
-        first[i], second[i] = first[i] ^ odd, second[i] ^ even
-        third[i], fourth[i] = even ^ shifted, (odd << uint64(45)) | (odd >> uint64(19))
+        bits[i], words = step((first[i], second[i], third[i], fourth[i]))
+        first[i], second[i], third[i], fourth[i] = words
 
 
 @jit
@@ -52,6 +62,30 @@ def sample(windows: Array, limits: Draws, trials: int, state: Words) -> Array:
             for rate in range(len(limits)):
                 total, squares = masked_sums(values, draws, limits[rate])
                 sums[window, rate, trial, 0], sums[window, rate, trial, 1] = total, squares
+    return sums
+
+
+@jit
+def sample_by_gaps(windows: Array, rates: Array, trials: int, state: Words) -> Array:
+    """One generator, whose words stay in registers, and a logarithm for each gap."""
+    sums = np.empty((len(windows), len(rates), trials, 2))
+    words = (state[0, 0], state[1, 0], state[2, 0], state[3, 0])
+    for window in range(len(windows)):
+        for at in range(len(rates)):
+            scale = 1 / np.log1p(-rates[at])
+            for trial in range(trials):
+                total = squares = 0.0
+                position = -1
+                while True:
+                    bits, words = step(words)
+                    unit = (np.int64(bits >> uint64(11)) + 1) * 2.0**-53
+                    position += 1 + int(np.log(unit) * scale)
+                    if position >= windows.shape[1]:
+                        break
+                    value = windows[window, uint64(position)]
+                    total += value
+                    squares += value * value
+                sums[window, at, trial, 0], sums[window, at, trial, 1] = total, squares
     return sums
 
 
@@ -104,20 +138,28 @@ def score(
     return mre / scored, coverage / scored, width / scored
 
 
-def sweep(windows: Array, trials: int, seed: int) -> dict[str, Array]:
+def sweep(windows: Array, trials: int, seed: int, skips: bool) -> dict[str, Array]:
     generators = (windows.shape[1] + 63) // 64 * 32
-    state = np.random.SeedSequence(seed).generate_state(4 * generators, np.uint64)
-    sums = sample(windows, LIMITS, trials, state.reshape(4, generators))
-    metrics = score(windows.sum(1), sums, RATES, NORMAL_FACTORS, HOEFFDING_FACTORS)
+    state = np.random.SeedSequence(seed).generate_state(4 * generators, np.uint64).reshape(4, -1)
+    if skips:
+        sums = sample_by_gaps(windows, LOW_RATES, trials, state)
+    else:
+        sums = sample(windows, LIMITS, trials, state)
+    rates = LOW_RATES if skips else RATES
+    metrics = score(windows.sum(1), sums, rates, NORMAL_FACTORS, HOEFFDING_FACTORS)
     return dict(zip(("mre", "coverage", "width"), metrics))
 
 
 def main() -> None:
-    arguments = argument_parser().parse_args()
+    parser = argument_parser()
+    parser.add_argument("--mode", choices=["nested", "skip"], default="nested")
+    arguments = parser.parse_args()
+    skips = arguments.mode == "skip"
     windows = load_windows(arguments.values, arguments.window)
-    sweep(windows[:1], 1, arguments.seed)  # compiles, or loads the cache
+    sweep(windows[:1], 1, arguments.seed, skips)  # compiles, or loads the cache
     start = time.process_time()
-    save(arguments.out, sweep(windows, arguments.trials, arguments.seed))
+    metrics = sweep(windows, arguments.trials, arguments.seed, skips)
+    save(arguments.out, metrics, LOW_RATES if skips else RATES)
     print(f"sweep={time.process_time() - start}")
 
 
