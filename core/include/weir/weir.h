@@ -17,6 +17,7 @@
 #include <weir/moments.h>
 #include <weir/naive_bayes.h>
 #include <weir/planner.h>
+#include <weir/plugin.h>
 #include <weir/quantile.h>
 #include <weir/query.h>
 #include <weir/reduction.h>

@@ -1,0 +1,7 @@
+# The program carries the Python side of the pipe, so that `import weir` works in any plug-in.
+$(BUILD)/python_runtime.c: bench/python/weir/plugin.py
+	@mkdir -p $(@D) && { echo 'const char python_runtime[] = {'; \
+	    od -An -v -td1 $< | sed -E 's/[0-9]+/&,/g'; echo '0};'; } > $@
+$(BUILD)/python_runtime.o: $(BUILD)/python_runtime.c
+	@$(CC) $(CFLAGS) -c $< -o $@
+$(BUILD)/libbench.a $(BUILD)/identity.c: $(BUILD)/python_runtime.o

@@ -1,0 +1,25 @@
+/* Each call of a weir_plugin as a frame to a child and its answer. */
+#ifndef BENCH_PLUGINS_REMOTE_CALLS_H
+#define BENCH_PLUGINS_REMOTE_CALLS_H
+
+#include "plugins/plugins.h"
+
+#include <weir/plugin.h>
+
+/* In the order of the protocol's names. */
+typedef enum {
+    KIND_METHOD,
+    KIND_SHEDDER,
+    KIND_BOUND,
+    KIND_SKETCH
+} plugin_kind;
+
+typedef struct {
+    weir_plugin table;
+    const plugin_file *file;
+} remote_component;
+
+/* Sets the table's calls and its context. */
+void remote_connect(remote_component *self, plugin_kind kind);
+
+#endif
