@@ -2,7 +2,9 @@
 #include "config/yaml.h"
 #include "experiments/kind.h"
 #include "internal/kernel.h"
+#include "plugins/plugins.h"
 #include "run/sweep.h"
+#include "util/components.h"
 
 #include <glob.h>
 #include <stdio.h>
@@ -97,7 +99,7 @@ static void print_topic(const listing *self, size_t index)
     }
     printf(self->markdown ? "\n## %s\n\n%s\n" : "%s: %s\n", topic_name(self->memory, index),
            registry->help);
-    for (const weir_descriptor *const *entry = registry->entries; *entry; entry++)
+    for (const weir_descriptor *const *entry = components_of(registry); *entry; entry++)
         print_descriptor(self, *entry, registry);
 }
 
@@ -148,17 +150,25 @@ static void print_index(arena *memory)
     for (size_t i = 0; i < LENGTH(topics); i++) {
         const weir_registry *registry = topics[i].registry;
         const char *contents = registry ? "" : topics[i].section->help;
-        for (size_t j = 0; registry && registry->entries[j]; j++)
-            contents =
-                arena_printf(memory, "%s%s%s", contents, j ? ", " : "", registry->entries[j]->name);
+        for (size_t j = 0; registry && components_of(registry)[j]; j++)
+            contents = arena_printf(memory, "%s%s%s", contents, j ? ", " : "",
+                                    components_of(registry)[j]->name);
         print_entry(0, topic_name(memory, i), contents);
     }
     for (size_t i = 0; i < LENGTH(extras); i++)
         print_entry(0, extras[i].name, extras[i].help);
 }
 
+typedef struct {
+    const config_node *plugin;
+} list_options;
+
+static const weir_param params[] = {PLUGIN_OPTION(list_options), {0}};
+
 static outcome list(const invocation *call, failure *why)
 {
+    if (!plugins_load(((const list_options *)call->options)->plugin, ".", why))
+        return OUTCOME_ERROR;
     listing self = {call->memory, false};
     if (!call->operand_count) {
         print_index(call->memory);
@@ -168,7 +178,7 @@ static outcome list(const invocation *call, failure *why)
     size_t printed = 0;
     for (size_t i = 0; i < LENGTH(topics); i++) {
         const weir_registry *registry = topics[i].registry;
-        const weir_descriptor *entry = registry ? weir_registry_find(registry, mend.wrong) : NULL;
+        const weir_descriptor *entry = registry ? components_find(registry, mend.wrong) : NULL;
         bool named = string_equal(topic_name(call->memory, i), mend.wrong) ||
                      (registry && string_equal(registry->name, mend.wrong));
         if (named)
@@ -191,8 +201,10 @@ static outcome list(const invocation *call, failure *why)
 
 const command list_command = {
     .descriptor = {.name = "list",
-                   .help = "show the kinds, methods, bounds and the rest, with their parameters"},
-    .usage = "[WHAT]",
+                   .help = "show the kinds, methods, bounds and the rest, with their parameters",
+                   .params = params,
+                   .options_size = sizeof(list_options)},
+    .usage = "[WHAT] [--plugin FILE]...",
     .details = "WHAT is a topic, or one name in it. Without it, the topics are listed.",
     .example = "weir list methods\nweir list law_zaniolo",
     .max_operands = 1,
