@@ -10,6 +10,7 @@
 #include <weir/detector.h>
 #include <weir/distinct.h>
 #include <weir/exact.h>
+#include <weir/groups.h>
 #include <weir/histogram.h>
 #include <weir/kmeans.h>
 #include <weir/law_zaniolo.h>
