@@ -117,7 +117,8 @@ static verdict keeps_its_promise(examination *self)
         if (!ask(self, tuples, seed, estimates))
             return VERDICT_FAILED;
         for (size_t i = 1; i < THRESHOLDS; i++) {
-            misses[i] += !(fabs(estimates[i] - exact[i]) <= EPSILON * (is_additive ? 1 : exact[i]));
+            if (!(fabs(estimates[i] - exact[i]) <= EPSILON * (is_additive ? 1 : exact[i])))
+                misses[i]++;
             worst = misses[i] > worst ? misses[i] : worst;
         }
     }
