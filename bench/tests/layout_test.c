@@ -24,7 +24,8 @@ static const struct {
     {"bench/plugins", "store|sources|report|experiments|run|cli"},
     {"bench/experiments", "run|cli"},
     {"bench/run", "cli"},
-    {"bench", "base|sampling|aggregates|bounds|detectors|methods|planning|groups|sketches|correlated"},
+    {"bench",
+     "base|sampling|aggregates|bounds|detectors|methods|planning|groups|sketches|correlated"},
     {"core/include core/examples", "[a-z]+"},
     {"core bench", "[.][.]"},
 };

@@ -12,9 +12,9 @@ sub reply { my ($verb, $number, $body) = @_; print pack('a4 V Q<', $verb, $numbe
 reply('weir', 1, '[{"kind": "method", "name": "smooth_pl", "help": "exponential smoothing",
                     "params": [{"name": "weight", "default": 0.3, "min": 0, "max": 1}]}]');
 my %states;
-while (read STDIN, my $head, 16) {
+while (read(STDIN, my $head, 16)) {
     my ($verb, $number, $length) = unpack 'a4 V Q<', $head;
-    read STDIN, my $body, $length;
+    read(STDIN, my $body, $length);
     if ($verb eq 'free') {
         delete $states{$number};
     } elsif ($verb eq 'make') {

@@ -39,6 +39,7 @@ typedef struct {
     int64_t index;              /* of the window, from 0 */
     double start;               /* its time in seconds; NaN if unknown */
     const weir_sample *samples; /* one for each lane, if the method needs them */
+    size_t lanes, columns;      /* of those samples, and of each of their tuples */
 
     union {
         double *arrays[WEIR_EVIDENCE_ARRAYS];

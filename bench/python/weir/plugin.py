@@ -282,7 +282,8 @@ class _Server:
         columns: list[list[bytes]] = [[], [], []]
         for series, instance in enumerate(self.states[number][0]):
             maker = instance.shed
-            kept, chances = map(self.np.asarray, self.parts(maker(pane), maker, ("kept", "chances")))
+            answer = self.parts(maker(pane), maker, ("kept", "chances"))
+            kept, chances = map(self.np.asarray, answer)
             if kept.dtype == bool:
                 if kept.shape != pane.values.shape:
                     raise self.misshapen(maker, f"a mask of shape {kept.shape} for a pane of "
@@ -291,7 +292,8 @@ class _Server:
                 kept = kept.nonzero()[0]
             elif kept.ndim == 1:
                 order = kept.argsort()
-                kept, chances = kept[order], chances[order] if chances.shape == kept.shape else chances
+                chances = chances[order] if chances.shape == kept.shape else chances
+                kept = kept[order]
             for column, part, name in zip(columns, (series, kept, chances),
                                           ("series", "positions", "chances")):
                 column.append(self.column(part, kept.size, maker, name))
