@@ -130,7 +130,7 @@ weir_status contender_close_pane(contender *self, const flow *exact, size_t node
     /* Asked first: closing shows the planner this very window. */
     for (size_t i = 0; i < deltas->count; i++)
         tally->promised[i] = weir_planner_error(running->planner, node, deltas->values[i]);
-    weir_status status = flow_close_pane(running, node, error);
+    weir_status status = flow_close_pane(running, node, start, error);
     if (status || !running->nodes[node].summary)
         return status;
 

@@ -28,8 +28,13 @@ static weir_status start_query(const flow *self, const network_query *query,
     weir_query *made;
     weir_status status = weir_query_create((const weir_aggregate *)query->aggregate.descriptor,
                                            query->aggregate.options, &made, error);
+    for (size_t i = 0; i < methods->count && !status; i++)
+        if (((const weir_method_type *)methods->items[i].descriptor)->needs_samples)
+            weir_query_keep_tuples(made);
     if (!status)
         status = weir_window_create(made, &shape, &node->window, error);
+    if (!status && self->counts)
+        status = weir_window_create(made, &shape, &node->counted, error);
     weir_query_destroy(made);
 
     node->methods = memory_new(self->method_count, sizeof *node->methods);
@@ -50,6 +55,21 @@ static weir_status add_to_planner(weir_planner *planner, const network_node *nod
     return weir_planner_add_operator(planner, node->parent, &index, error);
 }
 
+static weir_status create_shedder(const flow *self, const flow_options *options, size_t node,
+                                  weir_error *error)
+{
+    const weir_descriptor *descriptor = &self->shedder->descriptor;
+    weir_shedder_options *own = memory_new(1, descriptor->options_size);
+    memcpy(own, options->planner ? self->net->shedder.options : descriptor->defaults,
+           descriptor->options_size);
+    *own = (weir_shedder_options){descriptor->options_size, NULL, options->seed, node,
+                                  (uint64_t)options->trial};
+    weir_status status =
+        weir_shedder_create_lanes(self->shedder, own, 1, &self->nodes[node].shedder, error);
+    free(own);
+    return status;
+}
+
 weir_status flow_start(flow *self, const network *net, const flow_options *options,
                        weir_error *error)
 {
@@ -61,7 +81,16 @@ weir_status flow_start(flow *self, const network *net, const flow_options *optio
         .method_count = options->methods.count + 1,
         .planned_method =
             (const weir_method_type *)weir_registry_find(&weir_method_registry, planned),
+        .shedder = options->planner ? (const weir_shedder_type *)net->shedder.descriptor
+                                    : &weir_bernoulli_shedder,
+        .needs_counts = memory_new(options->methods.count + 1, sizeof(bool)),
     };
+    for (size_t i = 0; i < options->methods.count; i++) {
+        const component *method = &options->methods.items[i];
+        const weir_method_type *type = (const weir_method_type *)method->descriptor;
+        self->needs_counts[i + 1] = type->needs_counts && type->needs_counts(method->options);
+        self->counts |= self->needs_counts[i + 1];
+    }
     weir_status status = WEIR_OK;
     if (options->planner)
         status =
@@ -69,9 +98,7 @@ weir_status flow_start(flow *self, const network *net, const flow_options *optio
     for (size_t i = 0; i < net->node_count && !status; i++) {
         flow_node *node = &self->nodes[i];
         node->shedder_rate = node->rate = 1;
-        weir_shedder_options draws = {sizeof draws, NULL, options->seed, i,
-                                      (uint64_t)options->trial};
-        status = weir_shedder_create(&draws, &node->shedder, error);
+        status = create_shedder(self, options, i, error);
         if (!status && self->planner)
             status = add_to_planner(self->planner, &net->nodes[i], error);
         if (!status && net->nodes[i].query)
@@ -86,12 +113,14 @@ void flow_stop(flow *self)
         flow_node *node = &self->nodes[i];
         weir_shedder_destroy(node->shedder);
         weir_window_destroy(node->window);
+        weir_window_destroy(node->counted);
         for (size_t method = 0; node->methods && method < self->method_count; method++)
             weir_method_destroy(node->methods[method]);
         free(node->methods);
     }
     weir_planner_destroy(self->planner);
     free(self->nodes);
+    free(self->needs_counts);
 }
 
 /* Until a selection has seen tuples it is taken to pass them all, which errs towards shedding. */
@@ -134,81 +163,20 @@ double flow_work(const flow *self)
     return seconds;
 }
 
-static weir_status shed(flow_node *node, const tuple_list *input, tuple_list *kept,
-                        weir_error *error)
-{
-    weir_status status = weir_shedder_select(node->shedder, node->shedder_rate, input->count,
-                                             kept->places, &kept->count, error);
-    for (size_t i = 0; !status && i < kept->count; i++)
-        kept->places[i] = input->places[kept->places[i]];
-    return status;
-}
-
-static void select_tuples(const uint8_t *holds, tuple_list *list)
-{
-    size_t passed = 0;
-    for (size_t i = 0, count = list->count; i < count; i++) {
-        size_t place = list->places[passed] = list->places[i];
-        passed += holds[place] != 0;
-    }
-    list->count = passed;
-}
-
-static weir_status aggregate(flow_node *node, const network_query *query, const batch *tuples,
-                             const tuple_list *list, weir_error *error)
-{
-    double values[FLOW_CHUNK];
-    for (size_t i = 0; query->column != NO_INDEX && i < list->count; i++)
-        values[i] = tuples->values[query->column][list->places[i]];
-    return weir_window_add(node->window, node->rate, values, list->count, error);
-}
-
-static weir_status pass_chunk(flow *self, size_t source_index, const batch *tuples,
-                              const tuple_list *chunk, tuple_list *lists, weir_error *error)
-{
-    weir_status status = WEIR_OK;
-    for (size_t i = 0; i < self->net->node_count && !status; i++) {
-        const network_node *node = &self->net->nodes[i];
-        if (node->source != source_index)
-            continue;
-        flow_node *running = &self->nodes[i];
-        tuple_list *list = &lists[i];
-        if ((status = shed(running, node->parent == NO_INDEX ? chunk : &lists[node->parent], list,
-                           error)))
-            break;
-        running->seen += (double)list->count;
-        if (node->where && list->count > 0)
-            select_tuples(tuples->conditions[node->condition], list);
-        running->passed += (double)list->count;
-        if (node->query)
-            status = aggregate(running, node->query, tuples, list, error);
-    }
-    return status;
-}
-
-weir_status flow_pass(flow *self, size_t source_index, const batch *tuples, tuple_list *lists,
-                      weir_error *error)
-{
-    tuple_list chunk;
-    size_t done = 0;
-    weir_status status;
-    do {
-        chunk.count = tuples->count - done < FLOW_CHUNK ? tuples->count - done : FLOW_CHUNK;
-        for (size_t i = 0; i < chunk.count; i++)
-            chunk.places[i] = done++;
-        status = pass_chunk(self, source_index, tuples, &chunk, lists, error);
-    } while (!status && done < tuples->count);
-    return status;
-}
-
-weir_status flow_close_pane(flow *self, size_t node, weir_error *error)
+weir_status flow_close_pane(flow *self, size_t node, double start, weir_error *error)
 {
     flow_node *query = &self->nodes[node];
+    const weir_summary *counted = NULL;
     weir_status status = weir_window_close(query->window, &query->summary, error);
+    if (!status && query->counted)
+        status = weir_window_close(query->counted, &counted, error);
     if (status || !query->summary)
         return status;
-    for (size_t i = 0; i < self->method_count && !status; i++)
-        status = weir_method_update(query->methods[i], query->summary, error);
+    for (size_t i = 0; i < self->method_count && !status; i++) {
+        weir_method_set_start(query->methods[i], start);
+        status = weir_method_update(query->methods[i],
+                                    self->needs_counts[i] ? counted : query->summary, error);
+    }
     if (status || !self->planner)
         return status;
     weir_answer answer = flow_answer(self, node, 0);

@@ -5,7 +5,6 @@
 
 #include "experiments/network/network.h"
 
-#include <weir/shedder.h>
 #include <weir/window.h>
 
 enum {
@@ -15,17 +14,28 @@ enum {
 /* Tuples of the chunk in hand, as their places in its batch. */
 typedef struct {
     size_t places[FLOW_CHUNK];
+    /* Only under a shedder that has them: the chance of getting this far, and the size that the
+     * first shedder on the way gave it. */
+    double chances[FLOW_CHUNK], sizes[FLOW_CHUNK];
     size_t count;
 } tuple_list;
 
+/* What has become of the chunk at one node. */
+typedef struct {
+    tuple_list passed, failed; /* its selection; the latter only if a method counts */
+    double dropped, dropped_sizes, dropped_squares; /* by all the shedders down to here */
+} node_chunk;
+
 typedef struct {
     weir_shedder *shedder;
+    uint64_t offered;                  /* to it so far */
     double shedder_rate, rate;         /* its own, and from the source down */
     double seen, passed;               /* since the last plan */
     double recent_seen, recent_passed; /* before it, fading */
 
     /* For a query. Method 0 gives the answers that the planner plans for; the config's follow. */
     weir_window *window;
+    weir_window *counted; /* for the methods that need counts; NULL if none does */
     weir_method **methods;
     const weir_summary *summary; /* of the window that has just ended, or NULL */
 } flow_node;
@@ -37,6 +47,9 @@ typedef struct {
     flow_node *nodes;
     size_t method_count;
     const weir_method_type *planned_method;
+    const weir_shedder_type *shedder;
+    bool *needs_counts; /* by method */
+    bool counts;        /* some method does */
 } flow;
 
 typedef struct {
@@ -59,12 +72,14 @@ weir_status flow_plan(flow *self, const double *arrivals, weir_error *error);
 /* The processor seconds spent since the last plan. */
 double flow_work(const flow *self);
 
-/* Passes a source's tuples, even if there are none. `lists` is scratch, one for each node. */
-weir_status flow_pass(flow *self, size_t source_index, const batch *tuples, tuple_list *lists,
+/* Passes a source's tuples, even if there are none. `chunks` is scratch: one for each node, and one
+ * more. */
+weir_status flow_pass(flow *self, size_t source_index, const batch *tuples, node_chunk *chunks,
                       weir_error *error);
 
-/* Closes a query's pane. If a window ends, the methods answer it and the planner learns from it. */
-weir_status flow_close_pane(flow *self, size_t node, weir_error *error);
+/* Closes a query's pane. If a window ends, which began at `start` seconds, the methods answer it
+ * and the planner learns from it. */
+weir_status flow_close_pane(flow *self, size_t node, double start, weir_error *error);
 
 /* With its interval at level 95%. */
 weir_answer flow_answer(const flow *self, size_t node, size_t method);

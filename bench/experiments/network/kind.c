@@ -1,6 +1,6 @@
 /* Kind `network`: several windowed queries share selections and a processor, and a planner decides
  * where to shed (Law and Zaniolo, 2008, section 2). */
-#include "experiments/network/network.h"
+#include "experiments/network/flow.h"
 #include "experiments/network/tables.h"
 #include "experiments/network/trial.h"
 
@@ -73,6 +73,23 @@ static bool check_methods(const network *net, failure *why)
     return true;
 }
 
+static void count_rows(const network *net, double steps, workload *work)
+{
+    double planners = (double)net->planners.count, methods = (double)net->methods.count;
+    work->rows[NETWORKS] = planners * methods;
+    work->rows[NODES] = planners * (double)(net->source_count + net->node_count);
+    double nanoseconds = steps * (double)net->step.slide;
+    work->kept_rows[PLANS] = planners * nanoseconds / (double)net->options.replan;
+    for (const network_node *node = net->nodes; node < net->nodes + net->node_count; node++) {
+        if (!node->query)
+            continue;
+        work->rows[ERRORS] += planners * methods;
+        work->rows[BOUNDS] += planners;
+        work->kept_rows[ANSWERS] +=
+            planners * methods * nanoseconds / (double)node->query->shape.slide;
+    }
+}
+
 static void estimate_work(const network *net, workload *work)
 {
     double tuples = 0, steps = 0;
@@ -87,18 +104,23 @@ static void estimate_work(const network *net, workload *work)
     work->seconds_per_trial = tuples * (40e-9 + 3e-9 * nodes);
     work->seconds_per_point =
         (double)(net->planners.count + 1) * (3e-9 * tuples + 5e-6 * nodes * steps);
+    work->unit_bytes = nodes * sizeof(node_chunk);
+    /* Mostly the chunk that each shedder holds. */
+    work->trial_bytes = (double)(net->planners.count + 1) * nodes * sizeof(tuple_list);
+    count_rows(net, steps, work);
 }
 
 static bool prepare(const setup *self, workload *work, failure *why)
 {
     network *net = arena_new(self->memory, 1, sizeof *net);
     net->options = *(const network_options *)self->options;
-    if (!config_components(self->memory, net->options.planners, "[hoeffding, clt, posterior]",
-                           &weir_planner_registry, &net->planners, why) ||
-        !config_components(self->memory, net->options.methods, "[raw, adaptive]",
-                           &weir_method_registry, &net->methods, why) ||
+    if (!setup_components(self, "planners", "[hoeffding, clt, posterior]", &weir_planner_registry,
+                          &net->planners, why) ||
+        !setup_components(self, "methods", "[raw, adaptive]", &weir_method_registry, &net->methods,
+                          why) ||
         !check_methods(net, why) || !network_read_nodes(self->memory, net, why) ||
-        !network_open_sources(self, net, why) || !check_capacities(self, net, why))
+        !network_open_sources(self, net, why) || !network_choose_shedder(self->memory, net, why) ||
+        !check_capacities(self, net, why))
         return false;
     *work = (workload){.state = net, .notice = idleness_notice(self, net)};
     estimate_work(net, work);
@@ -150,6 +172,8 @@ static const weir_param params[] = {
     NODE_PARAM(queries, true, "a map of named queries"),
     NODE_PARAM(planners, false, "by default hoeffding, clt and posterior"),
     NODE_PARAM(methods, false, "by default raw and adaptive; they share each planner's samples"),
+    NODE_PARAM(shedder, false,
+               "of every node; any that decides tuple by tuple. By default bernoulli"),
     {.name = "replan",
      .type = WEIR_PARAM_DURATION,
      .offset = offsetof(network_options, replan),
@@ -205,6 +229,7 @@ const kind network_kind = {
     .stream_keys = (const char *const[]){"sources", "operators", "queries", NULL},
     .takes_drift = true,
     .tables = network_tables,
+    .unlisted_methods = 1U << BOUNDS,
     .ranked_by = "[worst_nrmse]",
     .headline = headline,
     .figures = figures,

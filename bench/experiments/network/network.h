@@ -5,6 +5,7 @@
 #include "experiments/kind.h"
 #include "internal/method.h"
 #include "internal/planner.h"
+#include "internal/shedder.h"
 #include "sources/panes.h"
 
 enum {
@@ -14,7 +15,7 @@ enum {
 #define NO_INDEX WEIR_PLANNER_STREAM
 
 typedef struct {
-    const config_node *sources, *operators, *queries, *planners, *methods;
+    const config_node *sources, *operators, *queries, *planners, *methods, *shedder;
     int64_t replan, warmup;
     double smoothing;
 } network_options;
@@ -24,6 +25,7 @@ extern const weir_descriptor network_operator_descriptor, network_query_descript
 typedef struct {
     const config_node *config; /* its key is the source's name */
     source *tuples;
+    size_t shed_column; /* in a batch's values, for a shedder that reads values; else NO_INDEX */
 } network_source;
 
 typedef struct {
@@ -53,6 +55,7 @@ typedef struct {
     network_node *nodes; /* each after its parent, so numbered as a planner numbers them */
     size_t node_count;
     component_list planners, methods;
+    component shedder; /* of every node */
     window_shape step; /* the longest pane that divides `replan` and every slide */
 } network;
 
@@ -61,5 +64,8 @@ bool network_read_nodes(arena *memory, network *self, failure *why);
 
 /* Opens each source with the columns and conditions that its nodes use. */
 bool network_open_sources(const setup *from, network *self, failure *why);
+
+/* Once the sources are open: refuses a shedder that cannot serve the network. */
+bool network_choose_shedder(arena *memory, network *self, failure *why);
 
 #endif

@@ -116,6 +116,11 @@ static bool choose_step(const setup *from, network *self, failure *why)
         const network_query *query = node->query;
         if (!query)
             continue;
+        if (source_describe(self->sources[node->source].tuples)->zone &&
+            query->shape.slide % DAY == 0)
+            return config_fail(why, query->window,
+                               "a network's clock has no local days; write the times in UTC, or "
+                               "use a slide of hours");
         if (!panes_count(self->sources[node->source].tuples, &query->shape, query->window, &panes,
                          why))
             return false;

@@ -21,7 +21,7 @@ typedef struct {
     const network *net;
     int64_t trial;
     feed *feeds;
-    tuple_list *lists;
+    node_chunk *chunks;
     flow exact;
     contender *contenders; /* for each capacity the baseline, then the config's planners */
     size_t contender_count;
@@ -139,7 +139,7 @@ static bool close_panes(trial_run *self, size_t source_index, failure *why)
             continue;
         double start =
             seconds_of(self->now - into_pane - (query->shape.panes_per_window - 1) * slide);
-        status = flow_close_pane(&self->exact, node, &error);
+        status = flow_close_pane(&self->exact, node, start, &error);
         for (size_t i = 0; i < self->contender_count && !status; i++)
             status = contender_close_pane(&self->contenders[i], &self->exact, node, start, &error);
     }
@@ -156,10 +156,10 @@ static bool pass_step(trial_run *self, size_t source_index, failure *why)
         const batch *tuples = &from->next.tuples;
         from->arrived += (double)tuples->count;
         weir_error error;
-        weir_status status = flow_pass(&self->exact, source_index, tuples, self->lists, &error);
+        weir_status status = flow_pass(&self->exact, source_index, tuples, self->chunks, &error);
         for (size_t i = 0; i < self->contender_count && !status; i++)
             status =
-                flow_pass(&self->contenders[i].running, source_index, tuples, self->lists, &error);
+                flow_pass(&self->contenders[i].running, source_index, tuples, self->chunks, &error);
         if (!check(self, status, &error, why) || !panes_next(from->reader, &from->next, why))
             return false;
     }
@@ -219,7 +219,7 @@ bool network_run_trial(const unit *work, int64_t trial, failure *why)
                       .net = net,
                       .trial = trial,
                       .feeds = memory_new(net->source_count, sizeof(feed)),
-                      .lists = memory_new(net->node_count, sizeof(tuple_list)),
+                      .chunks = memory_new(net->node_count + 1, sizeof(node_chunk)),
                       .contender_count = work->point_count * (net->planners.count + 1)};
     self.contenders = memory_new(self.contender_count, sizeof(contender));
     bool ok = start(&self, why) && run_clock(&self, why);
@@ -233,7 +233,7 @@ bool network_run_trial(const unit *work, int64_t trial, failure *why)
         if (self.feeds[i].reader)
             panes_close(self.feeds[i].reader);
     free(self.contenders);
-    free(self.lists);
+    free(self.chunks);
     free(self.feeds);
     return ok;
 }
