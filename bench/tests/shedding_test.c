@@ -66,7 +66,7 @@ static size_t stream_answers(const weir_query *query, const char *method_name, i
 {
     weir_shedder_options shedding = {sizeof shedding, NULL, 99, 0, trial};
     weir_window_options sliding = {sizeof sliding, NULL, panes, 1};
-    weir_adaptive_options never_negative = {sizeof never_negative, NULL, 0};
+    weir_adaptive_options never_negative = {.size = sizeof never_negative, .min = 0};
     weir_shedder *shedder;
     weir_window *window;
     weir_method *method;

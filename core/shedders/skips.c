@@ -5,11 +5,16 @@
 #include "base/error.h"
 #include "shedders/dice.h"
 
+#include <string.h>
+
+enum {
+    AHEAD = EXPONENTIALS_AT_ONCE
+};
+
 typedef struct {
     weir_dice dice;
-    uint64_t next_kept;
-    size_t unused; /* of the variates, which are taken from the last to the first */
-    double variates[EXPONENTIALS_AT_ONCE];
+    size_t used;           /* of those ahead; always fewer than all */
+    uint64_t ahead[AHEAD]; /* the numbers of the next tuples to keep */
 } skipper;
 
 typedef struct {
@@ -37,38 +42,44 @@ static void destroy(const weir_shedder_setting *setting, void *state)
     weir_heap_free(setting->heap, state, 1, state_bytes(setting));
 }
 
-static inline void refill(skipper *self, weir_kernel kernel)
+/* Draws the next kept tuples, from the number `first` on. */
+static void draw_ahead(skipper *self, weir_kernel kernel, double scale, uint64_t first)
 {
-    if (self->unused > 0)
-        return;
-    weir_dice_roll_exponentials(&self->dice, kernel, self->variates);
-    self->unused = EXPONENTIALS_AT_ONCE;
-}
-
-static inline uint64_t gap_of(double variate, double scale)
-{
-    return (uint64_t)(int64_t)(variate * scale);
+    /* Adding this rounds to a whole number, and leaves it in the lowest bits. */
+    const double shift = 0x1.8p52;
+    double shifted[AHEAD];
+    weir_dice_roll_exponentials(&self->dice, kernel, shifted);
+    WEIR_EACH_LANE(i, AHEAD)
+        shifted[i] = (shifted[i] * scale - 0.5) + shift;
+    uint64_t gaps[AHEAD], shift_bits, number = first - 1;
+    memcpy(gaps, shifted, sizeof gaps);
+    memcpy(&shift_bits, &shift, sizeof shift_bits);
+#pragma GCC unroll 8
+    for (size_t i = 0; i < AHEAD; i++)
+        self->ahead[i] = number += gaps[i] - (shift_bits - 1);
+    self->used = 0;
 }
 
 static bool pick_before(const weir_shedder_setting *setting, skipper *self, double scale,
                         uint64_t end, weir_picks *picks)
 {
-    uint64_t next = self->next_kept;
-    while (next < end) {
-        refill(self, setting->kernel);
-        size_t unused = self->unused;
-        if (picks->count + unused > picks->capacity &&
-            !weir_picks_reserve(picks, picks->count + unused, setting->heap))
+    while (self->ahead[self->used] < end) {
+        if (picks->count + AHEAD > picks->capacity &&
+            !weir_picks_reserve(picks, picks->count + AHEAD, setting->heap))
             return false;
-        uint64_t *number = picks->numbers + picks->count;
-        do {
-            *number++ = next;
-            next += 1 + gap_of(self->variates[--unused], scale);
-        } while (unused > 0 && next < end);
-        picks->count += self->unused - unused;
-        self->unused = unused;
+        size_t before = AHEAD;
+        if (self->ahead[AHEAD - 1] >= end) {
+            before = 0;
+            for (size_t step = AHEAD / 2; step > 0; step /= 2)
+                before += self->ahead[before + step - 1] < end ? step : 0;
+        }
+        memcpy(picks->numbers + picks->count, self->ahead + self->used,
+               (before - self->used) * sizeof *self->ahead);
+        picks->count += before - self->used;
+        self->used = before;
+        if (before == AHEAD)
+            draw_ahead(self, setting->kernel, scale, self->ahead[AHEAD - 1] + 1);
     }
-    self->next_kept = next;
     return true;
 }
 
@@ -80,12 +91,10 @@ static weir_status shed(const weir_shedder_setting *setting, void *state, const 
         return WEIR_OK;
     if (offer->rate != self->rate) {
         self->rate = offer->rate;
-        /* A variate is below 37, so the cap keeps every gap within 63 bits. */
-        self->scale = fmin(-1 / log1p(-offer->rate), 0x1p56);
-        for (skipper *lane = self->lanes; lane < self->lanes + setting->lanes; lane++) {
-            refill(lane, setting->kernel);
-            lane->next_kept = offer->first + gap_of(lane->variates[--lane->unused], self->scale);
-        }
+        /* A variate is below 37, so the cap keeps every gap within 51 bits. */
+        self->scale = fmin(-1 / log1p(-offer->rate), 0x1p45);
+        for (size_t lane = 0; lane < setting->lanes; lane++)
+            draw_ahead(&self->lanes[lane], setting->kernel, self->scale, offer->first);
     }
     for (size_t lane = 0; lane < setting->lanes; lane++)
         if (!pick_before(setting, &self->lanes[lane], self->scale, offer->first + offer->count,

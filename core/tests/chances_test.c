@@ -33,7 +33,7 @@ double weir_dice_roll(weir_dice *dice)
 void weir_dice_roll_exponentials(weir_dice *dice, weir_kernel kernel, double *variates)
 {
     (void)kernel;
-    for (size_t i = EXPONENTIALS_AT_ONCE; i-- > 0;)
+    for (size_t i = 0; i < EXPONENTIALS_AT_ONCE; i++)
         variates[i] = -log(weir_dice_roll(dice));
 }
 

@@ -74,9 +74,11 @@ static bool create(const engine_job *job, void **state, failure *why)
     for (size_t output = 0; output < query->shape.outputs; output++)
         self->levels[output] = query->aggregate->quantile_level(query->options, output);
     size_t series = query->shape.outputs * job->lanes;
-    for (size_t i = 0; i < job->rate_count; i++)
+    for (size_t i = 0; i < job->rate_count; i++) {
         self->evidence[i] = weir_evidence_on(lane_arrays(job->memory, WEIR_EVIDENCE_ARRAYS, series),
                                              WEIR_FORM_QUANTILE, series, job->kernel);
+        self->evidence[i].brief = !job->plan->reads_dropped;
+    }
     reserve(self, 1);
     return true;
 }

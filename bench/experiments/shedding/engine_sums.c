@@ -158,7 +158,7 @@ static bool add(void *state, const pane_piece *piece, const double *rates, failu
     if (piece->opens)
         self->arrived = self->origin = 0;
     const double *values = tuples->count > 0 ? values_from(self, tuples, 0) : NULL;
-    if (self->arrived == 0 && self->job->query->aggregate->form == WEIR_FORM_MEAN)
+    if (self->arrived == 0 && self->job->query->shape.columns > 0)
         self->origin = weir_origin_for(values, tuples->count);
     self->arrived += (double)tuples->count;
     const double *shifted = self->origin != 0 ? values_from(self, tuples, self->origin) : NULL;

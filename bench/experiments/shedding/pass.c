@@ -30,6 +30,8 @@ static void start_pass(pass *self)
     size_t series = plan->outputs * self->lanes;
     self->evidence = weir_evidence_on(lane_arrays(memory, WEIR_EVIDENCE_ARRAYS, series),
                                       plan->aggregate->form, series, self->kernel);
+    self->evidence.lanes = self->lanes;
+    self->evidence.columns = self->query->shape.columns;
     self->evidence.brief = !plan->reads_dropped;
     self->answers = arena_new(memory, plan->method_count, sizeof *self->answers);
     for (size_t form = 0; form < WEIR_BOUND_FORMS; form++)

@@ -228,11 +228,19 @@ static size_t as_many_as_fit(double bytes_each, size_t most)
     return (size_t)fmax(fmin(pass_bytes / bytes_each, (double)most), 1);
 }
 
+/* The tallies matter less where so many tuples come between two windows that they would be gone
+ * from the cache anyway. */
+static double most_lanes(const shedding_plan *plan)
+{
+    return plan->mean_pane < BATCH_TUPLES ? MAX_LANES : 2 * MAX_LANES;
+}
+
 int64_t plan_lanes(const shedding_plan *plan, size_t rates, int64_t trials)
 {
     if (plan->facts.per_trial)
         return 1;
-    int64_t most = (int64_t)as_many_as_fit(plan->lane_bytes * (double)rates, MAX_LANES);
+    int64_t most =
+        (int64_t)as_many_as_fit(plan->lane_bytes * (double)rates, (size_t)most_lanes(plan));
     if (most < WEIR_TRIAL_GROUP)
         return most;
     /* Whole groups, in passes of about one size. */
@@ -241,8 +249,16 @@ int64_t plan_lanes(const shedding_plan *plan, size_t rates, int64_t trials)
     return ((groups - 1) / passes + 1) * WEIR_TRIAL_GROUP;
 }
 
-/* The constants are nanoseconds per tuple or per answer, to within a factor of a few. */
-static double per_shed_tuple(const shedding_plan *plan, double rate)
+/* The constants from here on are nanoseconds, to within a factor of a few. This is the time of a
+ * tuple that all the trials of a pass share: reading it, and working out its chance. */
+static double shared_time(const shedding_plan *plan)
+{
+    const weir_shedder_type *type = plan_shedder_type(plan);
+    return plan->facts.per_trial ? 40 : type->reads_values ? 10 : 1;
+}
+
+/* That of a tuple in one trial. */
+static double shedding_time(const shedding_plan *plan, double rate)
 {
     const weir_shedder_type *type = plan_shedder_type(plan);
     if (type == &weir_bernoulli_shedder)
@@ -250,22 +266,31 @@ static double per_shed_tuple(const shedding_plan *plan, double rate)
     return (type->decides == WEIR_DECIDES_AT_ONCE ? 0 : 4) + 10 * rate;
 }
 
-static void estimate_work(const shedding_plan *plan, double panes, double rate, workload *work)
+static void estimate_work(const shedding_plan *plan, double panes, knob_axis rates, workload *work)
 {
     const source_facts *facts = &plan->facts;
-    double tuples = (double)facts->tuples;
+    double tuples = (double)facts->tuples, all_rates = 0;
+    for (size_t i = 0; i < rates.count; i++)
+        all_rates += shedding_time(plan, rates.values[i]);
     double answers = panes * (double)(plan->outputs * plan->method_count);
     double sorted =
         plan->aggregate->keeps_tuples ? tuples * (double)plan->shape.panes_per_window : 0;
     double per_sorted = plan->aggregate->quantile_level ? 0.5 : 30;
-    work->seconds_per_trial = 1e-9 * tuples * (facts->per_trial ? 40 : 0.1);
-    work->seconds_per_point = 1e-9 * (tuples * per_shed_tuple(plan, rate) + sorted * per_sorted +
-                                      answers * (facts->per_trial ? 300 : 40));
-    work->trial_group = facts->per_trial ? 1 : WEIR_TRIAL_GROUP;
-    work->max_points = as_many_as_fit(plan->lane_bytes * (double)work->trial_group, MAX_RATES);
-    /* The trials of a quantile's pass share the sorting of each window. */
-    if (plan->aggregate->quantile_level)
-        work->trial_group = plan_lanes(plan, 1, MAX_LANES);
+    double per_point = tuples * all_rates / (double)rates.count + sorted * per_sorted +
+                       answers * (facts->per_trial ? 300 : 40);
+    work->max_points =
+        as_many_as_fit(plan->lane_bytes * (facts->per_trial ? 1 : WEIR_TRIAL_GROUP), MAX_RATES);
+    size_t points = rates.count < work->max_points ? rates.count : work->max_points;
+
+    /* Enough trials that what they share is a twentieth of a pass. Those of a quantile also share
+     * the sorting of each window. */
+    double shared = tuples * shared_time(plan), enough = 20 * shared / (per_point * (double)points);
+    work->trial_group =
+        plan->aggregate->quantile_level
+            ? plan_lanes(plan, 1, MAX_LANES)
+            : plan_lanes(plan, points, (int64_t)fmin(ceil(enough), most_lanes(plan)));
+    work->seconds_per_trial = 1e-9 * shared / (double)work->trial_group;
+    work->seconds_per_point = 1e-9 * per_point;
 }
 
 static const char *partial_window_notice(const shedding_plan *plan, arena *memory)
@@ -302,7 +327,7 @@ static bool size_work(shedding_plan *plan, const setup *self, workload *work, fa
             "one trial would need %.3g GB, and the limit is %g; use a smaller window "
             "or a longer slide",
             plan->lane_bytes / 1e9, max_lane_bytes / 1e9);
-    estimate_work(plan, (double)panes, highest_rate(self) / 2, work);
+    estimate_work(plan, (double)panes, self->knobs[KNOB_RATE], work);
     work->trial_bytes = plan->lane_bytes;
     double truth_bytes =
         (double)windows * (double)(sizeof(true_window) + plan->outputs * sizeof(true_output));

@@ -229,8 +229,13 @@ bool truth_add(truth *self, const pane_piece *piece, failure *why)
     if (!add_tuples(builder, &piece->tuples, why))
         return false;
     if (shape->by_time) {
-        if (__builtin_add_overflow(piece->start, shape->slide - 1, &builder->latest_time))
-            builder->latest_time = INT64_MAX;
+        const time_zone *zone = shape->follows_zone ? builder->plan->facts.zone : NULL;
+        builder->latest_time = INT64_MAX;
+        /* A local day may be an hour or two longer than the slide. */
+        if (piece->start < INT64_MAX - (zone ? DAY : 0) - shape->slide) {
+            int64_t next = pane_of_time(zone, shape->slide, piece->start) + 1;
+            builder->latest_time = pane_start(zone, shape->slide, next) - 1;
+        }
     } else if (piece->tuples.time && piece->tuples.count > 0) {
         builder->latest_time = piece->tuples.time[piece->tuples.count - 1];
     }

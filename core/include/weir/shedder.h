@@ -12,6 +12,7 @@
 #ifndef WEIR_SHEDDER_H
 #define WEIR_SHEDDER_H
 
+#include <math.h>
 #include <weir/base.h>
 
 WEIR_BEGIN_DECLS
@@ -143,7 +144,7 @@ typedef struct weir_kept {
 
 #define WEIR_KEPT_INIT                                                                             \
     {                                                                                              \
-        sizeof(weir_kept), 0, 0, NULL, NULL, NULL, NULL, 1, 0, 0, 0, 0, 0, 0, NULL, NULL           \
+        sizeof(weir_kept), 0, 0, NULL, NULL, NULL, NULL, 1, NAN, NAN, NAN, 0, 0, 0, NULL, NULL     \
     }
 
 /* Gives the shedder the next `count` tuples of the open pane, at a rate above 0 and at most 1. Each
