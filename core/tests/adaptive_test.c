@@ -1,5 +1,5 @@
 #include "base/exponential.h"
-#include "methods/tracker.h"
+#include "methods/adaptive/tracker.h"
 #include "tests/feeding.h"
 
 #include <gsl/gsl_randist.h>

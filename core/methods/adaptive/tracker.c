@@ -10,7 +10,7 @@
  * with it, and would make low values look precise.
  *
  * There is no guarantee. Constant time and space; a vector lane is a filter. */
-#include "methods/tracker.h"
+#include "methods/adaptive/tracker.h"
 
 #include "base/exponential.h"
 

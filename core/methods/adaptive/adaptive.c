@@ -4,7 +4,7 @@
  * Its gain is empirical and its interval approximate. Constant time and space per answer. */
 #include "internal/lanes.h"
 #include "internal/method.h"
-#include "methods/tracker.h"
+#include "methods/adaptive/tracker.h"
 
 #include <weir/adaptive.h>
 
