@@ -2,7 +2,6 @@
  * the sums are kept about an origin too. Near 0 the squares underflow, so tiny values are
  * magnified. Two sets of sums are brought to one origin and magnification before they are added. */
 #include "aggregates/totals.h"
-#include "internal/sampling.h"
 
 #include <math.h>
 
@@ -135,9 +134,4 @@ weir_sample weir_sums_complete(double *sums, size_t lanes, weir_pane pane, weir_
         .sums = sums,
         .rates = {pane.rate, pane.rate},
         .basis = {.arrived = pane.arrived, .origin = pane.origin, .independent = true}};
-}
-
-void weir_sums_scale(double *sums, size_t lanes, double rate, weir_kernel kernel)
-{
-    weir_sums_complete(sums, lanes, (weir_pane){rate, NAN, 0}, kernel);
 }

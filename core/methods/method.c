@@ -239,6 +239,8 @@ static weir_status answer_summary(weir_method *self, const weir_summary *summary
     if (self->type->needs_samples) {
         sample = weir_summary_sample(summary, sums);
         evidence.samples = &sample;
+        evidence.lanes = 1;
+        evidence.columns = summary->query.shape.columns;
     }
     weir_status status =
         weir_form_adds_up(setting->form)

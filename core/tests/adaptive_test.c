@@ -18,10 +18,30 @@ START_TEST(the_bell_curve_matches_libm)
 }
 END_TEST
 
+typedef struct {
+    double value, exposure, unit_variance, freedom;
+} observation;
+
+/* Of `count` series that all see the same. */
+static weir_beliefs track(double *state, size_t count, weir_kernel kernel, weir_noise noise,
+                          observation next)
+{
+    weir_observations seen;
+    for (size_t i = 0; i < count; i++) {
+        seen.value[i] = next.value;
+        seen.exposure[i] = next.exposure;
+        seen.unit_variance[i] = next.unit_variance;
+        seen.freedom[i] = next.freedom;
+    }
+    weir_beliefs beliefs;
+    weir_trackers_update((weir_trackers){state, count, noise, kernel}, &seen, &beliefs);
+    return beliefs;
+}
+
 /* The expected values come from a separate, scalar implementation. */
 static const struct {
     weir_noise noise;
-    weir_observation seen[5];
+    observation seen[5];
     double mean[5], variance[5];
 } vectors[] = {
     {WEIR_NOISE_POISSON,
@@ -40,13 +60,12 @@ static const struct {
 
 START_TEST(the_tracker_gives_the_reference_values)
 {
-    weir_tracker tracker = {0};
+    double state[WEIR_TRACKER_DOUBLES] = {0};
     for (size_t t = 0; t < 5; t++) {
-        weir_belief belief;
-        weir_trackers_update(&tracker, 1, weir_kernel_best(), vectors[_i].noise,
-                             &vectors[_i].seen[t], &belief);
-        assert_near(belief.mean, vectors[_i].mean[t], 2e-8);
-        assert_near(belief.variance, vectors[_i].variance[t], 2e-8);
+        weir_beliefs belief =
+            track(state, 1, weir_kernel_best(), vectors[_i].noise, vectors[_i].seen[t]);
+        assert_near(*belief.mean, vectors[_i].mean[t], 2e-8);
+        assert_near(*belief.variance, vectors[_i].variance[t], 2e-8);
     }
 }
 END_TEST
@@ -54,21 +73,24 @@ END_TEST
 START_TEST(every_kernel_tracks_with_the_same_bits)
 {
     gsl_rng *random = gsl_rng_alloc(gsl_rng_mt19937);
-    weir_tracker trackers[WEIR_KERNEL_COUNT] = {0};
+    enum {
+        SERIES = 9
+    }; /* a whole vector, and one over */
+    double states[WEIR_KERNEL_COUNT][SERIES * WEIR_TRACKER_DOUBLES] = {0};
+    weir_beliefs beliefs[WEIR_KERNEL_COUNT];
     size_t differences = 0;
     for (int t = 0; t < 2000; t++) {
         double sampled = gsl_ran_poisson(random, 4),
                value = gsl_ran_lognormal(random, floor(t / 100.0), 1);
-        weir_observation seen = {value, sampled, sampled > 1 ? value : 0, fmax(sampled - 1, 0)};
-        weir_belief beliefs[WEIR_KERNEL_COUNT];
+        observation seen = {value, sampled, sampled > 1 ? value : 0, fmax(sampled - 1, 0)};
         for (weir_kernel kernel = 0; kernel <= weir_kernel_best(); kernel++) {
-            weir_trackers_update(&trackers[kernel], 1, kernel, _i, &seen, &beliefs[kernel]);
-            differences += beliefs[kernel].mean != beliefs->mean ||
-                           beliefs[kernel].variance != beliefs->variance;
+            beliefs[kernel] = track(states[kernel], SERIES, kernel, _i, seen);
+            differences += *beliefs[kernel].mean != beliefs->mean[SERIES - 1] ||
+                           *beliefs[kernel].variance != beliefs->variance[SERIES - 1];
         }
     }
     ck_assert_uint_eq(differences, 0);
-    ck_assert(isfinite(trackers->mean));
+    ck_assert(isfinite(*beliefs->mean));
     gsl_rng_free(random);
 }
 END_TEST
@@ -146,7 +168,7 @@ END_TEST
 START_TEST(answers_scale_with_the_units)
 {
     weir_query *query = query_number(1 + _i / 2);
-    weir_adaptive_options options = {sizeof options, NULL, _i % 2 ? 0 : NAN};
+    weir_adaptive_options options = {.size = sizeof options, .min = _i % 2 ? 0 : NAN};
     weir_answer answers[2];
     for (int pass = 0; pass < 2; pass++) {
         gsl_rng *random = gsl_rng_alloc(gsl_rng_mt19937);

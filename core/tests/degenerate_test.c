@@ -54,8 +54,13 @@ static size_t create_methods(weir_method **methods)
     size_t count = 0;
     for (; weir_method_registry.entries[count]; count++)
         methods[count] = method_named(weir_method_registry.entries[count]->name);
-    weir_adaptive_options never_negative = {sizeof never_negative, NULL, 0};
-    assert_ok(weir_method_create_adaptive(&never_negative, &methods[count++], NULL));
+    const size_t size = sizeof(weir_adaptive_options);
+    const weir_adaptive_options settings[] = {
+        {.size = size, .min = 0},
+        {.size = size, .min = 0, .unguarded = true},
+        {.size = size, .min = NAN, .counted = true, .period = 3, .loss = WEIR_LOSS_RELATIVE}};
+    for (size_t i = 0; i < LENGTH(settings); i++)
+        assert_ok(weir_method_create_adaptive(&settings[i], &methods[count++], NULL));
     weir_law_zaniolo_options options = WEIR_LAW_ZANIOLO_OPTIONS_INIT;
     for (options.detector = 0; weir_detector_names[options.detector]; options.detector++) {
         options.prior = options.detector % 2 ? WEIR_PRIOR_NORMAL : WEIR_PRIOR_KERNEL;

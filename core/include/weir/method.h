@@ -1,5 +1,6 @@
-/* A method turns the summaries of successive windows into answers. All but `raw` use the earlier
- * windows to improve the answer for this one. At rate 1 every method gives the exact answer. */
+/* A method turns the summaries of successive windows into answers. All but `raw` and `ratio` use
+ * the earlier windows to improve the answer for this one. At rate 1 every method gives the exact
+ * answer. */
 #ifndef WEIR_METHOD_H
 #define WEIR_METHOD_H
 
@@ -23,6 +24,13 @@ typedef struct weir_method_options {
 /* The answer from this window's sample alone. */
 WEIR_API WEIR_MUST_USE weir_status weir_method_create_raw(const weir_method_options *options,
                                                           weir_method **method, weir_error *error);
+
+/* For SUM, COUNT and AVG, the answer from this window's sample and the shedder's totals of what it
+ * dropped: see weir_summary_add_kept. For other queries, and for a window that is uncounted, it is
+ * the raw answer. */
+WEIR_API WEIR_MUST_USE weir_status weir_method_create_ratio(const weir_method_options *options,
+                                                            weir_method **method,
+                                                            weir_error *error);
 
 /* The mean of the raw answers so far: the best on a steady stream, and useless on any other. */
 WEIR_API WEIR_MUST_USE weir_status weir_method_create_running_mean(

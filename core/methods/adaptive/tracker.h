@@ -1,13 +1,15 @@
-/* Follows the true value behind a series of noisy observations. The idea is in tracker.c. */
-#ifndef WEIR_METHODS_TRACKER_H
-#define WEIR_METHODS_TRACKER_H
+/* Follows the true values behind series of noisy observations. The idea is in tracker.c. */
+#ifndef WEIR_METHODS_ADAPTIVE_TRACKER_H
+#define WEIR_METHODS_ADAPTIVE_TRACKER_H
 
 #include "internal/kernel.h"
 
 #include <stddef.h>
 
-/* The filters, padded to whole vectors. */
-#define WEIR_TRACKER_LANES 16
+enum {
+    WEIR_BLOCK = 32, /* the most series that are updated together; a vector lane is a series */
+    WEIR_TRACKER_DOUBLES = 57 /* of state for each series, which starts as zeros */
+};
 
 /* How the variance of one unit of exposure grows with the level. Fixed for a tracker's life. */
 typedef enum {
@@ -16,36 +18,37 @@ typedef enum {
     WEIR_NOISE_PROPORTIONAL /* as its square: a mean of values that are never negative */
 } weir_noise;
 
-/* It starts as zeros. */
+/* The trackers of a block of series. Their state has an array of `count` for each quantity. */
 typedef struct {
-    double weight[WEIR_TRACKER_LANES];
-    double level[WEIR_TRACKER_LANES], slope[WEIR_TRACKER_LANES];
-    double level_variance[WEIR_TRACKER_LANES], slope_variance[WEIR_TRACKER_LANES];
-    double covariance[WEIR_TRACKER_LANES];
-
-    double mean, spread; /* the mean and variance of the level, over all the filters */
-    /* Fading sums whose ratio is the unit variance at level 1. */
-    double noise_sum, shape_sum;
-    double usual_exposure;
-    double windows; /* 0 until one has shown a variance */
-} weir_tracker;
+    double *state;
+    size_t count;
+    weir_noise noise;
+    weir_kernel kernel;
+} weir_trackers;
 
 typedef struct {
-    double value;
-    double exposure;      /* the value's variance is unit_variance / exposure; 0 for no value */
-    double unit_variance; /* from this window alone */
-    double freedom;       /* the degrees behind it; with none it must be 0 */
-} weir_observation;
+    _Alignas(64) double value[WEIR_BLOCK];
+    double
+        exposure[WEIR_BLOCK]; /* the value's variance is unit_variance / exposure; 0 for no value */
+    double unit_variance[WEIR_BLOCK]; /* from this window alone */
+    double freedom[WEIR_BLOCK];       /* the degrees behind it; with none it must be 0 */
+} weir_observations;
 
 typedef struct {
-    double mean, variance; /* of the true value; the variance is infinite until it has started */
-    double unit_variance;  /* from this window and the past */
-} weir_belief;
+    /* Of the true value; the variance is infinite until the tracker has started. */
+    _Alignas(64) double mean[WEIR_BLOCK];
+    double variance[WEIR_BLOCK];
+    double unit_variance[WEIR_BLOCK]; /* from this window and the past */
+    /* How likely the observation was, up to a constant; 0 if there was none, or no forecast. */
+    double likelihood[WEIR_BLOCK];
+    double forecast[WEIR_BLOCK], forecast_variance[WEIR_BLOCK]; /* the belief before it */
+} weir_beliefs;
 
-#define WEIR_TRACKER_BATCH 8
+void weir_trackers_update(weir_trackers trackers, const weir_observations *seen,
+                          weir_beliefs *beliefs);
 
-/* Gives one observation to each of up to WEIR_TRACKER_BATCH independent trackers. */
-void weir_trackers_update(weir_tracker *trackers, size_t count, weir_kernel kernel,
-                          weir_noise noise, const weir_observation *seen, weir_belief *beliefs);
+/* Makes one of them forget its past, and begin again with this observation. */
+void weir_tracker_restart(weir_trackers trackers, size_t series, const weir_observations *seen,
+                          weir_beliefs *beliefs);
 
 #endif
