@@ -1,5 +1,6 @@
 #include "experiments/shedding/pass.h"
 
+#include "experiments/shedding/group.h"
 #include "internal/normal.h"
 
 #include <stdlib.h>
@@ -45,10 +46,12 @@ static void start_pass(pass *self)
     self->shed = arena_new(memory, self->work->point_count, sizeof *self->shed);
     for (size_t i = 0; i < self->work->point_count; i++)
         start_track(self, i);
+    self->groups = plan->layout.grouped ? group_pass_create(self) : NULL;
 }
 
 static void end_pass(pass *self)
 {
+    group_pass_destroy(self->groups);
     for (size_t rate = 0; rate < self->work->point_count; rate++) {
         for (size_t i = 0; i < self->plan->method_count; i++)
             weir_method_destroy(self->tracks[rate].methods[i]);
@@ -130,6 +133,10 @@ static bool close_window(pass *self, const engine_type *engine, void *sampling, 
         engine->close(sampling, i, &self->evidence, scored && plan->needs_ranks ? &visitor : NULL);
         if (!answer_window(self, &self->tracks[i], window))
             return false;
+        if (self->groups) {
+            group_pass_score(self->groups, i, window);
+            continue;
+        }
         if (scored)
             score_window(self, &self->tracks[i], window);
         if (scored && plan->options.normality)
@@ -146,6 +153,8 @@ static bool close_pane(pass *self, const engine_type *engine, void *sampling, in
     int64_t window = pane + 1 - self->plan->shape.panes_per_window;
     for (size_t i = 0; i < rates; i++)
         slide_chances(&self->tracks[i], &self->shed[i]);
+    if (self->groups)
+        group_pass_close_pane(self->groups);
     for (size_t i = 0; window < 0 && i < rates; i++)
         engine->close(sampling, i, NULL, NULL);
     if (window >= 0 && !close_window(self, engine, sampling, (size_t)window))
@@ -173,6 +182,7 @@ static bool read_stream(pass *self, source *stream, truth *growing)
                       .lanes = self->lanes,
                       .kernel = self->kernel,
                       .tallies = self->shed,
+                      .groups = {self->groups ? group_pass_keep : NULL, self->groups},
                       .memory = &self->memory};
     const engine_type *engine = engine_choose(&job);
     double *rates = arena_new(&self->memory, work->point_count, sizeof *rates);
@@ -187,6 +197,8 @@ static bool read_stream(pass *self, source *stream, truth *growing)
         for (size_t i = 0; i < work->point_count; i++)
             rates[i] = drifted_rate(work->points[i].knobs[KNOB_RATE], piece.rate_factor);
         self->arrived += (double)piece.tuples.count;
+        if (self->groups)
+            group_pass_offer(self->groups, &piece);
         ok = (!growing || truth_add(growing, &piece, why)) &&
              engine->add(sampling, &piece, rates, why) &&
              (!piece.closes || close_pane(self, engine, sampling, piece.pane));
@@ -218,7 +230,9 @@ static bool run_pass(const unit *work, int64_t first_trial, size_t lanes, failur
                  .why = why};
     start_pass(&self);
     ok = ok && read_stream(&self, shared->source, own && own->builder ? own : NULL);
-    if (ok)
+    if (ok && self.groups)
+        group_pass_emit(self.groups);
+    else if (ok)
         emit_scores(&self);
     end_pass(&self);
     truth_destroy(own);

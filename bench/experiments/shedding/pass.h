@@ -70,7 +70,8 @@ typedef struct {
     shed_tally *shed; /* by track */
     double arrived;   /* tuples since the warm-up */
     struct scoring *scoring;
-    double *critical; /* the normal quantile for each delta */
+    struct group_pass *groups; /* NULL without group_by */
+    double *critical;          /* the normal quantile for each delta */
     /* The track at work leaves these for scoring. */
     weir_evidence evidence;
     weir_answers *answers; /* by method */

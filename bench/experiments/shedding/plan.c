@@ -1,5 +1,6 @@
 #include "experiments/shedding/plan.h"
 
+#include "experiments/shedding/group.h"
 #include "experiments/shedding/shedder.h"
 #include "experiments/shedding/truth.h"
 #include "internal/sampling.h"
@@ -41,7 +42,9 @@ static const weir_bound_rule *rule_of(const shedding_plan *plan, const component
 static bool read_bounds(const shedding_plan *plan, const setup *self, component_list *bounds,
                         source_request *request, failure *why)
 {
-    if (!setup_components(self, "bounds", is_normal_only(plan) ? "[clt]" : "[clt, hoeffding]",
+    if (!setup_components(self, "bounds",
+                          is_normal_only(plan) || plan->options.group_by ? "[clt]"
+                                                                         : "[clt, hoeffding]",
                           &weir_bound_registry, bounds, why))
         return false;
     for (size_t i = 0; i < bounds->count; i++) {
@@ -101,6 +104,7 @@ static bool open_source(shedding_plan *plan, const setup *self, failure *why)
     source_request request = {.time = plan->shape.by_time ? ROLE_REQUIRED : ROLE_OPTIONAL,
                               .value = reads_values ? ROLE_REQUIRED : ROLE_UNUSED,
                               .filter = plan->options.filter,
+                              .group_by = plan->options.group_by,
                               .many_values = plan->aggregate->set_columns != NULL,
                               .min = -INFINITY,
                               .max = INFINITY,
@@ -114,7 +118,8 @@ static bool open_source(shedding_plan *plan, const setup *self, failure *why)
         return false;
     plan->facts = source_copy_facts(plan->stream);
     plan->layout = (tuple_layout){.values = reads_values ? plan->facts.value_count : 0,
-                                  .filtered = plan->options.filter != NULL};
+                                  .filtered = plan->options.filter != NULL,
+                                  .grouped = plan->options.group_by != NULL};
     plan->bounds = arena_new(self->memory, WEIR_BOUND_FORMS * bounds.count, sizeof *plan->bounds);
     for (size_t i = 0; i < bounds.count; i++)
         add_bound_uses(plan, &bounds.items[i]);
@@ -321,6 +326,8 @@ static bool size_work(shedding_plan *plan, const setup *self, workload *work, fa
     plan->lane_bytes = lane_bytes(plan, self, window_tuples);
     if (plan->options.normality)
         plan->lane_bytes += (double)windows * (double)plan->outputs * sizeof(double);
+    if (plan->layout.grouped && !group_size(plan, highest_rate(self), window_tuples, why))
+        return false;
     if (plan->lane_bytes > max_lane_bytes)
         return config_fail(
             why, plan->options.window,
@@ -333,6 +340,8 @@ static bool size_work(shedding_plan *plan, const setup *self, workload *work, fa
         (double)windows * (double)(sizeof(true_window) + plan->outputs * sizeof(true_output));
     work->stream_bytes = plan->facts.per_trial ? 0 : truth_bytes;
     work->unit_bytes = plan->facts.per_trial ? truth_bytes : 0;
+    if (plan->layout.grouped)
+        group_estimate_work(plan, highest_rate(self), (double)panes, work);
     work->notice = partial_window_notice(plan, self->memory);
     return true;
 }
@@ -344,6 +353,7 @@ bool shedding_prepare(const setup *self, workload *work, failure *why)
     work->state = plan;
     return window_shape_read(plan->options.window, &plan->shape, why) &&
            read_query(plan, self->memory, why) && shedder_read(plan, self->memory, why) &&
+           (!plan->options.group_by || group_check(plan, self, why)) &&
            open_source(plan, self, why) && name_outputs(plan, self->memory, why) &&
            read_methods(plan, self, why) && size_work(plan, self, work, why) &&
            shedder_check(plan, self, why);
