@@ -16,6 +16,8 @@
 #define USE_STRICT_COVERAGE "strict_coverage" /* the same, without the windows that cannot miss */
 #define USE_MISSES "misses"
 #define USE_WIDTH "width"
+#define USE_DISTRUST "distrust" /* the share of windows in which a bound doubts itself */
+#define USE_SIZE "size"         /* measured, but the same each time */
 #define USE_FAILURES "failures" /* should not pass delta */
 #define USE_DEMAND "demand"     /* the rate at which a bound promises that */
 
@@ -39,6 +41,10 @@ static inline const char *column_use(const char *name)
         {"miss_low", USE_MISSES},
         {"miss_high", USE_MISSES},
         {"half_width", USE_WIDTH},
+        {"distrusted", USE_DISTRUST},
+        {"bytes", USE_SIZE},
+        {"bytes_peak", USE_SIZE},
+        {"bytes_jemalloc", USE_SIZE},
         {"exceed", USE_FAILURES},
         {"rate_needed", USE_DEMAND},
     };
