@@ -52,6 +52,16 @@ START_TEST(x_may_be_a_metric_that_ignores_an_axis)
 }
 END_TEST
 
+/* Raw has (2500, 0.25), (5000, 0.5) and (10000, 1), and the other (12500, 0.125) and worse. */
+START_TEST(the_pareto_front_holds_what_nothing_beats)
+{
+    const char *script = script_of(
+        "{x: bytes, y: mre, along: rate, series: method, pareto: true, where: {drift: none}}");
+    assert_contains(script, "<< END\n2500 0.25 0.25 0.25\n12500 0.125 0.125 0.125\nEND");
+    assert_contains(script, "Pareto front");
+}
+END_TEST
+
 START_TEST(a_time_series_has_one_trial_its_exact_answer_and_its_changes)
 {
     const char *script =
@@ -169,6 +179,7 @@ static const struct {
     {"figures: {f: {x: rate, y: bytes, logy: true, yrange: [0, 1]}}", "above 0 on a log axis"},
     {"figures: {f: {x: rate, y: bytes, value: mre}}", "'value' does not apply to type lines"},
     {"figures: {f: {type: tree, value: mre}}", "node and parent"},
+    {"figures: {f: {x: rate, y: bytes, pareto: true}}", "one metric for x"},
     {"figures: {f: {x: rate}}", "it needs 'y'"},
     {"figures: [f]", "must be a map"},
     {"figures: {../f: {x: rate, y: bytes}}", "cannot name a file"},
@@ -261,6 +272,7 @@ END_TEST
 void add_tests(void)
 {
     ADD_TESTS(lines_hold_the_means_and_intervals, x_may_be_a_metric_that_ignores_an_axis,
+              the_pareto_front_holds_what_nothing_beats,
               a_time_series_has_one_trial_its_exact_answer_and_its_changes,
               quantiles_are_taken_over_trials, a_heat_map_frames_the_cells_that_fall_short,
               a_drawn_bound_stands_with_its_record, a_tree_has_a_value_on_each_edge_that_has_one,

@@ -156,6 +156,8 @@ static void fill_panel(planner *self, panel *one)
         while (end < one->count && series[end] == series[first] && !apart);
         add_series(self, one, one->points + first, end - first);
     }
+    if (figure->wanted->pareto)
+        front_add(self->figure, one);
     scale intervals = one->y;
     for (const trace *each = one->content; each; each = each->next)
         for (size_t i = 0; each->role != TRACE_RULES && i < each->count; i++) {

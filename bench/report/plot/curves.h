@@ -11,6 +11,7 @@ typedef struct {
 /* In the order in which they are painted. */
 typedef enum {
     TRACE_RULES, /* an upright line at each x */
+    TRACE_FRONT,
     TRACE_SERIES,
     TRACE_LEVEL, /* a line across the panel at the first y */
     TRACE_REFERENCE,
@@ -40,6 +41,9 @@ typedef struct {
 
 /* Adds what stands beside a series, which has a dot for each of `points`. */
 void overlays_add(overlays *self, panel *one, const view_point *points, const trace *series);
+
+/* Adds the Pareto front of the series that the panel has. */
+void front_add(chart *figure, panel *one);
 
 void strokes_paint(const chart *self, const panel *one, box place, const box *aside, canvas *page);
 

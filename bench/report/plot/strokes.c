@@ -87,9 +87,10 @@ static void paint_dots(const chart *self, const panel *one, const trace *each, c
     if (style->shape == SYMBOL_POINTS)
         text_printf(&plots->over, ", \\\n  %s using 1:2 with points linestyle %zu", data, number);
     else if (style->shape == SYMBOL_CURVE && style->appearance.marker)
-        text_printf(&plots->over,
-                    ", \\\n  %s using 1:2 with linespoints linestyle %zu pointinterval %zu", data,
-                    number, written > MAX_MARKERS ? written / 8 + each->pen % 3 : 1);
+        text_printf(
+            &plots->over, ", \\\n  %s using 1:2 with linespoints linestyle %zu pointinterval %zu",
+            data, number,
+            written > MAX_MARKERS && each->role != TRACE_FRONT ? written / 8 + each->pen % 3 : 1);
     else if (style->shape == SYMBOL_CURVE)
         text_printf(&plots->over, ", \\\n  %s using 1:2 with lines linestyle %zu", data, number);
 }

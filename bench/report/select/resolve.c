@@ -101,11 +101,26 @@ static bool resolve_references(const resolver *self, failure *why)
     return true;
 }
 
+static bool check_front(const resolver *self, failure *why)
+{
+    const spec *wanted = self->wanted;
+    if (!wanted->x_is_metric || (wanted->values.count > 1 && !names_have(wanted->facet, METRIC)))
+        return spec_fail(why, wanted, "pareto needs lines, with one metric for x and one for y");
+    name_list both = names_union(self->memory, wanted->values, names_of(self->memory, wanted->x));
+    for (size_t i = 0; i < both.count; i++)
+        if (!schema_direction(self->meaning, SUMMARY, both.items[i]))
+            return spec_fail(why, wanted, "pareto: neither more nor less of %s is better",
+                             both.items[i]);
+    return true;
+}
+
 static bool resolve_x(const resolver *self, failure *why)
 {
     spec *wanted = self->wanted;
     wanted->x_is_metric =
         self->in_summary && wanted->type == SPEC_LINES && names_have(self->values, wanted->x);
+    if (wanted->pareto && !check_front(self, why))
+        return false;
     if (!wanted->x_is_metric)
         return wanted->along ? spec_fail(why, wanted, "along applies only when x is a metric")
                              : require(self, "x", wanted->x, self->dimensions, why);

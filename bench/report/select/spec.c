@@ -36,6 +36,7 @@ static const weir_param figure_params[] = {
     KEY(x, plain.x, TEXT, "a dimension, a column of `from`, or another metric"),
     SHARED_KEYS,
     KEY(along, plain.along, TEXT, "when x is a metric, the dimension that each curve runs along"),
+    KEY(pareto, plain.pareto, BOOL, "when x is a metric, mark the points that none beats on both"),
     KEY(series, series, NODE, "dimensions with a curve or bar for each value"),
     KEY(facet, facet, NODE, "dimensions with a panel for each value"),
     KEY(reference, reference, NODE, "lines to compare with: a number, NAME or 1 - NAME"),

@@ -47,6 +47,7 @@ typedef struct {
 
     const char *x, *y; /* y is a heat map's second dimension */
     const char *along, *marks;
+    bool pareto;
     name_list series, facet, rows, columns;
     reference references[MAX_REFERENCES];
     size_t reference_count;
