@@ -50,6 +50,12 @@ typedef struct {
 void weir_trials_add(weir_trials *trials, const double *values, size_t count,
                      const uint32_t *limits, size_t limit_count, weir_trial_sums *sums);
 
+/* The same at one rate, for all the lanes of a `skips` shedder: the sums of its groups of lanes lie
+ * `stride` apart. Unless `shifted` is NULL, its squares are added to `shifted_sums` likewise. */
+void weir_skips_add(weir_shedder *shedder, double rate, const double *values, const double *shifted,
+                    size_t count, weir_trial_sums *sums, weir_trial_sums *shifted_sums,
+                    size_t stride);
+
 /* Fills in the sums after the first three, for samples taken at one rate. */
 void weir_sums_scale(double *sums, size_t lanes, double rate, weir_kernel kernel);
 

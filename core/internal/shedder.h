@@ -106,7 +106,7 @@ struct weir_shedder_type {
 };
 
 extern const weir_registry weir_shedder_registry;
-extern const weir_shedder_type weir_bernoulli_shedder;
+extern const weir_shedder_type weir_bernoulli_shedder, weir_skips_shedder;
 
 /* A shedder for `lanes` consecutive trials. The public calls need one of one lane. */
 WEIR_MUST_USE weir_status weir_shedder_create_lanes(const weir_shedder_type *type,
@@ -119,10 +119,5 @@ WEIR_MUST_USE weir_status weir_shedder_offer_lanes(weir_shedder *shedder, double
                                                    const double *tuples, size_t columns,
                                                    size_t count, bool closes,
                                                    const weir_kept **kept, weir_error *error);
-
-/* The same with no tuples to copy, for a shedder that decides at once and reads no values. */
-WEIR_MUST_USE weir_status weir_shedder_pick_lanes(weir_shedder *shedder, double rate, size_t count,
-                                                  bool closes, const weir_picks **picks,
-                                                  weir_error *error);
 
 #endif

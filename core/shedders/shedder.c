@@ -122,9 +122,6 @@ static void *lane_array(weir_shedder *self, void *array, size_t item_size)
 
 static weir_status pick(weir_shedder *self, const weir_offer *offer, weir_error *error)
 {
-    self->picks = lane_array(self, self->picks, sizeof *self->picks);
-    if (!self->picks)
-        return WEIR_FAIL_MEMORY(error);
     for (weir_picks *picks = self->picks; picks < self->picks + self->setting.lanes; picks++) {
         picks->count = 0;
         picks->rate = offer->rate;
@@ -134,16 +131,6 @@ static weir_status pick(weir_shedder *self, const weir_offer *offer, weir_error 
     if (type->decides == WEIR_DECIDES_BY_PANE && !offer->closes)
         return WEIR_OK;
     return type->shed(&self->setting, self->state, offer, self->picks, error);
-}
-
-weir_status weir_shedder_pick_lanes(weir_shedder *shedder, double rate, size_t count, bool closes,
-                                    const weir_picks **picks, weir_error *error)
-{
-    weir_offer offer = {.rate = rate, .first = shedder->next, .count = count, .closes = closes};
-    shedder->next += count;
-    weir_status status = pick(shedder, &offer, error);
-    *picks = shedder->picks;
-    return status;
 }
 
 static weir_status check_offer(const weir_shedder *self, double rate, const double *tuples,
@@ -254,10 +241,11 @@ weir_status weir_shedder_offer_lanes(weir_shedder *shedder, double rate, const d
         return status;
     shedder->rate = rate;
     shedder->columns = columns;
+    shedder->picks = lane_array(shedder, shedder->picks, sizeof *shedder->picks);
     shedder->kept = lane_array(shedder, shedder->kept, sizeof *shedder->kept);
     shedder->stores = lane_array(shedder, shedder->stores, sizeof *shedder->stores);
     weir_offer offer = {rate, shedder->next, count, NULL, columns, closes};
-    if (!shedder->kept || !shedder->stores ||
+    if (!shedder->picks || !shedder->kept || !shedder->stores ||
         (type->decides == WEIR_DECIDES_BY_PANE && !extend_pane(shedder, &offer, &tuples)))
         return WEIR_FAIL_MEMORY(error);
     offer.values = type->reads_values ? tuples : NULL;

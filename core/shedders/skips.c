@@ -4,6 +4,7 @@
  * are the guarantees. It takes a draw for each kept tuple, and constant space. */
 #include "base/error.h"
 #include "shedders/dice.h"
+#include "shedders/handle.h"
 
 #include <string.h>
 
@@ -60,27 +61,28 @@ static void draw_ahead(skipper *self, weir_kernel kernel, double scale, uint64_t
     self->used = 0;
 }
 
-static bool pick_before(const weir_shedder_setting *setting, skipper *self, double scale,
-                        uint64_t end, weir_picks *picks)
+static inline uint64_t next_kept(const skipper *self)
 {
-    while (self->ahead[self->used] < end) {
-        if (picks->count + AHEAD > picks->capacity &&
-            !weir_picks_reserve(picks, picks->count + AHEAD, setting->heap))
-            return false;
-        size_t before = AHEAD;
-        if (self->ahead[AHEAD - 1] >= end) {
-            before = 0;
-            for (size_t step = AHEAD / 2; step > 0; step /= 2)
-                before += self->ahead[before + step - 1] < end ? step : 0;
-        }
-        memcpy(picks->numbers + picks->count, self->ahead + self->used,
-               (before - self->used) * sizeof *self->ahead);
-        picks->count += before - self->used;
-        self->used = before;
-        if (before == AHEAD)
-            draw_ahead(self, setting->kernel, scale, self->ahead[AHEAD - 1] + 1);
-    }
-    return true;
+    return self->ahead[self->used];
+}
+
+static void draw_if_used_up(skipper *self, weir_kernel kernel, double scale)
+{
+    if (self->used == AHEAD)
+        draw_ahead(self, kernel, scale, self->ahead[AHEAD - 1] + 1);
+}
+
+/* Sets the rate of the tuples from the number `first` on. */
+static void set_rate(const weir_shedder_setting *setting, skips_state *self, double rate,
+                     uint64_t first)
+{
+    if (rate == self->rate)
+        return;
+    self->rate = rate;
+    /* A variate is below 37, so the cap keeps every gap within 51 bits. */
+    self->scale = fmin(-1 / log1p(-rate), 0x1p45);
+    for (size_t lane = 0; lane < setting->lanes; lane++)
+        draw_ahead(&self->lanes[lane], setting->kernel, self->scale, first);
 }
 
 static weir_status shed(const weir_shedder_setting *setting, void *state, const weir_offer *offer,
@@ -89,18 +91,65 @@ static weir_status shed(const weir_shedder_setting *setting, void *state, const 
     skips_state *self = state;
     if (offer->count == 0)
         return WEIR_OK;
-    if (offer->rate != self->rate) {
-        self->rate = offer->rate;
-        /* A variate is below 37, so the cap keeps every gap within 51 bits. */
-        self->scale = fmin(-1 / log1p(-offer->rate), 0x1p45);
-        for (size_t lane = 0; lane < setting->lanes; lane++)
-            draw_ahead(&self->lanes[lane], setting->kernel, self->scale, offer->first);
+    set_rate(setting, self, offer->rate, offer->first);
+    uint64_t end = offer->first + offer->count;
+    for (skipper *lane = self->lanes; lane < self->lanes + setting->lanes; lane++, picks++) {
+        while (next_kept(lane) < end) {
+            if (!weir_picks_reserve(picks, picks->count + AHEAD, setting->heap))
+                return WEIR_FAIL_MEMORY(error);
+            size_t used = lane->used, count = picks->count;
+            while (used < AHEAD && lane->ahead[used] < end)
+                picks->numbers[count++] = lane->ahead[used++];
+            picks->count = count;
+            lane->used = used;
+            draw_if_used_up(lane, setting->kernel, self->scale);
+        }
     }
-    for (size_t lane = 0; lane < setting->lanes; lane++)
-        if (!pick_before(setting, &self->lanes[lane], self->scale, offer->first + offer->count,
-                         &picks[lane]))
-            return WEIR_FAIL_MEMORY(error);
     return WEIR_OK;
+}
+
+/* `shifted` may be NULL. The sums are those of lane `at` of a group. */
+WEIR_INLINE void add_lane(const weir_shedder *shedder, skipper *lane, const double *values,
+                          const double *shifted, size_t count, weir_trial_sums *sums,
+                          weir_trial_sums *shifted_sums, size_t at)
+{
+    const skips_state *self = shedder->state;
+    uint64_t first = shedder->next, end = first + count;
+    while (next_kept(lane) < end) {
+        double total = sums->values[at], squares = sums->squares[at];
+        size_t used = lane->used;
+        for (; used < AHEAD && lane->ahead[used] < end; used++) {
+            size_t tuple = (size_t)(lane->ahead[used] - first);
+            total += values[tuple];
+            squares += values[tuple] * values[tuple];
+            if (shifted)
+                shifted_sums->squares[at] += shifted[tuple] * shifted[tuple];
+        }
+        sums->sampled[at] += (double)(int)(used - lane->used);
+        sums->values[at] = total;
+        sums->squares[at] = squares;
+        lane->used = used;
+        draw_if_used_up(lane, shedder->setting.kernel, self->scale);
+    }
+}
+
+void weir_skips_add(weir_shedder *shedder, double rate, const double *values, const double *shifted,
+                    size_t count, weir_trial_sums *sums, weir_trial_sums *shifted_sums,
+                    size_t stride)
+{
+    skips_state *self = shedder->state;
+    if (count == 0)
+        return;
+    set_rate(&shedder->setting, self, rate, shedder->next);
+    for (size_t lane = 0; lane < shedder->setting.lanes; lane++) {
+        size_t group = lane / WEIR_TRIAL_GROUP * stride, at = lane % WEIR_TRIAL_GROUP;
+        if (shifted)
+            add_lane(shedder, &self->lanes[lane], values, shifted, count, &sums[group],
+                     &shifted_sums[group], at);
+        else
+            add_lane(shedder, &self->lanes[lane], values, NULL, count, &sums[group], NULL, at);
+    }
+    shedder->next += count;
 }
 
 static const weir_shedder_options defaults = WEIR_SHEDDER_OPTIONS_INIT;

@@ -1,6 +1,5 @@
-/* The engine of the aggregates that need only sums, under a shedder that keeps tuples
- * independently. No tuple is copied: `bernoulli` has libweir's many-trials kernels, and any other
- * such shedder says which values to add. */
+/* The engine of the aggregates that need only sums, under `bernoulli` and `skips`: libweir's
+ * many-trials kernels, which copy no tuple. */
 #include "experiments/shedding/engine.h"
 #include "measure/lanes.h"
 
@@ -14,7 +13,7 @@ typedef struct {
     const engine_job *job;
     weir_heap heap;
     weir_trials *trials;     /* of `bernoulli` */
-    weir_shedder **shedders; /* or else, by rate */
+    weir_shedder **shedders; /* or of `skips`, by rate */
     /* By group, then rate: of the values, and of the values less the pane's origin. */
     weir_trial_sums *open, *shifted;
     double arrived, origin;
@@ -30,8 +29,7 @@ static bool serves(const engine_job *job)
 {
     const weir_shedder_type *shedder = plan_shedder_type(job->plan);
     return plan_is_plain(job->plan) && weir_form_adds_up(job->query->aggregate->form) &&
-           shedder->decides == WEIR_DECIDES_AT_ONCE && !shedder->paced && !shedder->reads_values &&
-           !shedder->own_chances;
+           (shedder == &weir_bernoulli_shedder || shedder == &weir_skips_shedder);
 }
 
 static weir_trial_sums *trial_sums(const engine_job *job)
@@ -103,50 +101,9 @@ static void add_drawn(sums_state *self, const double *values, const double *shif
     }
 }
 
-/* `sums` is that of the first group, at the picks' rate. */
-static void add_picked(const engine_job *job, const weir_picks *picks, const double *values,
-                       uint64_t first, weir_trial_sums *sums)
-{
-    for (size_t lane = 0; lane < job->lanes; lane++, picks++) {
-        weir_trial_sums *group = &sums[lane / WEIR_TRIAL_GROUP * job->rate_count];
-        size_t at = lane % WEIR_TRIAL_GROUP;
-        double total = group->values[at], squares = group->squares[at];
-        for (size_t i = 0; i < picks->count; i++) {
-            double value = values[picks->numbers[i] - first];
-            total += value;
-            squares += value * value;
-        }
-        group->sampled[at] += (double)picks->count;
-        group->values[at] = total;
-        group->squares[at] = squares;
-    }
-}
-
-/* Offers are cut so that all lanes' picks stay in the second-level cache. */
-static bool add_shed(sums_state *self, size_t rate_index, const pane_piece *piece,
-                     const double *values, const double *shifted, failure *why)
-{
-    const double picks_at_once = 256;
-    double rate = self->rates[rate_index];
-    size_t step = (size_t)fmin(picks_at_once / rate, BATCH_TUPLES), done = 0;
-    do {
-        size_t left = piece->tuples.count - done, count = left < step ? left : step;
-        const weir_picks *picks;
-        weir_error error;
-        if (!succeeds(weir_shedder_pick_lanes(self->shedders[rate_index], rate, count,
-                                              piece->closes && count == left, &picks, &error),
-                      &error, why))
-            return false;
-        add_picked(self->job, picks, values, piece->tuples.first, &self->open[rate_index]);
-        if (shifted)
-            add_picked(self->job, picks, shifted, piece->tuples.first, &self->shifted[rate_index]);
-        done += count;
-    } while (done < piece->tuples.count);
-    return true;
-}
-
 static bool add(void *state, const pane_piece *piece, const double *rates, failure *why)
 {
+    (void)why;
     sums_state *self = state;
     const batch *tuples = &piece->tuples;
     for (size_t i = 0; i < self->job->rate_count; i++) {
@@ -165,8 +122,8 @@ static bool add(void *state, const pane_piece *piece, const double *rates, failu
     if (self->trials)
         add_drawn(self, values, shifted, tuples->count);
     for (size_t i = 0; self->shedders && i < self->job->rate_count; i++)
-        if (!add_shed(self, i, piece, values, shifted, why))
-            return false;
+        weir_skips_add(self->shedders[i], rates[i], values, shifted, tuples->count, &self->open[i],
+                       &self->shifted[i], self->job->rate_count);
     return true;
 }
 
