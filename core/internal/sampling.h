@@ -56,7 +56,4 @@ void weir_skips_add(weir_shedder *shedder, double rate, const double *values, co
                     size_t count, weir_trial_sums *sums, weir_trial_sums *shifted_sums,
                     size_t stride);
 
-/* Fills in the sums after the first three, for samples taken at one rate. */
-void weir_sums_scale(double *sums, size_t lanes, double rate, weir_kernel kernel);
-
 #endif
