@@ -1,5 +1,11 @@
 /* Turns a pass's answers and tallies into rows. */
-#include "experiments/shedding/pass.h"
+#include "experiments/shedding/score.h"
+
+/* What turns a number in the units of the answers back into the source's. */
+static double shrinkage(const pass *self)
+{
+    return self->plan->aggregate->form == WEIR_FORM_COUNT ? 1 : 1 / self->known->magnification;
+}
 
 void emit_answers(const pass *self, const track *scored, size_t window)
 {
@@ -17,9 +23,10 @@ void emit_answers(const pass *self, const track *scored, size_t window)
             const weir_answers *answers = &self->answers[method];
             row.output = plan->output_names[output];
             row.method = plan->methods[method].label;
-            row.exact = self->known->outputs[window * plan->outputs + output].answer;
-            row.estimate = answers->estimate[series];
-            row.sd = sqrt(answers->variance[series]);
+            row.exact =
+                self->known->outputs[window * plan->outputs + output].answer * shrinkage(self);
+            row.estimate = answers->estimate[series] * shrinkage(self);
+            row.sd = sqrt(answers->variance[series]) * shrinkage(self);
             row.sampled = (int64_t)self->evidence.sampled[series];
             row.alarm = answers->alarm[series] != 0;
             unit_emit(self->work, TABLE_ANSWERS, scored->at->cell, &row);
@@ -34,9 +41,9 @@ typedef struct {
     size_t method, lane, output;
 } series_at;
 
-static const method_score *score_of(series_at at, size_t method)
+static const method_tallies *score_of(series_at at, size_t method)
 {
-    return &at.scored->outputs[at.output].methods[method];
+    return &at.scored->scores->outputs[at.output].methods[method];
 }
 
 #define ROW_KEYS(at)                                                                               \
@@ -47,15 +54,15 @@ static const method_score *score_of(series_at at, size_t method)
 static void emit_errors(series_at at)
 {
     const pass *self = at.pass;
-    const method_score *score = score_of(at, at.method);
+    const method_tallies *score = score_of(at, at.method);
     error_metrics errors =
         error_tally_read(&score->errors, &score_of(at, self->plan->raw)->errors, at.lane);
     detection_metrics detection = detection_tally_read(&score->detection, at.lane);
     errors_row row = {ROW_KEYS(at),
                       .mre = errors.mre,
-                      .mae = errors.mae,
-                      .rmse = errors.rmse,
-                      .bias = errors.bias,
+                      .mae = errors.mae * shrinkage(self),
+                      .rmse = errors.rmse * shrinkage(self),
+                      .bias = errors.bias * shrinkage(self),
                       .error_ratio = errors.error_ratio,
                       .improvement = errors.improvement,
                       .detection_delay = detection.delay,
@@ -65,7 +72,7 @@ static void emit_errors(series_at at)
                       .n_undefined = score->errors.undefined,
                       .n_zero = score->errors.zeros,
                       .n_missing = errors.missing,
-                      .kept = NAN,
+                      .kept = kept_share(self, at.scored, at.lane),
                       .missed_groups = NAN};
     for (size_t i = 0; i < self->epsilons.count; i++) {
         row.exceed = error_tally_exceed(&score->errors, i, at.lane);
@@ -82,7 +89,7 @@ static void emit_recovery(series_at at)
             break;
         error_metrics errors = error_tally_read(&recovery[since], NULL, at.lane);
         recovery_row row = {ROW_KEYS(at), .since_change = since, .recovery_mre = errors.mre,
-                            .recovery_mae = errors.mae};
+                            .recovery_mae = errors.mae * shrinkage(at.pass)};
         unit_emit(at.pass->work, TABLE_RECOVERY, at.scored->at->cell, &row);
     }
 }
@@ -121,7 +128,12 @@ static void emit_intervals(series_at at, const double *rates_needed)
         row.bound = use->label;
         row.moments = use->form == WEIR_BOUND_FROM_EXACT ? "exact" : "sample";
         row.guarantee = use->guaranteed ? "guaranteed" : "approximate";
-        emit_interval(at, row, i % deltas, &at.scored->outputs[at.output].bounds[i].tally,
+        const track_scores *scores = at.scored->scores;
+        bool is_clt = use->rule->promise[WEIR_BOUND_FROM_EXACT] == WEIR_BOUND_APPROXIMATE;
+        row.distrusted = is_clt && use->form == WEIR_BOUND_FROM_SAMPLE
+                             ? quotient(scores->distrusted, scores->checked)
+                             : NAN;
+        emit_interval(at, row, i % deltas, &at.scored->scores->outputs[at.output].bounds[i].tally,
                       rates_needed + (at.output * intervals + i) * self->epsilons.count);
     }
 }
@@ -129,7 +141,7 @@ static void emit_intervals(series_at at, const double *rates_needed)
 static weir_bound_profile profile_of(const pass *self, const bound_use *use, size_t output)
 {
     const shedding_plan *plan = self->plan;
-    weir_bound_profile profile = {0};
+    weir_bound_profile profile = {.is_total = plan_is_total(plan)};
     if (plan->aggregate->quantile_level)
         profile.q = plan->aggregate->quantile_level(self->query->options, output);
     for (size_t i = (size_t)plan->options.warmup; i < self->known->window_count; i++) {
@@ -137,14 +149,14 @@ static weir_bound_profile profile_of(const pass *self, const bound_use *use, siz
         true_output exact = self->known->outputs[i * plan->outputs + output];
         double squares = plan_is_total(plan) ? exact.squares : exact.squares / exact.tuples, min,
                max;
-        bound_range(self, use, window, &min, &max);
-        weir_bound_profile_add(&profile, exact.answer, squares,
-                               &(weir_bound_moments){.count = exact.tuples}, min, max);
+        bound_range_in(self, use, window, &min, &max);
+        weir_bound_moments values = true_moments(self, window, exact.tuples);
+        weir_bound_profile_add(&profile, exact.answer, squares, &values, min, max);
     }
     return profile;
 }
 
-/* By output, bound, delta and epsilon. */
+/* By output, bound, delta and epsilon. The formulas are for tuples that share a chance. */
 static const double *find_rates_needed(pass *self)
 {
     const shedding_plan *plan = self->plan;
@@ -155,15 +167,20 @@ static const double *find_rates_needed(pass *self)
         const bound_use *use = &plan->bounds[i % plan->bound_count];
         weir_bound_profile profile = profile_of(self, use, i / plan->bound_count);
         for (size_t target = 0; target < targets; target++)
-            rates[i * targets + target] = weir_bound_least_rate(
-                use->rule, NULL, &profile, self->epsilons.values[target % self->epsilons.count],
-                self->deltas.values[target / self->epsilons.count]);
+            rates[i * targets + target] =
+                plan_shedder_type(plan)->own_chances
+                    ? NAN
+                    : weir_bound_least_rate(use->rule, use->options, &profile,
+                                            self->epsilons.values[target % self->epsilons.count],
+                                            bound_delta(self, use, target / self->epsilons.count));
     }
     return rates;
 }
 
-static void emit_changes(const pass *self, const track *scored)
+void emit_changes(const pass *self, const track *scored)
 {
+    if (self->first_trial > 0 && !self->plan->facts.per_trial)
+        return;
     for (size_t i = 0; i < self->known->change_count; i++) {
         const stream_change *change = &self->known->changes[i];
         changes_row row = {self->first_trial, (double)change->time / 1e9, change->type,
@@ -185,7 +202,6 @@ void emit_scores(pass *self)
 {
     const shedding_plan *plan = self->plan;
     const double *rates_needed = find_rates_needed(self);
-    bool own_stream = self->first_trial == 0 || plan->facts.per_trial;
     for (size_t rate = 0; rate < self->work->point_count; rate++) {
         series_at at = {self, &self->tracks[rate], 0, 0, 0};
         for (at.method = 0; at.method < plan->method_count; at.method++)
@@ -194,7 +210,6 @@ void emit_scores(pass *self)
                     emit_series(at, rates_needed);
         if (plan->options.normality)
             emit_normality(self, at.scored);
-        if (own_stream)
-            emit_changes(self, at.scored);
+        emit_changes(self, at.scored);
     }
 }

@@ -1,7 +1,6 @@
 #include "experiments/shedding/tables.h"
 
 #include "experiments/costs.h"
-#include "experiments/shedding/plan.h"
 #include "experiments/shedding/rows.h"
 
 enum {
@@ -68,7 +67,14 @@ static const column_layout recovery_columns[] = {
     {0},
 };
 
-static const column_layout costs_columns[] = {COST_COLUMNS(UNSCORED), {0}};
+static const column_layout costs_columns[] = {
+    COST_COLUMNS(UNSCORED),
+    METRIC_COLUMN(window_cost_row, latency_median, "median time to close a window (ns)",
+                  LOWER_IS_BETTER, UNSCORED),
+    METRIC_COLUMN(window_cost_row, latency_p99,
+                  "99th percentile of the time to close a window (ns)", LOWER_IS_BETTER, UNSCORED),
+    {0},
+};
 
 static const column_layout answers_columns[] = {
     SERIES_COLUMNS(answers_row),
@@ -119,6 +125,19 @@ const table_layout shedding_tables[] = {
     {0},
 };
 
+void shedding_count_rows(const shedding_plan *plan, const setup *self, double windows,
+                         workload *work)
+{
+    double outputs = (double)plan->outputs, series = outputs * (double)plan->listed_methods;
+    work->rows[TABLE_ERRORS] = series;
+    work->rows[TABLE_BOUNDS] = outputs * (double)(plan->bound_count + plan->method_count - 1);
+    work->rows[TABLE_RECOVERY] =
+        config_length(self->drift) ? series * (double)plan->options.horizon : 0;
+    work->rows[TABLE_COSTS] = plan->options.costs ? (double)plan->listed_methods : 0;
+    work->rows[TABLE_NORMALITY] = plan->options.normality ? outputs : 0;
+    work->kept_rows[TABLE_ANSWERS] = series * windows;
+}
+
 const char shedding_ranked_by[] = "[mre, bytes, ns_per_tuple]";
 
 const char shedding_headline[] =
@@ -144,4 +163,8 @@ const char shedding_figures[] =
     "coverage_by_delta: {title: Coverage against delta, x: delta, y: coverage, series: bound,\n"
     "        facet: rate, where: {method: raw, moments: sample}, reference: 1 - delta}\n"
     "time: {title: Time by method, type: bars, x: rate, y: ns_per_tuple, series: method}\n"
-    "memory: {title: Memory by method, type: bars, x: rate, y: bytes, series: method}\n";
+    "memory: {title: Memory by method, type: bars, x: rate, y: bytes, series: method}\n"
+    "error_by_time: {title: Error against time, x: ns_per_tuple, y: mre, along: rate,\n"
+    "        series: method, facet: shedder, logx: true, logy: true}\n"
+    "error_by_space: {title: Error against space, x: bytes, y: mre, along: rate, series: method,\n"
+    "        facet: shedder, logx: true, logy: true}\n";

@@ -1,0 +1,68 @@
+/* The tallies of a pass: what score.c and bound_score.c add to, and emit.c reads. */
+#ifndef BENCH_EXPERIMENTS_SHEDDING_SCORE_H
+#define BENCH_EXPERIMENTS_SHEDDING_SCORE_H
+
+#include "experiments/shedding/pass.h"
+#include "measure/coverage.h"
+#include "measure/detection.h"
+#include "measure/errors.h"
+
+typedef struct {
+    error_tally errors;
+    detection_tally detection;
+    coverage_tally *intervals; /* by delta */
+    error_tally *recovery;     /* by windows since a change; each is made when it is first needed */
+} method_tallies;
+
+typedef struct {
+    coverage_tally tally;
+    struct known_ends *known; /* if its ends follow from one number, which recurs */
+    double *low, *high;       /* the latest window's order statistics, if it gives ranks */
+} bound_tally;
+
+typedef struct {
+    method_tallies *methods;
+    bound_tally *bounds; /* by bound, then delta */
+} output_tallies;
+
+typedef struct track_scores {
+    output_tallies *outputs;
+    double rate;                   /* that the bounds are prepared for */
+    weir_bound_prepared *prepared; /* by bound, then delta */
+    double checked, distrusted;    /* windows, by the check of the CLT */
+} track_scores;
+
+/* What the tracks share. Arrays are by lane, unless they say otherwise. */
+typedef struct scoring {
+    double *critical; /* the normal quantile, by delta */
+    double *spreads[WEIR_BOUND_FORMS], *modelled, *low, *high;
+    weir_bound_sample *samples;
+    double *chances; /* of all the lanes' samples */
+    size_t chance_capacity;
+    weir_clt_check check;
+    double equivalent_tuples; /* the check's latest answer */
+} scoring;
+
+/* bound_score.c */
+void score_start_bounds(pass *self, track *scored);
+void score_bounds(pass *self, track *scored, size_t window, size_t output);
+
+/* The delta that the bound gets in each window, for the sweep's delta of that index. */
+double bound_delta(const pass *self, const bound_use *use, size_t index);
+
+/* Sets the range that the bound is given in a window. */
+void bound_range_in(const pass *self, const bound_use *use, const true_window *window, double *min,
+                    double *max);
+
+/* Of a window's values, if the query adds them up. Otherwise it has their count alone. */
+weir_bound_moments true_moments(const pass *self, const true_window *window, double tuples);
+
+/* emit.c: those of the pass's stream, unless an earlier trial had the same. */
+void emit_changes(const pass *self, const track *scored);
+
+/* score.c */
+/* NOLINTNEXTLINE(readability-redundant-declaration) */
+void score_prepare_bounds(const pass *self, track *scored, size_t window);
+void take_roots(const pass *self, double *roots, const double *squares, double scale);
+
+#endif
