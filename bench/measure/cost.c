@@ -21,6 +21,19 @@ double cpu_seconds(void)
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec + charged;
 }
 
+int64_t wall_nanoseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+double wall_nanoseconds_since(int64_t start)
+{
+    int64_t end = wall_nanoseconds(), reading = wall_nanoseconds() - end;
+    return fmax((double)(end - start - reading), 0);
+}
+
 void cost_charge(double seconds)
 {
     charged += seconds;

@@ -8,6 +8,12 @@
  * batches. */
 double cpu_seconds(void);
 
+/* A clock that is cheap enough to time one window, but runs on while the thread waits. */
+int64_t wall_nanoseconds(void);
+
+/* Less what reading that clock takes. */
+double wall_nanoseconds_since(int64_t start);
+
 /* Charges this thread with CPU time that another process spent for it. */
 void cost_charge(double seconds);
 
