@@ -1,7 +1,7 @@
 /* Looks for a window on which a guaranteed bound misses too often, and checks the steps of gaffke's
  * argument against the statistic that they bound. */
 #include "internal/hash.h"
-#include "tests/bound_samples.h"
+#include "tests/sampled_bounds.h"
 
 #include <gsl/gsl_randist.h>
 #include <stdio.h>

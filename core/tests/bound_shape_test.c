@@ -1,7 +1,7 @@
 /* The bounds that read a sample's shape or values, and those from binomial tails. */
 #include "internal/bound.h"
 #include "internal/hash.h"
-#include "tests/bound_samples.h"
+#include "tests/sampled_bounds.h"
 
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_randist.h>

@@ -1,6 +1,6 @@
 /* Samples as the tests of bounds give them to the public calls. */
-#ifndef WEIR_TESTS_BOUND_SAMPLES_H
-#define WEIR_TESTS_BOUND_SAMPLES_H
+#ifndef WEIR_TESTS_SAMPLED_BOUNDS_H
+#define WEIR_TESTS_SAMPLED_BOUNDS_H
 
 #include "tests/support.h"
 
