@@ -14,8 +14,7 @@ static bool is_source_key(const char *key)
     return param->name;
 }
 
-/* --key src,dst is --key src --key dst. */
-static const config_node *split_at_commas(arena *memory, const config_node *option)
+const config_node *split_at_commas(arena *memory, const config_node *option)
 {
     const config_node *list = NULL;
     for (size_t i = 0; i < option->count; i++) {

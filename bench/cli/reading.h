@@ -8,6 +8,9 @@
 /* The `source` map for the operands, or for standard input if there are none. */
 const config_node *source_of_call(const invocation *call, failure *why);
 
+/* For an option that names columns: --key src,dst is --key src --key dst. */
+const config_node *split_at_commas(arena *memory, const config_node *option);
+
 /* An option that is a component, written as in a config: NAME, or {type: NAME, ...}. */
 bool component_of_option(const invocation *call, const char *option, const char *typed,
                          const weir_registry *registry, component *found, failure *why);
