@@ -1,5 +1,6 @@
 #include "sources/files/packet.h"
 #include "tests/reading.h"
+#include "util/files.h"
 
 #include <pcap/pcap.h>
 #include <string.h>
@@ -9,6 +10,9 @@
 #define FROM_TO_6 "20010db8000000000000000000000001 20010db8000000000000000000000002 "
 #define TCP_OF_32 "0050 1f90 00000000 00000000 80"
 #define UDP "0050 1f90 "
+#define UDP_OF_100 "45000064 00000000 40110000" FROM_TO UDP "0050 0000"
+#define SNAP "aaaa03 000000 0800"
+#define WIFI_ADDRESSES "0000" ETHERNET "000000000003 0000"
 
 enum {
     NONE = -1
@@ -42,6 +46,27 @@ static const struct {
     {DLT_LINUX_SLL2,
      "0800 0000 00000001 0001 00 06 0000000000000000 45000064 00000000 40110000" FROM_TO UDP, 100,
      17, 80, 72},
+    /* An authentication header of 24 bytes. */
+    {DLT_RAW, "45000064 00000000 40330000" FROM_TO "11040000 00000001 00000001" ETHERNET UDP, 100,
+     17, 80, 48},
+    {DLT_EN10MB, ETHERNET "006c" SNAP UDP_OF_100, 100, 17, 80, 72},
+    {DLT_EN10MB, ETHERNET "8100 0001 0067 060603" UDP_OF_100, 100, 17, 80, 72},
+    {DLT_EN10MB, ETHERNET "88e7 00000001" ETHERNET "0800" UDP_OF_100, 100, 17, 80, 72},
+    {DLT_EN10MB, ETHERNET "893f 000000000000 8926 00000000 0800" UDP_OF_100, 100, 17, 80, 72},
+    {DLT_EN10MB, ETHERNET "8848 00000140" UDP_OF_100, 100, 17, 80, 72},
+    {DLT_PPP, "ff03 0021" UDP_OF_100, 100, 17, 80, 72},
+    {DLT_PPP, "21" UDP_OF_100, 100, 17, 80, 72},
+    {DLT_PPP_SERIAL, "0f00 0800" UDP_OF_100, 100, 17, 80, 72},
+    {DLT_PPP_ETHER, "110000010066 0021" UDP_OF_100, 100, 17, 80, 72},
+    {DLT_C_HDLC, "0f00 0800" UDP_OF_100, 100, 17, 80, 72},
+    {DLT_ATM_RFC1483, SNAP UDP_OF_100, 100, 17, 80, 72},
+    {DLT_FDDI, "50" ETHERNET SNAP UDP_OF_100, 100, 17, 80, 72},
+    {DLT_IEEE802_11, "0801" WIFI_ADDRESSES SNAP UDP_OF_100, 100, 17, 80, 72},
+    {DLT_IEEE802_11_RADIO,
+     "0000 0800 00000000 8803" WIFI_ADDRESSES "000000000004 0000" SNAP UDP_OF_100, 100, 17, 80, 72},
+    {DLT_PFLOG, "3d020000" ETHERNET ETHERNET ETHERNET ETHERNET ETHERNET UDP_OF_100, 100, 17, 80,
+     72},
+    {DLT_NFLOG, "02000000 0500 0a00 00000000 6800 0900" UDP_OF_100, 100, 17, 80, 72},
 };
 
 static size_t from_hex(const char *hex, uint8_t *bytes)
@@ -97,6 +122,21 @@ START_TEST(a_capture_is_filtered_and_counted)
     ck_assert(got.time[0] == 2000250000 && got.value[0] == 72 && got.key[0] == 0x0a000002);
     ck_assert_str_eq(got.report, "a.pcap: 4 rows read, 1 kept, 1 filtered, 1 malformed, 1 not_ip");
     assert_unreadable("can hold 'tpc'", "file: a.pcap, where: protocol != tpc");
+}
+END_TEST
+
+/* Two interfaces with different snap lengths, as mergecap writes them by default. */
+START_TEST(a_merged_capture_is_refused_with_its_mend)
+{
+    uint8_t bytes[200];
+    size_t count = from_hex("0a0d0d0a 1c000000 4d3c2b1a 01000000 ffffffffffffffff 1c000000"
+                            "01000000 14000000 01000000 60000000 14000000"
+                            "01000000 14000000 01000000 ffff0000 14000000",
+                            bytes);
+    failure why;
+    enter_scratch_folder();
+    ck_assert(file_publish("a.pcapng", bytes, count, &why));
+    assert_unreadable("editcap -F pcap", "file: a.pcapng");
 }
 END_TEST
 
@@ -163,6 +203,7 @@ END_TEST
 void add_tests(void)
 {
     ADD_LOOP_TEST(sizes_come_from_the_headers, LENGTH(frames));
-    ADD_TESTS(a_capture_is_filtered_and_counted, a_cut_or_foreign_capture_is_refused);
+    ADD_TESTS(a_capture_is_filtered_and_counted, a_cut_or_foreign_capture_is_refused,
+              a_merged_capture_is_refused_with_its_mend);
     ADD_DATA_TESTS(real_captures_give_their_known_figures);
 }

@@ -32,11 +32,8 @@ typedef enum {
     PACKET_MALFORMED
 } packet_verdict;
 
-/* Link types are libpcap's DLT_ values. */
-bool packet_link_is_known(int link_type);
-
-/* Sets every column but the time. Sizes come from the headers and `wire_length`, never from
- * `captured`. */
+/* `link_type` is libpcap's. Sets every column but the time. Sizes come from the headers and
+ * `wire_length`, never from `captured`. */
 packet_verdict packet_decode(int link_type, const uint8_t *bytes, size_t captured,
                              size_t wire_length, packet *found);
 

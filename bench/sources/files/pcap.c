@@ -1,6 +1,7 @@
 /* Packet captures, by libpcap. A row is an IP packet. */
 #include "sources/files/format.h"
 #include "sources/files/identity.h"
+#include "sources/files/links.h"
 #include "sources/files/packet.h"
 
 #include <errno.h>
@@ -62,10 +63,10 @@ static bool start(capture *self, failure *why)
         return explain(self, error, why);
     }
     int link_type = pcap_datalink(self->handle);
-    return packet_link_is_known(link_type) ||
+    return link_is_known(link_type) ||
            fail(why,
-                "its link type is %s, and weir finds IP packets only in Ethernet, Linux cooked, "
-                "raw IP and loopback captures",
+                "its link type is %s, and weir finds IP packets only in Ethernet, Wi-Fi, PPP, "
+                "HDLC, ATM, FDDI, Linux cooked, raw IP, loopback and firewall captures",
                 pcap_datalink_val_to_description_or_dlt(link_type));
 }
 

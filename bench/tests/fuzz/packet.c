@@ -6,7 +6,10 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count)
 {
-    static const int links[] = {DLT_EN10MB, DLT_LINUX_SLL, DLT_LINUX_SLL2, DLT_NULL, DLT_RAW};
+    static const int links[] = {
+        DLT_EN10MB, DLT_LINUX_SLL, DLT_LINUX_SLL2, DLT_NULL, DLT_RAW,
+        DLT_PPP,    DLT_PPP_ETHER, DLT_C_HDLC,     DLT_FDDI, DLT_IEEE802_11_RADIO,
+        DLT_PFLOG,  DLT_NFLOG};
     packet found;
     if (count < 3)
         return 0;
