@@ -39,7 +39,6 @@ dataset_file *dataset_file_open(const char *path, failure *why)
     hdf5_enter();
     hid_t access = H5Pcreate(H5P_FILE_ACCESS);
     H5Pset_file_locking(access, false, true);
-    H5Pset_fclose_degree(access, H5F_CLOSE_STRONG);
     H5Pset_cache(access, 0, 521, CHUNK_CACHE_BYTES, 1);
     hid_t handle = H5Fopen(path, H5F_ACC_RDONLY, access);
     H5Ewalk2(H5E_DEFAULT, H5E_WALK_DOWNWARD, find_writer_flag, &is_flagged);
@@ -69,6 +68,8 @@ void dataset_file_close(dataset_file *self)
     if (!self)
         return;
     hdf5_enter();
+    for (const struct dataset_access *each = self->opened; each; each = each->earlier)
+        close_id(each->handle);
     H5Fclose(self->handle);
     hdf5_leave();
     arena_free(&self->memory);

@@ -8,6 +8,7 @@
 struct dataset_file {
     hid_t handle;
     bool is_held;
+    struct dataset_access *opened; /* the last */
     arena memory;
 };
 
@@ -18,6 +19,7 @@ enum {
 /* How to get at a column's cells. */
 struct dataset_access {
     hid_t handle;
+    struct dataset_access *earlier;
     int axis;                            /* the long one */
     const char *fields[MAX_FIELD_DEPTH]; /* outermost first */
     size_t field_count;

@@ -112,12 +112,12 @@ static struct dataset_access *find_column(dataset_file *file, const char *path, 
     }
     struct dataset_access *access = arena_new(&file->memory, 1, sizeof *access);
     access->handle = H5Dopen2(file->handle, start, H5P_DEFAULT);
+    access->earlier = file->opened;
+    file->opened = access;
     const char *after = path + strlen(start);
     for (char *rest = *after ? arena_printf(&file->memory, "%s", after + 1) : NULL; rest;)
-        if (!step_into(access, strsep(&rest, "/"), &file->memory, has_element)) {
-            close_id(access->handle);
+        if (!step_into(access, strsep(&rest, "/"), &file->memory, has_element))
             return NULL;
-        }
     return access;
 }
 

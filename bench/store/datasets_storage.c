@@ -30,8 +30,6 @@ static const char *beside(hid_t object, const char *name, arena *memory)
 /* In the order in which H5Pset_virtual says that HDF5 looks. */
 static const char *find_source_file(hid_t virtual, const char *name, arena *memory)
 {
-    if (string_equal(name, "."))
-        return file_name_of(virtual, memory);
     if (*name == '/' && file_exists(name))
         return name;
     name = *name == '/' ? strrchr(name, '/') + 1 : name;
@@ -42,6 +40,21 @@ static const char *find_source_file(hid_t virtual, const char *name, arena *memo
         if (file_exists(places[i]))
             return places[i];
     return name;
+}
+
+/* Opens it as HDF5 will, so that what would fail there fails here. The dataset keeps its file open
+ * until it is closed itself. */
+static hid_t open_source(hid_t virtual, const char *name, const char *path, arena *memory)
+{
+    if (string_equal(name, "."))
+        return H5Dopen2(virtual, arena_printf(memory, "/%s", path), H5P_DEFAULT);
+    hid_t home = H5Iget_file_id(virtual), access = H5Fget_access_plist(home);
+    hid_t file = H5Fopen(find_source_file(virtual, name, memory), H5F_ACC_RDONLY, access);
+    hid_t source = file >= 0 ? H5Dopen2(file, path, H5P_DEFAULT) : -1;
+    close_id(file);
+    close_id(access);
+    close_id(home);
+    return source;
 }
 
 static bool check_cells(hid_t object, size_t depth, arena *memory, failure *why);
@@ -72,18 +85,13 @@ static bool check_mapping(hid_t virtual, hid_t creation, size_t index, hssize_t 
     /* A pattern stands for as many sources as there are, and the dataset ends where they do. */
     if (strchr(name, '%') || strchr(path, '%'))
         return true;
-    hid_t home = H5Iget_file_id(virtual), access = H5Fget_access_plist(home);
-    hid_t file = H5Fopen(find_source_file(virtual, name, memory), H5F_ACC_RDONLY, access);
-    hid_t source = file >= 0 ? H5Dopen2(file, path, H5P_DEFAULT) : -1;
+    hid_t source = open_source(virtual, name, path, memory);
     bool is_whole = source >= 0 && is_long_enough(source, creation, index, mapped);
     if (!is_whole)
         failure_set(why, "is virtual, and its source %.200s in %.200s is %s", path, name,
                     source < 0 ? "missing or unreadable" : "too short");
     is_whole = is_whole && check_cells(source, depth + 1, memory, why);
     close_id(source);
-    close_id(file);
-    close_id(access);
-    close_id(home);
     return is_whole;
 }
 
