@@ -38,6 +38,44 @@ START_TEST(malformed_yaml_is_refused_with_its_place)
 }
 END_TEST
 
+START_TEST(aliases_repeat_their_anchors)
+{
+    const config_node *root = parse("a: &id001 !!python/tuple\n- 1\n- &one {x: 1, y: 2}\n"
+                                    "b: *id001\nc: {<<: *one, y: 3}\n");
+    ck_assert_msg(root, "%s", why.message);
+    ck_assert_str_eq(config_spell(&memory, root),
+                     "{a: [1, {x: 1, y: 2}], b: [1, {x: 1, y: 2}], c: {x: 1, y: 3}}");
+}
+END_TEST
+
+START_TEST(aliases_cannot_pass_the_limits)
+{
+    const char *wide = "k0: &k0 [x]\n", *deep = wide;
+    for (int i = 1; i < 40; i++) {
+        wide = arena_printf(&memory, "%sk%d: &k%d [*k%d, *k%d]\n", wide, i, i, i - 1, i - 1);
+        deep = arena_printf(&memory, "%sk%d: &k%d [*k%d]\n", deep, i, i, i - 1);
+    }
+    ck_assert_ptr_null(parse(wide));
+    assert_contains(why.message, "aliases repeat more than the limit");
+    ck_assert_ptr_null(parse(deep));
+    assert_contains(why.message, "x.yaml:32: nested deeper than the limit");
+}
+END_TEST
+
+START_TEST(a_null_key_is_not_there)
+{
+    const config_node *root = parse("{a: null, b: ~, c: 'null', d: {e: NULL}}");
+    ck_assert(!config_find(root, "a") && !config_find(root, "b") && config_find(root, "c") &&
+              !config_find_path(root, "d.e"));
+    write_file("a.yaml", "kind: shedding\nseed: null\nmethods: [{type: raw, label: ~}]\n"
+                         "source: {file: null, where: ~, generate: {duration: 3s, values: uniform, "
+                         "keys: null, columns: {port: null}}}\nwindow: {time: 1s, slide: null}\n"
+                         "query: sum\nquick: null\nfigures: null\nsweep: {rate: 0.5, delta: null, "
+                         "drift: {none: null}}\n");
+    shell_ok("weir plan a.yaml");
+}
+END_TEST
+
 START_TEST(a_file_saved_on_windows_reads_the_same)
 {
     ck_assert_str_eq(config_spell(&memory, parse("\xef\xbb\xbf"
@@ -112,6 +150,8 @@ END_TEST
 
 void add_tests(void)
 {
+    ADD_TESTS(aliases_repeat_their_anchors, aliases_cannot_pass_the_limits,
+              a_null_key_is_not_there);
     ADD_LOOP_TEST(malformed_yaml_is_refused_with_its_place, LENGTH(malformed));
     ADD_LOOP_TEST(an_override_changes_one_place, LENGTH(overrides));
     ADD_TESTS(a_file_saved_on_windows_reads_the_same, any_text_survives_being_spelled,

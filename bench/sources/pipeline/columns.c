@@ -57,7 +57,8 @@ static bool list_offers(resolver *self, failure *why)
     if (weights && !offer_drawn(self, "weight", weights, why))
         return false;
     for (size_t i = 0; i < named; i++)
-        if (!offer_drawn(self, columns->items[i]->key, columns->items[i], why))
+        if (!config_is_null(columns->items[i]) &&
+            !offer_drawn(self, columns->items[i]->key, columns->items[i], why))
             return false;
     return true;
 }

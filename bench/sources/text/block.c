@@ -4,6 +4,10 @@
 
 #include <stdlib.h>
 
+enum {
+    MAX_HEADER_BYTES = 1 << 24
+};
+
 void text_block_start(text_block *self, const file_scan *scan)
 {
     *self = (text_block){.lines.input = scan->input};
@@ -16,6 +20,36 @@ void text_block_end(text_block *self)
     arena_free(&self->memory);
     free(self->lines.bytes);
     free(self->cells);
+}
+
+void text_block_add_cells(text_block *self, file_scan *scan, const span *cells, size_t count,
+                          size_t columns)
+{
+    text_block_add_row(self, scan, ROW_KEPT, cells, count == columns ? count : 0);
+    if (count != columns)
+        scan_reject(scan, scan->rows - 1, "the row has %zu cell%s, but the header has %zu", count,
+                    count == 1 ? "" : "s", columns);
+}
+
+bool text_block_next_header_line(text_block *self, const file_scan *scan, const char *last,
+                                 span *line, failure *why)
+{
+    line_window *lines = &self->lines;
+    if (!span_length(lines->unread) && !lines_extend(lines, why))
+        return fail(why, "%s: %s", scan->name, why->message);
+    if (!span_length(lines->unread))
+        return fail(why, "%s: it ends before its line %s", scan->name, last);
+    *line = take_line_text(&lines->unread);
+    lines->taken++;
+    self->header_bytes += span_length(*line) + 1;
+    return self->header_bytes <= MAX_HEADER_BYTES ||
+           fail(why, "%s: its header is longer than the limit of %d bytes", scan->name,
+                MAX_HEADER_BYTES);
+}
+
+const char *text_block_keep(text_block *self, span words)
+{
+    return arena_printf(&self->memory, "%.*s", (int)span_length(words), words.start);
 }
 
 void text_block_load(text_block *self, file_scan *scan,

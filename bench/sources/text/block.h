@@ -9,6 +9,7 @@
 typedef struct {
     arena memory;
     line_window lines;
+    size_t header_bytes;
     span *cells;          /* BLOCK_ROWS for each use */
     text_column *columns; /* one for each use */
 } text_block;
@@ -31,6 +32,18 @@ static inline void text_block_add_row(text_block *self, file_scan *scan, row_fat
             column < count ? cells[column] : (span){nothing, nothing};
     }
 }
+
+/* The same for a row that must have `columns` cells, and is malformed otherwise. */
+void text_block_add_cells(text_block *self, file_scan *scan, const span *cells, size_t count,
+                          size_t columns);
+
+/* Takes a line of a header that must go on as far as the line `last`. Fails if it ends before, or
+ * grows past its limit. */
+bool text_block_next_header_line(text_block *self, const file_scan *scan, const char *last,
+                                 span *line, failure *why);
+
+/* A copy that lasts as long as the block. */
+const char *text_block_keep(text_block *self, span words);
 
 /* A format's `load`. `take_row` deals with the next record, or returns false for more text. */
 void text_block_load(text_block *self, file_scan *scan,

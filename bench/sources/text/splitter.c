@@ -66,13 +66,27 @@ static inline const char *after_line_end(const char *at, const char *end)
     return at + 1 + (*at == '\r' && at + 1 < end && at[1] == '\n');
 }
 
+span take_line_text(span *unread)
+{
+    /* Searching a stretch at a time keeps a file with only one kind of line end linear. */
+    enum {
+        STRETCH = 256
+    };
+    span line = {unread->start, NULL};
+    for (const char *at = line.start; !line.end; at += line.end ? 0 : STRETCH) {
+        size_t length = unread->end - at < STRETCH ? (size_t)(unread->end - at) : STRETCH;
+        const char *feed = memchr(at, '\n', length);
+        line.end = memchr(at, '\r', feed ? (size_t)(feed - at) : length);
+        line.end = line.end ? line.end : feed;
+    }
+    unread->start = after_line_end(line.end, unread->end);
+    return line;
+}
+
 span take_line(span *unread)
 {
-    span line = {unread->start, unread->start};
-    while (!is_line_end(*line.end))
-        line.end++;
-    unread->start = line.end = after_line_end(line.end, unread->end);
-    return line;
+    const char *start = take_line_text(unread).start;
+    return (span){start, unread->start};
 }
 
 static inline void add_cell(splitter *self, span cell)

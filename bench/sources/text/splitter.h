@@ -40,5 +40,6 @@ bool record_is_blank(const record *row);
 
 /* Takes a line with its end, whatever quotes it holds. */
 span take_line(span *unread);
+span take_line_text(span *unread); /* returns it without its end */
 
 #endif
