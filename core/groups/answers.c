@@ -50,6 +50,7 @@ weir_group_guess weir_groups_guess(const weir_groups *groups, const weir_whole *
         guess.estimate /= factor;
         guess.sd /= factor;
         guess.grain /= factor;
+        guess.kept /= factor;
     }
     guess.sampled = one->window[SUM_SAMPLED];
     return guess;
@@ -61,11 +62,16 @@ weir_answer weir_group_answer(const weir_group_guess *guess, double critical)
 {
     double lean = critical * critical * guess->grain / 2;
     double reach = hypot(critical * guess->sd, lean);
-    return (weir_answer){.size = sizeof(weir_answer),
+    weir_answer found = {.size = sizeof(weir_answer),
                          .estimate = guess->estimate,
                          .sd = hypot(guess->sd, guess->grain),
                          .low = guess->estimate - (reach + (guess->can_fall ? lean : -lean)),
                          .high = guess->estimate + (reach + (guess->can_rise ? lean : -lean))};
+    if (guess->may_be_gone) {
+        found.low = fmin(found.low, guess->kept);
+        found.high = fmax(found.high, guess->kept);
+    }
+    return found;
 }
 
 weir_status weir_groups_answer(const weir_groups *groups, const weir_method *method, uint64_t key,

@@ -30,7 +30,7 @@ static double scatter_of(const group *one, size_t memory)
 static pooled pool(const weir_groups *self, size_t memory)
 {
     pooled all = {.within = INFINITY};
-    double count = 0, scatter = 0, noise = 0, mass_squares = 0, apart = 0;
+    double count = 0, noise = 0, mass_squares = 0, apart = 0;
     for (const group *one = self->groups; one < self->groups + self->answered; one++) {
         double mass = remembered(one, memory, SUM_MASS);
         if (mass <= 0)
@@ -42,7 +42,7 @@ static pooled pool(const weir_groups *self, size_t memory)
         all.sums[SUM_MASS_SQUARED] += remembered(one, memory, SUM_MASS_SQUARED);
         all.sums[SUM_FIRST] += mass * mean;
         apart += mass * mean * mean;
-        scatter += scatter_of(one, memory);
+        all.sums[SUM_SECOND] += scatter_of(one, memory);
         noise += remembered(one, memory, SUM_MASS_SQUARED) / mass;
         mass_squares += mass * mass;
     }
@@ -51,11 +51,12 @@ static pooled pool(const weir_groups *self, size_t memory)
 
     /* What one unit of each variance adds to the sums of squares, in and between the groups. */
     double mass = all.sums[SUM_MASS], least = 1e-9 * mass;
-    double within_in = mass - noise, within_between = noise - all.sums[SUM_MASS_SQUARED] / mass;
+    all.freedom = mass - noise;
+    double within_between = noise - all.sums[SUM_MASS_SQUARED] / mass;
     double between_between = mass - mass_squares / mass;
     apart = at_least_zero(apart - all.sums[SUM_FIRST] * (all.sums[SUM_FIRST] / mass));
-    if (within_in > least)
-        all.within = scatter / within_in;
+    if (all.freedom > least)
+        all.within = all.sums[SUM_SECOND] / all.freedom;
     else if (between_between > least)
         all.within = apart / between_between / 2; /* lone tuples cannot tell the two apart */
     if (between_between <= least)
@@ -95,6 +96,8 @@ static double miss_of(const weir_groups *self, const probe *tested, size_t memor
 static void score(weir_groups *self)
 {
     double losses[MEMORIES] = {0}, total = 0;
+    self->scatter += self->pools[0].sums[SUM_SECOND];
+    self->freedom += self->pools[0].freedom;
     for (const probe *tested = self->probes; tested < self->probes + self->probe_count; tested++) {
         double misses[MEMORIES], worst = 0;
         for (size_t memory = 0; memory < MEMORIES; memory++) {
@@ -129,6 +132,15 @@ static weir_group_guess raw(const group *one)
                                                 : unknown};
 }
 
+/* The part of the variance in a group's history that lies between its windows. */
+static double share_between_windows(const weir_groups *self, size_t memory)
+{
+    double within = self->pools[memory].within;
+    if (memory == 0 || !(self->freedom > 0 && within > 0 && within < INFINITY))
+        return 0;
+    return at_least_zero(1 - self->scatter / self->freedom / within);
+}
+
 static weir_group_guess guess(const weir_groups *self, const weir_whole *whole, size_t memory,
                               const group *one)
 {
@@ -149,6 +161,16 @@ static weir_group_guess guess(const weir_groups *self, const weir_whole *whole, 
         mean = pull > 0 ? own + pull * (mean - own) : own;
         variance = (pull < 1 ? (1 - pull) * within / tuples : 0) +
                    (pull > 0 ? pull * pull * whole->sd * whole->sd : 0);
+    }
+
+    /* This window has a mean of its own about the group's, which only its own sample shows. */
+    double apart = share_between_windows(self, memory), now = one->window[SUM_MASS];
+    if (apart > 0 && within < INFINITY) {
+        double seen = now > 0 ? now / one->window[SUM_MASS_SQUARED] * now : 0;
+        double trust = seen > 0 ? apart * seen / (apart * seen + 1 - apart) : 0;
+        mean += seen > 0 ? trust * (one->window[SUM_FIRST] / now - mean) : 0;
+        variance = trust < 1 ? (1 - trust) * ((1 - trust) * variance + apart * within) : 0;
+        within *= 1 - apart;
     }
 
     /* The question has an answer only if the group has a tuple. */

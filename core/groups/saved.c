@@ -25,7 +25,7 @@ static void write_table(const weir_groups *self, weir_writer *writer)
 {
     weir_write_varint(writer, self->closed);
     weir_write_varint(writer, self->has_positive + 2U * self->has_negative);
-    weir_write_real(writer, self->largest);
+    write_reals(writer, (double[]){self->scatter, self->freedom, self->largest}, 3);
     write_reals(writer, self->losses, MEMORIES);
     weir_write_varint(writer, self->count);
     weir_write_varint(writer, self->answered);
@@ -150,6 +150,8 @@ static weir_status read_table(weir_groups *self, weir_reader *reader, weir_error
     weir_read_require(reader, self->closed <= INT64_MAX && signs <= 3);
     self->has_positive = signs & 1;
     self->has_negative = signs & 2;
+    self->scatter = weir_read_real(reader);
+    self->freedom = weir_read_real(reader);
     self->largest = weir_read_real(reader);
     self->magnification = weir_magnification_for(self->largest);
     read_reals(reader, self->losses, MEMORIES);

@@ -214,6 +214,7 @@ static void fit_magnification(weir_groups *self, double largest)
     if (factor == 1)
         return;
     self->magnification *= factor;
+    self->scatter = self->scatter * factor * factor;
     for (size_t i = 0; i < self->count; i++) {
         self->groups[i].origin *= factor;
         for (size_t memory = 0; memory < MEMORIES - 1; memory++)
@@ -438,8 +439,11 @@ void weir_groups_close(weir_groups *groups)
     groups->answered = groups->count;
     weir_groups_gather(groups);
     if (groups->probe_count) {
+        double keep = pow(loss_keep, 1 / (double)groups->panes);
         for (size_t memory = 0; memory < MEMORIES; memory++)
-            groups->losses[memory] *= pow(loss_keep, 1 / (double)groups->panes);
+            groups->losses[memory] *= keep;
+        groups->scatter *= keep;
+        groups->freedom *= keep;
         model_of(groups)->score(groups);
     }
     groups->probe_count = groups->probed = 0;

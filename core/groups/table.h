@@ -54,8 +54,9 @@ typedef struct {
 
 /* What one memory says of all groups together. */
 typedef struct {
-    double sums[HISTORY_SUMS]; /* for a mean, FIRST counts from `origin` */
-    double origin;
+    double sums[HISTORY_SUMS]; /* for a mean, FIRST counts from `origin`, and SECOND from each
+                                  group's mean */
+    double origin, freedom;
     double within,
         between; /* for a mean: the variance of values in a group, and of groups' means */
 } pooled;
@@ -79,6 +80,9 @@ struct weir_groups {
 
     double losses[MEMORIES];
     bool has_positive, has_negative; /* values, ever */
+    /* For a mean, fading: the scatter of groups' values inside a window, and its degrees of
+     * freedom. */
+    double scatter, freedom;
     /* The table holds values times `magnification`, which follows from the largest of them. */
     double largest, magnification;
 

@@ -77,7 +77,9 @@ static weir_group_guess guess(const weir_groups *self, const weir_whole *whole, 
     double dropped = dropped_total(self, whole), variance = whole->sd * whole->sd;
     weir_group_guess found = {.estimate = isnan(dropped) ? NAN : one->window[SUM_KEPT],
                               .can_rise = self->has_positive || !self->has_negative,
-                              .can_fall = self->has_negative};
+                              .can_fall = self->has_negative,
+                              .may_be_gone = one->window[SUM_MASS] == 0 && !isnan(dropped),
+                              .kept = one->window[SUM_KEPT]};
     if (dropped == 0 && variance == 0)
         return found;
     if (all[SUM_MASS] <= 0 || isinf(variance))

@@ -47,6 +47,10 @@ typedef struct {
      * say which signs the terms can have. */
     double grain;
     bool can_rise, can_fall;
+    /* With none of its mass in the sample it may have none at all, whatever history says. The
+     * interval then reaches `kept`, its sum in the sample. */
+    bool may_be_gone;
+    double kept;
 } weir_group_guess;
 
 /* `index` may be weir_groups_count, for a group that the table does not hold. */

@@ -246,6 +246,21 @@ START_TEST(steady_groups_gain_from_history_and_add_up)
 }
 END_TEST
 
+START_TEST(a_group_that_is_missing_from_the_sample_may_be_gone)
+{
+    pipeline self = start(COUNT, 1, NULL);
+    for (int window = 0; window <= 20; window++) {
+        for (uint64_t i = 0; i < 30; i++)
+            add(&self, 0.1, window == 20 && i % 15 == 0 ? 1 : i % 15, 1);
+        close_pane(&self);
+    }
+    weir_answer missing = answer_of(&self, self.adaptive, 0);
+    ck_assert(missing.estimate > 10 && missing.low == 0);
+    ck_assert_double_gt(answer_of(&self, self.adaptive, 2).low, 4);
+    stop(&self);
+}
+END_TEST
+
 START_TEST(a_history_that_misleads_is_not_used)
 {
     score found = run_stream(COUNT, 1, 1, 0);
@@ -551,8 +566,8 @@ END_TEST
 void add_tests(void)
 {
     ADD_TESTS(
-        a_worked_example_holds, a_history_that_misleads_is_not_used,
-        a_mean_follows_its_group_when_that_moves,
+        a_worked_example_holds, a_group_that_is_missing_from_the_sample_may_be_gone,
+        a_history_that_misleads_is_not_used, a_mean_follows_its_group_when_that_moves,
         a_mean_is_drawn_towards_the_whole_by_its_credibility,
         memory_follows_the_groups_that_are_alive, a_long_pane_takes_no_more_memory_than_a_short_one,
         damaged_bytes_are_refused_or_harmless, mistakes_are_refused, every_allocation_may_fail);
