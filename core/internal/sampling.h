@@ -30,6 +30,10 @@ void weir_trials_init(weir_trials *trials, uint64_t seed, uint64_t stream, uint6
 /* Writes the draws for the next `count` tuples: WEIR_TRIAL_GROUP in a row for each. */
 void weir_trials_draw(weir_trials *trials, size_t count, uint32_t *draws);
 
+/* From such rows to a row of `count` for each trial, with the tuples in `order`. */
+void weir_draws_arrange(weir_kernel kernel, const uint32_t *draws, const size_t *order,
+                        size_t count, uint32_t *by_trial);
+
 /* Values with their draws. */
 typedef struct {
     double *values;

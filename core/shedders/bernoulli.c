@@ -10,27 +10,44 @@
 #include <string.h>
 
 enum {
-    TUPLES_AT_ONCE = 512
+    WORD_BITS = 32,
+    WORDS = 16, /* of verdicts at a time, for each lane */
+    TUPLES_AT_ONCE = WORDS * WORD_BITS
 };
 
+/* One lane draws by itself, and several in groups. */
 typedef struct {
     uint64_t key;
     uint32_t state[4];
+    weir_trials groups[];
 } generator;
+
+static size_t group_count(const weir_shedder_setting *setting)
+{
+    return setting->lanes == 1 ? 0 : (setting->lanes + WEIR_TRIAL_GROUP - 1) / WEIR_TRIAL_GROUP;
+}
+
+static size_t state_bytes(const weir_shedder_setting *setting)
+{
+    return sizeof(generator) + group_count(setting) * sizeof(weir_trials);
+}
 
 static weir_status create(const weir_shedder_setting *setting, void **state, weir_error *error)
 {
-    generator *lanes = *state = weir_heap_new(setting->heap, setting->lanes, sizeof *lanes);
-    if (!lanes)
+    const weir_shedder_options *options = setting->options;
+    generator *self = *state = weir_heap_new(setting->heap, 1, state_bytes(setting));
+    if (!self)
         return WEIR_FAIL_MEMORY(error);
-    for (size_t lane = 0; lane < setting->lanes; lane++)
-        lanes[lane].key = lane_key(setting, lane);
+    self->key = lane_key(setting, 0);
+    for (size_t group = 0; group < group_count(setting); group++)
+        weir_trials_init(&self->groups[group], options->seed, options->stream,
+                         options->trial + group * WEIR_TRIAL_GROUP, setting->kernel);
     return WEIR_OK;
 }
 
 static void destroy(const weir_shedder_setting *setting, void *state)
 {
-    weir_heap_free(setting->heap, state, setting->lanes, sizeof(generator));
+    weir_heap_free(setting->heap, state, 1, state_bytes(setting));
 }
 
 /* Writes every tuple and advances only past those it keeps: a branch would be unpredictable. */
@@ -55,23 +72,81 @@ WEIR_INLINE size_t sift(generator *self, uint64_t first, double rate, size_t cou
     return kept;
 }
 
+static bool pick_alone(const weir_shedder_setting *setting, generator *self, weir_offer offer,
+                       weir_picks *picks)
+{
+    size_t positions[TUPLES_AT_ONCE];
+    size_t kept = sift(self, offer.first, offer.rate, offer.count, false, NULL, NULL, positions);
+    if (!weir_picks_reserve(picks, picks->count + kept, setting->heap))
+        return false;
+    for (size_t i = 0; i < kept; i++)
+        picks->numbers[picks->count + i] = offer.first + positions[i];
+    picks->count += kept;
+    return true;
+}
+
+/* For each lane of a group: a bit for each tuple, set if it is kept, and the number of those. */
+typedef struct {
+    uint32_t words[WORDS][WEIR_TRIAL_GROUP], kept[WEIR_TRIAL_GROUP];
+} verdicts;
+
+WEIR_INLINE void judge(const uint32_t *draws, size_t count, uint32_t limit, verdicts *found)
+{
+    for (size_t first = 0; first < count; first += WORD_BITS) {
+        uint32_t word[WEIR_TRIAL_GROUP] = {0}, kept[WEIR_TRIAL_GROUP] = {0};
+        for (size_t tuple = count < first + WORD_BITS ? count : first + WORD_BITS;
+             tuple-- > first;) {
+            WEIR_EACH_LANE(lane, WEIR_TRIAL_GROUP) {
+                uint32_t keeps = draws[tuple * WEIR_TRIAL_GROUP + lane] <= limit;
+                word[lane] += word[lane] + keeps;
+                kept[lane] += keeps;
+            }
+        }
+        WEIR_EACH_LANE(lane, WEIR_TRIAL_GROUP) {
+            found->words[first / WORD_BITS][lane] = word[lane];
+            found->kept[lane] += kept[lane];
+        }
+    }
+}
+WEIR_KERNEL_CLONES(judge, (const uint32_t *draws, size_t count, uint32_t limit, verdicts *found),
+                   (draws, count, limit, found))
+
+static bool pick_in_groups(const weir_shedder_setting *setting, generator *self, weir_offer offer,
+                           weir_picks *picks)
+{
+    uint32_t draws[TUPLES_AT_ONCE * WEIR_TRIAL_GROUP];
+    verdicts found;
+    for (size_t lane = 0; lane < setting->lanes; lane++, picks++) {
+        size_t at = lane % WEIR_TRIAL_GROUP;
+        if (at == 0) {
+            memset(&found, 0, sizeof found);
+            weir_trials_draw(&self->groups[lane / WEIR_TRIAL_GROUP], offer.count, draws);
+            judge_on[setting->kernel](draws, offer.count, weir_draw_limit(offer.rate), &found);
+        }
+        size_t count = picks->count;
+        if (!weir_picks_reserve(picks, count + found.kept[at], setting->heap))
+            return false;
+        for (size_t word = 0; word * WORD_BITS < offer.count; word += 2) {
+            uint64_t bits = found.words[word][at] | (uint64_t)found.words[word + 1][at]
+                                                        << WORD_BITS;
+            for (; bits; bits &= bits - 1)
+                picks->numbers[count++] =
+                    offer.first + word * WORD_BITS + (unsigned)__builtin_ctzll(bits);
+        }
+        picks->count = count;
+    }
+    return true;
+}
+
 static weir_status shed(const weir_shedder_setting *setting, void *state, const weir_offer *offer,
                         weir_picks *picks, weir_error *error)
 {
-    generator *lanes = state;
-    size_t positions[TUPLES_AT_ONCE];
-    for (size_t lane = 0; lane < setting->lanes; lane++, picks++) {
-        for (size_t done = 0; done < offer->count; done += TUPLES_AT_ONCE) {
-            uint64_t first = offer->first + done;
-            size_t kept =
-                sift(&lanes[lane], first, offer->rate, weir_offer_left(offer, done, TUPLES_AT_ONCE),
-                     false, NULL, NULL, positions);
-            if (!weir_picks_reserve(picks, picks->count + kept, setting->heap))
-                return WEIR_FAIL_MEMORY(error);
-            for (size_t i = 0; i < kept; i++)
-                picks->numbers[picks->count + i] = first + positions[i];
-            picks->count += kept;
-        }
+    for (size_t done = 0; done < offer->count; done += TUPLES_AT_ONCE) {
+        weir_offer part = {.rate = offer->rate,
+                           .first = offer->first + done,
+                           .count = weir_offer_left(offer, done, TUPLES_AT_ONCE)};
+        if (!(setting->lanes == 1 ? pick_alone : pick_in_groups)(setting, state, part, picks))
+            return WEIR_FAIL_MEMORY(error);
     }
     return WEIR_OK;
 }

@@ -8,10 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    TUPLES_AT_ONCE = 256
-};
-
 #define DRAW_BYTES (WEIR_TRIAL_GROUP * sizeof(uint32_t)) /* for one tuple in one group */
 
 typedef struct {
@@ -142,27 +138,6 @@ static bool add(void *state, const pane_piece *piece, const double *rates, failu
     return true;
 }
 
-/* From a row for each tuple, as they arrived, to a row for each trial, in `order`. */
-WEIR_INLINE void arrange(const uint32_t *draws, const size_t *order, size_t count,
-                         uint32_t *by_trial)
-{
-    for (size_t first = 0; first < count; first += TUPLES_AT_ONCE) {
-        size_t taken = count - first < TUPLES_AT_ONCE ? count - first : TUPLES_AT_ONCE;
-        uint32_t rows[TUPLES_AT_ONCE * WEIR_TRIAL_GROUP];
-        for (size_t i = 0; i < taken; i++)
-            memcpy(rows + i * WEIR_TRIAL_GROUP, draws + order[first + i] * WEIR_TRIAL_GROUP,
-                   DRAW_BYTES);
-        WEIR_EACH_LANE(i, taken) {
-#pragma GCC unroll 8
-            for (size_t trial = 0; trial < WEIR_TRIAL_GROUP; trial++)
-                by_trial[trial * count + first + i] = rows[i * WEIR_TRIAL_GROUP + trial];
-        }
-    }
-}
-WEIR_KERNEL_CLONES(arrange,
-                   (const uint32_t *draws, const size_t *order, size_t count, uint32_t *by_trial),
-                   (draws, order, count, by_trial))
-
 static void observe_lane(ranks_state *self, size_t lane, const sample_visitor *visitor)
 {
     const engine_job *job = self->job;
@@ -191,8 +166,8 @@ static void observe_window(ranks_state *self, const sample_visitor *visitor)
         self->sorted[rank] = self->values[self->order[rank]];
     for (size_t lane = 0; lane < self->job->lanes; lane++) {
         if (lane % WEIR_TRIAL_GROUP == 0)
-            arrange_on[self->job->kernel](self->draws[lane / WEIR_TRIAL_GROUP], self->order,
-                                          self->count, self->sorted_draws);
+            weir_draws_arrange(self->job->kernel, self->draws[lane / WEIR_TRIAL_GROUP], self->order,
+                               self->count, self->sorted_draws);
         observe_lane(self, lane, visitor);
     }
 }
