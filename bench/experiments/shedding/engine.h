@@ -77,12 +77,6 @@ typedef struct {
 
 const engine_type *engine_choose(const engine_job *job);
 
-static inline const double *batch_rows(const batch *tuples, size_t columns, size_t first,
-                                       size_t count, double *room)
-{
-    return batch_tuples(tuples, (tuple_layout){.values = columns}, first, count, room);
-}
-
 /* For calls of libweir whose arguments are known to be valid, and that reach no plug-in. That
  * leaves only memory to fail. */
 static inline void must_succeed(weir_status status)

@@ -1,7 +1,6 @@
 #include "experiments/shedding/pass.h"
 
 #include "experiments/shedding/group.h"
-#include "internal/normal.h"
 
 #include <stdlib.h>
 
@@ -35,13 +34,6 @@ static void start_pass(pass *self)
     self->evidence.columns = self->query->shape.columns;
     self->evidence.brief = !plan->reads_dropped;
     self->answers = arena_new(memory, plan->method_count, sizeof *self->answers);
-    for (size_t form = 0; form < WEIR_BOUND_FORMS; form++)
-        self->spreads[form] = lane_arrays(memory, 1, self->lanes);
-    self->low = lane_arrays(memory, 1, self->lanes);
-    self->high = lane_arrays(memory, 1, self->lanes);
-    self->critical = arena_new(memory, self->deltas.count, sizeof(double));
-    for (size_t i = 0; i < self->deltas.count; i++)
-        self->critical[i] = weir_normal_upper(self->deltas.values[i] / 2);
     self->tracks = arena_new(memory, self->work->point_count, sizeof *self->tracks);
     self->shed = arena_new(memory, self->work->point_count, sizeof *self->shed);
     for (size_t i = 0; i < self->work->point_count; i++)
@@ -127,8 +119,6 @@ static bool close_window(pass *self, const engine_type *engine, void *sampling, 
     sample_visitor visitor = {score_sorted_sample, self};
     self->evidence.index = (int64_t)window;
     self->evidence.start = self->known->windows[window].start;
-    for (size_t i = 0; scored && i < rates; i++)
-        score_prepare_bounds(self, &self->tracks[i], window);
     for (size_t i = 0; i < rates && !self->failed; i++) {
         engine->close(sampling, i, &self->evidence, scored && plan->needs_ranks ? &visitor : NULL);
         if (!answer_window(self, &self->tracks[i], window))

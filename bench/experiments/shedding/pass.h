@@ -6,36 +6,7 @@
 #include "experiments/shedding/engine.h"
 #include "experiments/shedding/rows.h"
 #include "experiments/shedding/truth.h"
-#include "measure/coverage.h"
-#include "measure/detection.h"
 #include "measure/errors.h"
-
-typedef struct {
-    error_tally errors;
-    detection_tally detection;
-    coverage_tally *intervals; /* by delta */
-    error_tally *recovery;     /* by windows since a change; each is made when it is first needed */
-} method_score;
-
-/* A bound's ranks at one rate depend only on the sample's size, which recurs. */
-typedef struct {
-    uint32_t sampled_plus_one, low, high;
-} known_ranks;
-
-enum {
-    KNOWN_RANKS = 128
-};
-
-typedef struct {
-    coverage_tally tally;
-    known_ranks *ranks; /* by sampled % KNOWN_RANKS, if the bound gives ranks */
-    double *low, *high; /* the latest window's order statistics, if the bound gives ranks */
-} bound_score;
-
-typedef struct {
-    method_score *methods;
-    bound_score *bounds; /* by bound, then delta */
-} output_score;
 
 typedef struct {
     const point *at;
@@ -46,9 +17,6 @@ typedef struct {
     /* Of the latest window. Under a shedder with chances of its own the first is only the rate. */
     double least_chance, threshold;
     struct track_scores *scores;
-    double bound_rate;
-    weir_bound_prepared *prepared; /* at that rate: by bound, then delta */
-    output_score *outputs;
     double *history; /* raw answers, by window and then series, if their normality is tested */
     size_t history_count, history_capacity;
 } track;
@@ -71,11 +39,9 @@ typedef struct {
     double arrived;   /* tuples since the warm-up */
     struct scoring *scoring;
     struct group_pass *groups; /* NULL without group_by */
-    double *critical;          /* the normal quantile for each delta */
     /* The track at work leaves these for scoring. */
     weir_evidence evidence;
     weir_answers *answers; /* by method */
-    double *spreads[WEIR_BOUND_FORMS], *low, *high;
 } pass;
 
 /* The share of the tuples since the warm-up that the shedder kept. */
@@ -86,16 +52,11 @@ static inline double kept_share(const pass *self, const track *counted, size_t l
 
 bool shedding_run(const unit *work, failure *why);
 
-/* score.c */
+/* score.c and bound_score.c */
 void score_start(pass *self, track *scored);
-void score_prepare_bounds(const pass *self, track *scored, size_t window);
 void score_sorted_sample(void *context, size_t rate_index, size_t lane, const double *sorted,
                          size_t count);
 void score_window(pass *self, track *scored, size_t window);
-
-/* Sets the range that a bound is given in a window. */
-void bound_range(const pass *self, const bound_use *use, const true_window *window, double *min,
-                 double *max);
 
 /* emit.c */
 void emit_answers(const pass *self, const track *scored, size_t window);

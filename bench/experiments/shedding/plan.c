@@ -1,7 +1,9 @@
 #include "experiments/shedding/plan.h"
 
+#include "experiments/shedding/bound_plan.h"
 #include "experiments/shedding/group.h"
 #include "experiments/shedding/shedder.h"
+#include "experiments/shedding/tables.h"
 #include "experiments/shedding/truth.h"
 #include "internal/sampling.h"
 
@@ -19,85 +21,6 @@ static bool is_count(const shedding_plan *plan)
     return plan->aggregate->form == WEIR_FORM_COUNT;
 }
 
-static weir_bound_target bound_target(const shedding_plan *plan)
-{
-    if (plan_is_total(plan))
-        return WEIR_BOUND_ON_TOTAL;
-    return plan->aggregate->quantile_level ? WEIR_BOUND_ON_QUANTILE : WEIR_BOUND_ON_MEAN;
-}
-
-/* A cluster's centre is a mean, but of tuples that the sample itself picks: only the normal
- * approximation carries over. */
-static bool is_normal_only(const shedding_plan *plan)
-{
-    return plan->aggregate->form == WEIR_FORM_LOCATION && !plan->aggregate->quantile_level;
-}
-
-static const weir_bound_rule *rule_of(const shedding_plan *plan, const component *bound)
-{
-    return &((const weir_bound_descriptor *)bound->descriptor)->on[bound_target(plan)];
-}
-
-/* Narrows the request to the values that every bound declares possible. */
-static bool read_bounds(const shedding_plan *plan, const setup *self, component_list *bounds,
-                        source_request *request, failure *why)
-{
-    if (!setup_components(self, "bounds",
-                          is_normal_only(plan) || plan->options.group_by ? "[clt]"
-                                                                         : "[clt, hoeffding]",
-                          &weir_bound_registry, bounds, why))
-        return false;
-    for (size_t i = 0; i < bounds->count; i++) {
-        const component *bound = &bounds->items[i];
-        const weir_bound_rule *rule = rule_of(plan, bound);
-        if (!weir_bound_applies(rule) || (is_normal_only(plan) && !rule->factor))
-            return config_fail(why, bound->node, "the bound '%s' does not apply to the query '%s'",
-                               bound->descriptor->name, plan->query.descriptor->name);
-        if (string_equal(bound->label, "posterior"))
-            return config_fail(why, bound->node,
-                               "the label 'posterior' is kept for a method's own interval");
-        const weir_bound_options *declared = bound->options;
-        if (declared->min > declared->max)
-            return config_fail(why, bound->node, "min is %g; it must be at most max, %g",
-                               declared->min, declared->max);
-        if (is_count(plan) || (isnan(declared->min) && isnan(declared->max)))
-            continue;
-        request->has_range = true;
-        request->min = fmax(request->min, declared->min);
-        request->max = fmin(request->max, declared->max);
-    }
-    return true;
-}
-
-static void add_bound_uses(shedding_plan *plan, const component *bound)
-{
-    const source_facts *facts = &plan->facts;
-    const weir_bound_options *declared = bound->options;
-    bound_use use = {.label = bound->label,
-                     .rule = rule_of(plan, bound),
-                     .options = declared,
-                     .min = 1,
-                     .max = 1};
-    if (!is_count(plan)) {
-        use.min = isnan(declared->min) ? facts->min : declared->min;
-        use.max = isnan(declared->max) ? facts->max : declared->max;
-    }
-    bool needs_range = (use.rule->uses_range || use.rule->gives_ranks) && !is_count(plan);
-    plan->needs_window_range |= needs_range;
-    plan->needs_stream_range |= needs_range && (isinf(use.min) || isinf(use.max));
-    plan->needs_ranks |= use.rule->gives_ranks;
-
-    /* The theorems for means and quantiles take every tuple of a window to have one rate. */
-    bool proven =
-        (plan_shedder_type(plan)->proofs & WEIR_PROOF_INDEPENDENT) &&
-        (plan_is_total(plan) || !facts->has_rate_drift || plan->shape.panes_per_window == 1);
-    for (use.form = 0; use.form < WEIR_BOUND_FORMS; use.form++) {
-        use.guaranteed = proven && use.rule->promise[use.form] == WEIR_BOUND_GUARANTEED;
-        if (use.rule->promise[use.form] != WEIR_BOUND_ABSENT)
-            plan->bounds[plan->bound_count++] = use;
-    }
-}
-
 static bool open_source(shedding_plan *plan, const setup *self, failure *why)
 {
     bool reads_values = !is_count(plan) || plan_shedder_type(plan)->reads_values;
@@ -111,7 +34,7 @@ static bool open_source(shedding_plan *plan, const setup *self, failure *why)
                               .seed = self->seed};
     component_list bounds;
     if (!source_check_plain_values(self->files, plan->options.source, why) ||
-        !read_bounds(plan, self, &bounds, &request, why))
+        !bounds_read(plan, self, &bounds, &request, why))
         return false;
     plan->stream = source_open(self->files, plan->options.source, self->drift, &request, why);
     if (!plan->stream)
@@ -120,10 +43,7 @@ static bool open_source(shedding_plan *plan, const setup *self, failure *why)
     plan->layout = (tuple_layout){.values = reads_values ? plan->facts.value_count : 0,
                                   .filtered = plan->options.filter != NULL,
                                   .grouped = plan->options.group_by != NULL};
-    plan->bounds = arena_new(self->memory, WEIR_BOUND_FORMS * bounds.count, sizeof *plan->bounds);
-    for (size_t i = 0; i < bounds.count; i++)
-        add_bound_uses(plan, &bounds.items[i]);
-    return true;
+    return bounds_plan(plan, self->memory, &bounds, why);
 }
 
 static bool read_query(shedding_plan *plan, arena *memory, failure *why)
@@ -335,6 +255,7 @@ static bool size_work(shedding_plan *plan, const setup *self, workload *work, fa
             "or a longer slide",
             plan->lane_bytes / 1e9, max_lane_bytes / 1e9);
     estimate_work(plan, (double)panes, self->knobs[KNOB_RATE], work);
+    shedding_count_rows(plan, self, (double)windows, work);
     work->trial_bytes = plan->lane_bytes;
     double truth_bytes =
         (double)windows * (double)(sizeof(true_window) + plan->outputs * sizeof(true_output));

@@ -20,8 +20,7 @@ typedef struct truth_builder {
     weir_window *window;
     weir_evidence evidence;
     double *previous, *rows;
-    /* Rings keep a range over the panes: here, of the values and of the drift's factor. */
-    weir_ring value_ring, factor_ring;
+    weir_ring value_ring; /* it keeps the values' range over the panes */
     weir_rate_range pane_values;
     weir_bound_moments open_moments, latest_moments;
     double arrived;
@@ -51,8 +50,7 @@ truth *truth_create(const shedding_plan *plan, const shedding_stream *shared, in
     weir_window_options options = WEIR_WINDOW_OPTIONS_INIT;
     options.panes = plan->shape.panes_per_window;
     must_succeed(weir_window_create(query, &options, &builder->window, NULL));
-    if (!weir_ring_init(&builder->value_ring, (size_t)options.panes, 0, &builder->heap) ||
-        !weir_ring_init(&builder->factor_ring, (size_t)options.panes, 0, &builder->heap))
+    if (!weir_ring_init(&builder->value_ring, (size_t)options.panes, 0, &builder->heap))
         memory_exhausted();
 
     truth *self = memory_new(1, sizeof *self);
@@ -71,7 +69,6 @@ static void end_building(truth *self)
         return;
     weir_window_destroy(builder->window);
     weir_ring_free(&builder->value_ring, &builder->heap);
-    weir_ring_free(&builder->factor_ring, &builder->heap);
     arena_free(&builder->memory);
     free(builder);
     self->builder = NULL;
@@ -174,13 +171,12 @@ static void add_outputs(truth *self, const weir_summary *summary)
             (true_output){evidence->estimate[output], evidence->sampled[output], squares[output]};
 }
 
-static void close_pane(truth *self, double rate_factor)
+static void close_pane(truth *self)
 {
     truth_builder *builder = self->builder;
-    weir_rate_range values = builder->pane_values, factors = {rate_factor, rate_factor};
+    weir_rate_range values = builder->pane_values;
     double no_cells;
     weir_ring_push(&builder->value_ring, &no_cells, &values);
-    weir_ring_push(&builder->factor_ring, &no_cells, &factors);
     self->mean_pane = builder->arrived / (double)++builder->panes;
     if (builder->panes % builder->plan->shape.panes_per_window == 0) {
         builder->latest_moments = builder->open_moments;
@@ -201,7 +197,7 @@ static void close_pane(truth *self, double rate_factor)
                             .mean = moments.sum / moments.count,
                             .sd = moments.sd,
                             .skewness = moments.skewness,
-                            .least_factor = factors.least,
+
                             .since_change = windows_since_change(self)};
     self->min = fmin(self->min, values.least);
     self->max = fmax(self->max, values.most);
@@ -240,7 +236,7 @@ bool truth_add(truth *self, const pane_piece *piece, failure *why)
         builder->latest_time = piece->tuples.time[piece->tuples.count - 1];
     }
     if (piece->closes)
-        close_pane(self, piece->rate_factor);
+        close_pane(self);
     return true;
 }
 

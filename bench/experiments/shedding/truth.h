@@ -9,7 +9,6 @@ typedef struct {
     double tuples;             /* those that pass the filter */
     double min, max;           /* of their values, if the plan needs them */
     double mean, sd, skewness; /* likewise; of the last window that overlaps no earlier such one */
-    double least_factor;       /* by which drift multiplies the rate */
     int64_t since_change; /* windows since the first that the last change touched; -1 before any */
 } true_window;
 
