@@ -1,14 +1,15 @@
-#include "cli/command.h"
+#include "cli/results.h"
 #include "config/yaml.h"
 #include "report/exhibits.h"
 #include "run/grid.h"
 #include "util/files.h"
 
+#include <signal.h>
 #include <stdlib.h>
 
 typedef struct {
     const char *output, *figures, *style, *width, *font, *font_size;
-    bool greyscale;
+    bool greyscale, bare;
     int64_t jobs;
 } plot_options;
 
@@ -23,6 +24,8 @@ static const weir_param params[] = {
     {"font", WEIR_PARAM_TEXT, offsetof(plot_options, font), .help = "the name of a font"},
     {"font_size", WEIR_PARAM_TEXT, offsetof(plot_options, font_size), .help = "in points"},
     {"greyscale", WEIR_PARAM_BOOL, offsetof(plot_options, greyscale), .help = "use no colour"},
+    {"bare", WEIR_PARAM_BOOL, offsetof(plot_options, bare),
+     .help = "put titles and notes in caption files, and not in the pictures"},
     JOBS_OPTION(plot_options),
     {0},
 };
@@ -51,7 +54,8 @@ static const config_node *apply_options(arena *memory, const config_node *config
     } given[] = {{"width", "--width", options->width},
                  {"font", "--font", options->font},
                  {"font_size", "--font-size", options->font_size},
-                 {"greyscale", "--greyscale", options->greyscale ? "true" : NULL}};
+                 {"greyscale", "--greyscale", options->greyscale ? "true" : NULL},
+                 {"bare", "--bare", options->bare ? "true" : NULL}};
     const config_node *style = config_find(config, "style");
     for (size_t i = 0; i < LENGTH(given); i++)
         if (given[i].value)
@@ -60,13 +64,13 @@ static const config_node *apply_options(arena *memory, const config_node *config
     return config_with(memory, config, "style", style);
 }
 
-static bool open_subject(const invocation *call, const result *data, subject *topic, failure *why)
+static bool present(const invocation *call, subject *topic, failure *why)
 {
     const plot_options *options = call->options;
-    const config_node *config = subject_stored_config(call->memory, data, why);
-    if (config && options->figures)
+    const config_node *config = topic->runs->config;
+    if (options->figures)
         config = apply_file(call->memory, config, options->figures, why);
-    if (!config || !subject_open(topic, data, apply_options(call->memory, config, options), why))
+    if (!config || !subject_present(topic, apply_options(call->memory, config, options), why))
         return false;
     text commands = {0};
     bool read = !options->style || file_read(options->style, CONFIG_MAX_BYTES, &commands, why);
@@ -76,12 +80,12 @@ static bool open_subject(const invocation *call, const result *data, subject *to
 }
 
 /* Keeps the figures and tables that the command names. */
-static bool choose(const invocation *call, exhibits *all, failure *why)
+static bool choose(const invocation *call, name_list names, exhibits *all, failure *why)
 {
     spec_list figures = {arena_new(call->memory, call->operand_count, sizeof(spec)), 0};
     spec_list tables = {arena_new(call->memory, call->operand_count, sizeof(spec)), 0};
-    for (size_t i = 1; i < call->operand_count; i++) {
-        const char *name = call->operands[i];
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.items[i];
         suggestion mend = {.wrong = name};
         const spec *pivot = exhibits_find(all->tables, name, &mend);
         const spec *figure = exhibits_find(all->figures, name, &mend);
@@ -100,22 +104,31 @@ static bool choose(const invocation *call, exhibits *all, failure *why)
     return true;
 }
 
-static bool draw(const invocation *call, const subject *topic, failure *why)
+static const char *usual_folder(arena *memory, name_list files)
+{
+    name_list stems = {0};
+    for (size_t i = 0; i < files.count; i++)
+        names_add(memory, &stems, arena_keep(memory, path_stem(files.items[i])));
+    return files.count > 3 ? arena_printf(memory, "plots/%s+%zu", stems.items[0], files.count - 1)
+                           : arena_printf(memory, "plots/%s", names_join(memory, stems, "+"));
+}
+
+static bool draw(const invocation *call, const subject *topic, name_list files, name_list names,
+                 failure *why)
 {
     const plot_options *options = call->options;
     arena *memory = call->memory;
-    destination where = {.folder = options->output,
+    destination where = {.folder = !options->output   ? usual_folder(memory, files)
+                                   : *options->output ? options->output
+                                                      : ".",
                          .threads = thread_count(options->jobs),
                          .inputs = names_union(memory, names_of(memory, options->style),
                                                names_of(memory, options->figures)),
-                         .insist = call->operand_count > 1};
-    if (!where.folder)
-        where.folder =
-            arena_printf(memory, "plots/%s", arena_keep(memory, path_stem(call->operands[0])));
-    if (!*where.folder)
-        where.folder = ".";
+                         .origin = options->figures,
+                         .chosen = names.count};
     exhibits all;
-    if (!exhibits_read(memory, topic, &all, why) || (where.insist && !choose(call, &all, why)) ||
+    if (!exhibits_read(memory, topic, &all, why) ||
+        (where.chosen && !choose(call, names, &all, why)) ||
         !exhibits_write(topic, all.figures, all.tables, &where, why))
         return false;
     say_note("figures are in %s", where.folder);
@@ -124,23 +137,26 @@ static bool draw(const invocation *call, const subject *topic, failure *why)
 
 static outcome plot(const invocation *call, failure *why)
 {
-    result data = {0};
-    subject topic = {0};
-    bool drawn = result_load(call->operands[0], &data, why) &&
-                 open_subject(call, &data, &topic, why) && draw(call, &topic, why);
+    /* The work is the files, so it goes on when nobody reads the messages. */
+    signal(SIGPIPE, SIG_IGN);
+    name_list names, files = operands_part(call, &names);
+    subject topic;
+    bool drawn = subject_open_files(&topic, files, why) && present(call, &topic, why) &&
+                 draw(call, &topic, files, names, why);
     subject_close(&topic);
-    result_free(&data);
     return outcome_of(drawn);
 }
 
 const command plot_command = {
-    .descriptor = {"plot", "draw a result's figures and write its tables", params,
-                   sizeof(plot_options), NULL},
-    .usage = "FILE.h5 [FIGURE]... [OPTION]...",
-    .details = "A FIGURE is one of the config's figures or tables, or one of the kind's own "
-               "figures. Each figure becomes a PDF, a PNG, an SVG and a gnuplot script.",
+    .descriptor = {"plot", "draw the figures of one or more results, and write their tables",
+                   params, sizeof(plot_options), NULL},
+    .usage = "FILE.h5... [FIGURE]... [OPTION]...",
+    .details =
+        "A FIGURE is one of the config's figures or tables, or one of the kind's own "
+        "figures. Each figure becomes a PDF, a PNG, an SVG and a gnuplot script. Several results "
+        "join as one, with the dimension `run`. A file that weir did not make is never replaced.",
     .example = "weir plot results/first.h5 --width 8.5cm --greyscale -o paper\n"
-               "weir plot results/first.h5 --figures mine.yaml",
+               "weir plot old.h5 new.h5 --figures mine.yaml --bare",
     .short_options = "o=output j=jobs",
     .min_operands = 1,
     .max_operands = SIZE_MAX,

@@ -1,6 +1,8 @@
 #include "report/report.h"
 #include "cli/command.h"
 
+#include <signal.h>
+
 typedef struct {
     const char *output;
     int64_t jobs;
@@ -16,6 +18,7 @@ static const weir_param params[] = {
 static outcome write_report(const invocation *call, failure *why)
 {
     const report_options *options = call->options;
+    signal(SIGPIPE, SIG_IGN);
     const char *path =
         arena_printf(call->memory, "%s/index.html", *options->output ? options->output : ".");
     name_list files = {(const char **)call->operands, call->operand_count};
@@ -29,8 +32,9 @@ const command report_command = {
     .descriptor = {"report", "write one web page on one or more results", params,
                    sizeof(report_options), NULL},
     .usage = "FILE.h5... -o DIR",
-    .details = "DIR/index.html needs no other file. It has the findings first; then, for each "
-               "result, its figures, tables, published numbers, config and provenance.",
+    .details = "DIR/index.html needs no other file. It opens with what the results show together. "
+               "Then each has a card: a figure and a sentence, with its other figures, tables, "
+               "published numbers and config folded away.",
     .example = "weir report results/*.h5 -o plots",
     .short_options = "o=output j=jobs",
     .min_operands = 1,

@@ -1,8 +1,7 @@
-#include "cli/command.h"
+#include "cli/results.h"
 #include "report/exhibits.h"
+#include "report/select/stored.h"
 #include "report/tables/pivot.h"
-
-#include <string.h>
 
 typedef struct {
     const config_node *where, *rows, *columns;
@@ -10,33 +9,14 @@ typedef struct {
 } table_options;
 
 static const weir_param params[] = {
-    {"where", WEIR_PARAM_NODE, offsetof(table_options, where),
-     .help = "KEY=VALUE: keep those rows; repeat it for more keys, or more values of one"},
+    WHERE_OPTION(table_options),
     {"rows", WEIR_PARAM_NODE, offsetof(table_options, rows),
      .help = "a dimension for the rows of a pivot; may be repeated"},
     {"columns", WEIR_PARAM_NODE, offsetof(table_options, columns),
      .help = "likewise, for its columns"},
-    {"format", WEIR_PARAM_CHOICE, offsetof(table_options, format),
-     .choices = (const char *const[]){"text", "csv", "markdown", "latex", NULL},
-     .help = "how to print it"},
+    FORMAT_OPTION(table_options),
     {0},
 };
-
-static bool read_where(arena *memory, const config_node *given, const config_node **where,
-                       failure *why)
-{
-    *where = NULL;
-    for (size_t i = 0; i < config_length(given); i++) {
-        const char *pair = config_item(given, i)->text, *sign = strchr(pair, '=');
-        if (!sign || sign == pair)
-            return fail(why, "--where is '%s'; it must be KEY=VALUE, as in method=raw", pair);
-        const char *key = arena_printf(memory, "%.*s", (int)(sign - pair), pair);
-        *where = config_with(memory, *where, key,
-                             config_with_item(memory, config_find(*where, key),
-                                              config_scalar(memory, "--where", sign + 1)));
-    }
-    return true;
-}
 
 /* The command's choices go over the spec's own; `metric` stands for y. */
 static bool amend(const invocation *call, const config_node *where, spec *wanted, failure *why)
@@ -55,6 +35,14 @@ static bool amend(const invocation *call, const config_node *where, spec *wanted
            names_read(memory, config_find(where, METRIC), &wanted->values, why);
 }
 
+/* Other values of the same key, or rows to which it does not apply, would hide the slip. */
+static void warn_off_grid(const subject *topic, const char *table_name, const config_node *where)
+{
+    failure slip;
+    if (!stored_check_values(topic, table_name, where, &slip))
+        say_warning("--where: %s", slip.message);
+}
+
 static bool print_pivot(const invocation *call, const subject *topic, spec wanted,
                         const config_node *where, failure *why)
 {
@@ -67,6 +55,7 @@ static bool print_pivot(const invocation *call, const subject *topic, spec wante
     if (!pivot_make(call->memory, topic, wanted, options->format, SIZE_MAX, &made, why))
         return false;
     sheet_write(&made, options->format, stdout);
+    warn_off_grid(topic, wanted.from, config_with(call->memory, where, METRIC, NULL));
     return true;
 }
 
@@ -80,63 +69,112 @@ static bool print_headline(const invocation *call, const subject *topic, spec_li
     return true;
 }
 
-static bool print_table(const invocation *call, const subject *topic, failure *why)
+/* CSV is printed as it is read, so that a table of any size can be exported. */
+static bool print_piece(void *rows, const table *piece, failure *why)
+{
+    (void)why;
+    arena scratch = {0};
+    sheet made = sheet_of_table(&scratch, piece);
+    made.continued = true;
+    sheet_write(&made, SHEET_CSV, stdout);
+    *(size_t *)rows += piece->rows;
+    arena_free(&scratch);
+    return true;
+}
+
+static bool check_columns(const table *outline, const config_node *where, failure *why)
+{
+    for (size_t i = 0; where && i < where->count; i++) {
+        suggestion mend = {.wrong = where->items[i]->key};
+        for (size_t j = 0; j < outline->column_count; j++)
+            suggestion_offer(&mend, outline->columns[j]->name);
+        if (!table_find(outline, mend.wrong))
+            return fail(why, "%s has no column '%s'; %s", outline->name, mend.wrong,
+                        suggestion_text(&mend));
+    }
+    return true;
+}
+
+static bool print_stored(const invocation *call, const subject *topic, const char *name,
+                         const config_node *where, failure *why)
+{
+    sheet_format format = ((const table_options *)call->options)->format;
+    table *rows = subject_outline(topic, name);
+    bool read = check_columns(rows, where, why);
+    if (read && format != SHEET_CSV) {
+        table_destroy(rows);
+        read = (rows = stored_read(topic, name, where, why));
+    }
+    if (read) {
+        sheet made = sheet_of_table(call->memory, rows);
+        made.notes = topic->notes;
+        sheet_write(&made, format, stdout);
+        read = format != SHEET_CSV || stored_scan(topic, name, where, print_piece, &made.rows, why);
+        fflush(stdout);
+        if (read)
+            warn_off_grid(topic, name, where);
+        if (read && !made.rows && where)
+            say_warning("no row of %s matches", name);
+    }
+    table_destroy(rows);
+    return read;
+}
+
+static bool print_table(const invocation *call, const subject *topic, name_list names, failure *why)
 {
     const table_options *options = call->options;
-    const char *name = call->operand_count > 1 ? call->operands[1] : SUMMARY;
+    const char *name = names.count ? names.items[0] : SUMMARY;
     const config_node *where;
     exhibits all;
-    if (!read_where(call->memory, options->where, &where, why) ||
+    if (names.count > 1)
+        return fail(why, "too many arguments: name one table, not %s and %s", name, names.items[1]);
+    if (!pairs_read(call->memory, "--where", options->where, &where, why) ||
         !exhibits_read(call->memory, topic, &all, why))
         return false;
     suggestion mend = {.wrong = name};
     const spec *named = exhibits_find(all.tables, name, &mend);
-    const table *stored = result_table(topic->data, name);
-    if (named && call->operand_count > 1)
+    name_list stored = subject_tables(topic, call->memory);
+    if (named && names.count)
         return print_pivot(call, topic, *named, where, why);
-    if (stored && (options->rows || options->columns))
-        return print_pivot(call, topic, (spec){.name = "", .type = SPEC_TABLE, .from = name}, where,
-                           why);
+    if (names_have(stored, name) && (options->rows || options->columns)) {
+        spec wanted = spec_of_metrics(topic, (name_list){0}, NULL);
+        wanted.from = name;
+        wanted.bound_columns = true;
+        return print_pivot(call, topic, wanted, where, why);
+    }
     if (string_equal(name, "headline"))
         return print_headline(call, topic, all.headline, where, why);
-    for (size_t i = 0; i < topic->data->table_count; i++)
-        suggestion_offer(&mend, topic->data->tables[i]->name);
+    if (names_have(stored, name))
+        return print_stored(call, topic, name, where, why);
+    for (size_t i = 0; i < stored.count; i++)
+        suggestion_offer(&mend, stored.items[i]);
     suggestion_offer(&mend, "headline");
-    if (!stored)
-        return fail(why, "%s has no table '%s'; %s", call->operands[0], name,
-                    suggestion_text(&mend));
-    sheet made;
-    if (!pivot_stored(call->memory, topic, stored, where, &made, why))
-        return false;
-    sheet_write(&made, options->format, stdout);
-    if (!made.rows && where)
-        say_warning("no row of %s matches", name);
-    return true;
+    return fail(why, "%s has no table '%s'; %s", call->operands[0], name, suggestion_text(&mend));
 }
 
 static outcome show_table(const invocation *call, failure *why)
 {
-    result data = {0};
-    subject topic = {0};
-    bool shown = result_load(call->operands[0], &data, why) &&
-                 subject_open(&topic, &data, NULL, why) && print_table(call, &topic, why);
+    name_list names, files = operands_part(call, &names);
+    subject topic;
+    bool shown = subject_open_files(&topic, files, why) && subject_present(&topic, NULL, why) &&
+                 print_table(call, &topic, names, why) && subject_is_whole(&topic, why);
     subject_close(&topic);
-    result_free(&data);
     return outcome_of(shown);
 }
 
 const command table_command = {
     .descriptor = {"table", "print a table of a result, as it is stored or as a pivot", params,
                    sizeof(table_options), NULL},
-    .usage = "FILE.h5 [TABLE] [OPTION]...",
+    .usage = "FILE.h5... [TABLE] [OPTION]...",
     .details = "TABLE is one of the config's tables, a stored one (by default summary), or "
                "`headline`, of which a run prints as much as fits. --rows and --columns pivot a "
                "stored table, with "
-               "--where metric=NAME for what the cells hold.",
+               "--where metric=NAME for what the cells hold. Several results join as one, with the "
+               "dimension `run`.",
     .example = "weir table results/first.h5 --where metric=mre --rows method --columns rate "
                "--format latex\n"
                "weir table results/first.h5 errors --where method=raw --format csv",
     .min_operands = 1,
-    .max_operands = 2,
+    .max_operands = SIZE_MAX,
     .run = show_table,
 };

@@ -69,76 +69,127 @@ typedef struct {
     const char *spelling;
 } replacement;
 
-/* Characters in `backslashed` get a backslash. `special` ends with {0}. `parting` goes between two
- * dashes or commas, which might be joined into one sign. */
-static void escape(const char *string, const char *backslashed, const replacement *special,
-                   const char *parting, FILE *out)
+/* Characters in `backslashed` get a backslash. `special` ends with {0}. */
+static void escape_one(uint32_t character, const char *backslashed, const replacement *special,
+                       FILE *out)
 {
-    while (*string) {
-        uint32_t character = utf8_next(&string);
-        const replacement *found = special;
-        while (found->character && found->character != character)
-            found++;
-        if (character < 0x80 && strchr(backslashed, (int)character))
-            fputc('\\', out);
-        fputs(found->character ? found->spelling : utf8_spell(character).bytes, out);
-        if ((character == '-' || character == ',') && *string == (char)character)
-            fputs(parting, out);
-    }
+    while (special->character && special->character != character)
+        special++;
+    if (character < 0x80 && strchr(backslashed, (int)character))
+        fputc('\\', out);
+    fputs(special->character ? special->spelling : utf8_spell(character).bytes, out);
 }
 
 void escape_markdown(const char *string, FILE *out)
 {
     static const replacement special[] = {{'\n', "<br>"}, {0}};
-    escape(string, "\\`*_[]<>|&$~#!^", special, "", out);
+    while (*string)
+        escape_one(utf8_next(&string), "\\`*_[]<>|&$~#!^", special, out);
 }
 
 void escape_html(const char *string, FILE *out)
 {
     static const replacement special[] = {{'&', "&amp;"},  {'<', "&lt;"},   {'>', "&gt;"},
                                           {'"', "&quot;"}, {'\'', "&#39;"}, {0}};
-    escape(string, "", special, "", out);
+    while (*string)
+        escape_one(utf8_next(&string), "", special, out);
+}
+
+void html_element(FILE *out, const char *opening, const char *content, const char *closing)
+{
+    fputs(opening, out);
+    escape_html(content, out);
+    fputs(closing, out);
 }
 
 /* These need no package, and suit the OT1 and T1 encodings alike. Braces keep TeX from reading
  * [ or * as part of the \\ before them. */
+static const replacement latex_text[] = {{'\\', "\\textbackslash{}"},
+                                         {'^', "\\textasciicircum{}"},
+                                         {'~', "\\textasciitilde{}"},
+                                         {'"', "\\texttt{\\char34}"},
+                                         {'\'', "\\textquotesingle{}"},
+                                         {'`', "\\textasciigrave{}"},
+                                         {'<', "\\textless{}"},
+                                         {'>', "\\textgreater{}"},
+                                         {'|', "\\textbar{}"},
+                                         {'[', "{[}"},
+                                         {'*', "{*}"},
+                                         {'\n', "\\newline{}"},
+                                         {REPLACEMENT, "?"},
+                                         {U'–', "--"},
+                                         {U'\u2009', "\\,"},
+                                         {U'\u202F', "\\,"},
+                                         {0}};
+
+/* Characters that pdfLaTeX knows only in mathematics, each followed by its spelling there. */
+static const char latex_math[] =
+    "α\\alpha β\\beta γ\\gamma δ\\delta ε\\varepsilon ϵ\\epsilon ζ\\zeta η\\eta θ\\theta "
+    "ϑ\\vartheta ι\\iota κ\\kappa λ\\lambda μ\\mu ν\\nu ξ\\xi οo π\\pi ρ\\rho σ\\sigma ς\\varsigma "
+    "τ\\tau υ\\upsilon φ\\varphi ϕ\\phi χ\\chi ψ\\psi ω\\omega Α\\mathrm{A} Β\\mathrm{B} Γ\\Gamma "
+    "Δ\\Delta Ε\\mathrm{E} Ζ\\mathrm{Z} Η\\mathrm{H} Θ\\Theta Ι\\mathrm{I} Κ\\mathrm{K} Λ\\Lambda "
+    "Μ\\mathrm{M} Ν\\mathrm{N} Ξ\\Xi Ο\\mathrm{O} Π\\Pi Ρ\\mathrm{P} Σ\\Sigma Τ\\mathrm{T} "
+    "Υ\\Upsilon Φ\\Phi Χ\\mathrm{X} Ψ\\Psi Ω\\Omega ℓ\\ell ±\\pm ∓\\mp −- ×\\times ÷\\div ⋅\\cdot "
+    "∗\\ast ∘\\circ ≤\\le ≥\\ge ≠\\ne ≈\\approx ≃\\simeq ≅\\cong ∼\\sim ≡\\equiv ≪\\ll ≫\\gg "
+    "∝\\propto ∞\\infty √\\surd ∑\\sum ∏\\prod ∫\\int ∂\\partial ∇\\nabla ∆\\Delta ∈\\in ∉\\notin "
+    "⊂\\subset ⊆\\subseteq ⊃\\supset ⊇\\supseteq ∪\\cup ∩\\cap ∅\\emptyset ∀\\forall ∃\\exists "
+    "∧\\wedge ∨\\vee ⊕\\oplus ⊗\\otimes ⊥\\perp →\\to ←\\gets ↔\\leftrightarrow ⇒\\Rightarrow "
+    "⇐\\Leftarrow ⇔\\Leftrightarrow ↦\\mapsto ⌊\\lfloor ⌋\\rfloor ⌈\\lceil ⌉\\rceil ⟨\\langle "
+    "⟩\\rangle ‖\\| ∣\\mid ′' ″'' ⋯\\cdots ℝ\\mathbf{R} ℕ\\mathbf{N} ℤ\\mathbf{Z} "
+    "⁰^0 ¹^1 ²^2 ³^3 ⁴^4 ⁵^5 ⁶^6 ⁷^7 ⁸^8 ⁹^9 ⁺^+ ⁻^- ⁼^= ⁽^( ⁾^) ⁿ^n ⁱ^i ᵏ^k ᵀ^T "
+    "₀_0 ₁_1 ₂_2 ₃_3 ₄_4 ₅_5 ₆_6 ₇_7 ₈_8 ₉_9 ₊_+ ₋_- ₌_= ₍_( ₎_) ₐ_a ₑ_e ᵢ_i ⱼ_j ₖ_k ₘ_m ₙ_n ₚ_p "
+    "ₜ_t ₓ_x ";
+
+/* The spelling, up to the next space; NULL if the character has none. */
+static const char *find_math(uint32_t character)
+{
+    utf8_text own = utf8_spell(character);
+    const char *found = character < 0x80 ? NULL : strstr(latex_math, own.bytes);
+    return found ? found + strlen(own.bytes) : NULL;
+}
+
+/* A run of raised or lowered characters becomes one index. */
+static void write_math(const char *spelling, const char **rest, FILE *out)
+{
+    char shift = *spelling;
+    if (shift != '^' && shift != '_') {
+        fprintf(out, "$%.*s$", (int)strcspn(spelling, " "), spelling);
+        return;
+    }
+    fprintf(out, "$%c{", shift);
+    for (const char *next = *rest; spelling && *spelling == shift;) {
+        fputc(spelling[1], out);
+        *rest = next;
+        spelling = *next ? find_math(utf8_next(&next)) : NULL;
+    }
+    fputs("}$", out);
+}
+
 void escape_latex(const char *string, FILE *out)
 {
-    static const replacement special[] = {{'\\', "\\textbackslash{}"},
-                                          {'^', "\\textasciicircum{}"},
-                                          {'~', "\\textasciitilde{}"},
-                                          {'"', "\\texttt{\\char34}"},
-                                          {'\'', "\\textquotesingle{}"},
-                                          {'`', "\\textasciigrave{}"},
-                                          {'<', "\\textless{}"},
-                                          {'>', "\\textgreater{}"},
-                                          {'|', "\\textbar{}"},
-                                          {'[', "{[}"},
-                                          {'*', "{*}"},
+    while (*string) {
+        uint32_t character = utf8_next(&string);
+        if (find_math(character))
+            write_math(find_math(character), &string, out);
+        else
+            escape_one(character, "&%$#_{}", latex_text, out);
+        /* Two dashes or commas would be joined into one sign. */
+        if ((character == '-' || character == ',') && *string == (char)character)
+            fputs("{}", out);
+    }
+}
 
-                                          {'\n', "\\\\{}"},
-                                          {REPLACEMENT, "?"},
-                                          {U'±', "$\\pm$"},
-                                          {U'–', "--"},
-                                          {U'−', "$-$"},
-                                          {U'≤', "$\\le$"},
-                                          {U'≥', "$\\ge$"},
-                                          {U'≈', "$\\approx$"},
-                                          {U'∞', "$\\infty$"},
-                                          {U'α', "$\\alpha$"},
-                                          {U'β', "$\\beta$"},
-                                          {U'γ', "$\\gamma$"},
-                                          {U'δ', "$\\delta$"},
-                                          {U'ε', "$\\varepsilon$"},
-                                          {U'θ', "$\\theta$"},
-                                          {U'λ', "$\\lambda$"},
-                                          {U'μ', "$\\mu$"},
-                                          {U'π', "$\\pi$"},
-                                          {U'ρ', "$\\rho$"},
-                                          {U'σ', "$\\sigma$"},
-                                          {U'τ', "$\\tau$"},
-                                          {U'Δ', "$\\Delta$"},
-                                          {U'Σ', "$\\Sigma$"},
-                                          {0}};
-    escape(string, "&%$#_{}", special, "{}", out);
+FILE *memory_stream_open(memory_stream *self)
+{
+    self->file = open_memstream(&self->bytes, &self->length);
+    if (!self->file)
+        memory_exhausted();
+    return self->file;
+}
+
+char *memory_stream_close(memory_stream *self)
+{
+    if (fclose(self->file) != 0)
+        memory_exhausted();
+    return self->bytes;
 }

@@ -1,22 +1,24 @@
 #include "report/exhibits.h"
 
-#include "report/plot/figure.h"
-#include "report/plot/gnuplot.h"
+#include "report/defaults.h"
+#include "report/escape.h"
+#include "report/plot/pictures.h"
 #include "report/tables/pivot.h"
-#include "util/files.h"
-#include "util/parallel.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 bool exhibits_read(arena *memory, const subject *topic, exhibits *found, failure *why)
 {
-    const config_node *own = config_find(topic->config, "figures");
-    if (!specs_read(memory, own, false, false, &found->figures, why) ||
-        !specs_read(memory, config_find(topic->config, "tables"), true, false, &found->tables,
+    const config_node *own = config_find(topic->config, "figures"), *kind = topic->runs->schema;
+    if (!specs_read(memory, topic, own, false, false, &found->figures, why) ||
+        !specs_read(memory, topic, config_find(topic->config, "tables"), true, false,
+                    &found->tables, why) ||
+        !specs_read(memory, topic, config_find(kind, "figures"), false, true, &found->kind_figures,
                     why) ||
-        !specs_read(memory, topic->kind_figures, false, true, &found->kind_figures, why) ||
-        !specs_read(memory, topic->headline, true, true, &found->headline, why))
+        !specs_read(memory, topic, config_find(kind, "headline"), true, true, &found->headline,
+                    why) ||
+        !defaults_add_figures(memory, topic, &found->kind_figures, why))
         return false;
     if (!own)
         found->figures = found->kind_figures;
@@ -33,103 +35,87 @@ const spec *exhibits_find(spec_list list, const char *name, suggestion *mend)
     return NULL;
 }
 
-typedef struct {
-    const subject *topic;
-    spec_list figures, tables;
-    const destination *where;
-    failure *failures; /* of each job; "" if it worked */
-} batch;
-
-static const char *output_path(arena *memory, const batch *work, const spec *wanted,
-                               const char *extension, failure *why)
+static void add_file(exhibit *self, const char *extension, const char *bytes, size_t length)
 {
-    const char *path =
-        arena_printf(memory, "%s/%s.%s", work->where->folder, wanted->name, extension);
-    name_list inputs = work->where->inputs;
-    for (size_t i = 0; i < config_length(work->topic->inputs); i++) {
-        const config_node *file = config_find(config_item(work->topic->inputs, i), "file");
-        if (file)
-            names_add(memory, &inputs,
-                      arena_keep(memory, path_join(result_get(work->topic->data, "config_folder"),
-                                                   file->text)));
-    }
-    for (size_t i = 0; i < inputs.count; i++)
-        if (file_is_same(inputs.items[i], path)) {
-            spec_failure_set(why, wanted, "it would replace the input %s; rename it", path);
-            return NULL;
-        }
-    return path;
+    self->files[self->count++] = (exhibit_file){extension, bytes, length};
 }
 
-static bool write_figure(arena *memory, const batch *work, const spec *wanted, failure *why)
+static void add_printed(arena *memory, exhibit *self, const char *extension, memory_stream *printed)
 {
-    static const char *const formats[] = {"pdf", "png", "svg"};
-    const char *script = figure_script(memory, work->topic, *wanted, why);
-    if (!script)
-        return wanted->lenient && !work->where->insist;
-    const char *path = output_path(memory, work, wanted, "gp", why);
-    bool written = path && file_publish(path, script, strlen(script), why);
-    for (size_t i = 0; written && i < LENGTH(formats); i++) {
-        text image = {0};
-        written = (path = output_path(memory, work, wanted, formats[i], why)) &&
-                  (gnuplot_render(script, formats[i], &image, why) ||
-                   fail(why, "cannot draw %s: %s", path, why->message)) &&
-                  file_publish(path, image.bytes, image.length, why);
-        free(image.bytes);
-    }
-    return written;
+    const char *content = arena_keep(memory, memory_stream_close(printed));
+    add_file(self, extension, content, strlen(content));
 }
 
-static bool write_table(arena *memory, const batch *work, const spec *wanted, failure *why)
+/* As LaTeX it is one paragraph with no line end, to stand within \caption. */
+static void add_captions(arena *memory, exhibit *self, const char *caption)
+{
+    memory_stream printed;
+    escape_latex(caption, memory_stream_open(&printed));
+    fputs("%\n", printed.file);
+    add_printed(memory, self, "caption.tex", &printed);
+    escape_plain(caption, memory_stream_open(&printed));
+    fputs("\n", printed.file);
+    add_printed(memory, self, "caption.txt", &printed);
+}
+
+static void gather_figure(arena *memory, const picture *drawn, exhibit *self)
+{
+    self->why = drawn->why;
+    if (!drawn->made.script)
+        return;
+    if (*drawn->why.message)
+        failure_set(&self->why, "cannot draw '%s': %s", self->name, drawn->why.message);
+    add_file(self, "gp", drawn->made.script, strlen(drawn->made.script));
+    for (image_format format = 0; format < IMAGE_FORMATS; format++)
+        add_file(self, image_extension(format), drawn->images[format].bytes,
+                 drawn->images[format].length);
+    if (drawn->made.caption)
+        add_captions(memory, self, drawn->made.caption);
+}
+
+static void gather_table(arena *memory, const subject *topic, const spec *wanted, exhibit *self)
 {
     static const struct {
         sheet_format format;
         const char *extension;
     } files[] = {
-        {SHEET_TEXT, "txt"}, {SHEET_MARKDOWN, "md"}, {SHEET_LATEX, "tex"}, {SHEET_CSV, "csv"}};
-    sheet made;
-    for (size_t i = 0; i < LENGTH(files); i++) {
-        sheet_format format = files[i].format;
-        const char *path = output_path(memory, work, wanted, files[i].extension, why);
-        draft file;
-        if (!path ||
-            ((i == 0 || format == SHEET_CSV) &&
-             !pivot_make(memory, work->topic, *wanted, format, SIZE_MAX, &made, why)) ||
-            !draft_open(&file, path, why))
-            return false;
-        sheet_write(&made, format, file.stream);
-        if (!draft_publish(&file, why))
-            return false;
+        {SHEET_LATEX, "tex"}, {SHEET_TEXT, "txt"}, {SHEET_MARKDOWN, "md"}, {SHEET_CSV, "csv"}};
+    for (size_t i = 0; i < LENGTH(files) && !*self->why.message; i++) {
+        arena scratch = {0};
+        sheet made;
+        memory_stream printed;
+        failure why;
+        if (pivot_make(&scratch, topic, *wanted, files[i].format, SIZE_MAX, &made, &why)) {
+            sheet_write(&made, files[i].format, memory_stream_open(&printed));
+            add_printed(memory, self, files[i].extension, &printed);
+        } else {
+            self->why = why;
+        }
+        arena_free(&scratch);
     }
-    return true;
-}
-
-static bool write_exhibit(void *context, size_t index, failure *unused)
-{
-    (void)unused;
-    const batch *work = context;
-    arena memory = {0};
-    failure why;
-    if (index < work->figures.count
-            ? !write_figure(&memory, work, &work->figures.items[index], &why)
-            : !write_table(&memory, work, &work->tables.items[index - work->figures.count], &why))
-        work->failures[index] = why;
-    arena_free(&memory);
-    return true;
 }
 
 bool exhibits_write(const subject *topic, spec_list figures, spec_list tables,
                     const destination *where, failure *why)
 {
-    size_t count = figures.count + tables.count;
-    batch work = {topic, figures, tables, where, memory_new(count + 1, sizeof(failure))};
-    bool written = parallel_run(count, where->threads, write_exhibit, &work, why);
-    for (size_t i = 0; written && i < count; i++)
-        if (*work.failures[i].message) {
-            *why = work.failures[i];
-            written = false;
+    arena memory = {0};
+    exhibit *all = arena_new(&memory, figures.count + tables.count + 1, sizeof *all);
+    picture *pictures = pictures_draw(topic, figures, IMAGE_PDF, where->threads);
+    size_t count = 0;
+    for (size_t i = 0; i < figures.count; i++)
+        if (pictures[i].made.script || !figures.items[i].lenient || where->chosen) {
+            all[count].name = figures.items[i].name;
+            gather_figure(&memory, &pictures[i], &all[count++]);
         }
-    free(work.failures);
+    for (size_t i = 0; i < tables.count; i++) {
+        all[count].name = tables.items[i].name;
+        gather_table(&memory, topic, &tables.items[i], &all[count++]);
+    }
+    bool written = subject_is_whole(topic, why) && folder_publish(topic, where, all, count, why);
+    for (size_t i = 0; written && i < count; i++)
+        written = !*all[i].why.message || fail(why, "%s", all[i].why.message);
+    pictures_free(pictures, figures.count);
+    arena_free(&memory);
     return written;
 }
 

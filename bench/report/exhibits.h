@@ -2,6 +2,7 @@
 #ifndef BENCH_REPORT_EXHIBITS_H
 #define BENCH_REPORT_EXHIBITS_H
 
+#include "report/folder.h"
 #include "report/select/spec.h"
 #include "report/tables/sheet.h"
 
@@ -15,14 +16,8 @@ bool exhibits_read(arena *memory, const subject *topic, exhibits *found, failure
 /* NULL if the list lacks it; every name in the list is offered to `mend`. */
 const spec *exhibits_find(spec_list list, const char *name, suggestion *mend);
 
-typedef struct {
-    const char *folder;
-    size_t threads;
-    name_list inputs; /* files not to replace, besides the result's own inputs */
-    bool insist;      /* a kind's figure that does not apply is an error */
-} destination;
-
-/* Writes all that it can; `why` is then the first failure. */
+/* Writes all that it can; `why` is then the first failure. A kind's figure that does not apply is
+ * one only if it was chosen. */
 bool exhibits_write(const subject *topic, spec_list figures, spec_list tables,
                     const destination *where, failure *why);
 

@@ -17,7 +17,7 @@ bool presentation_check(const struct config_node *config, const result *planned,
 /* Writes every figure and table of the config, or the kind's figures, into `folder`. */
 bool presentation_draw(const result *from, const char *folder, size_t threads, failure *why);
 
-/* The kind's headline table, to `out`; and a warning for each bound that under-covers. */
+/* The kind's headline table, to `out`; and the warnings on its bounds and winners. */
 bool presentation_headline(const result *from, FILE *out, failure *why);
 
 #endif

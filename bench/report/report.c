@@ -1,21 +1,13 @@
+/* The page: what all results show, a table of contents, a card for each result, and the warnings.
+ */
 #include "report/report.h"
 
-#include "report/analysis/findings.h"
-#include "report/analysis/trust.h"
+#include "report/card.h"
 #include "report/escape.h"
-#include "report/exhibits.h"
-#include "report/plot/figure.h"
-#include "report/plot/gnuplot.h"
-#include "report/tables/pivot.h"
 #include "util/files.h"
-#include "util/parallel.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-enum {
-    MAX_TABLE_ROWS = 200
-};
 
 #define TITLE "<title>weir report</title>"
 
@@ -26,177 +18,182 @@ static const char head[] =
     "content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'\">\n" TITLE
     "\n<style>\n"
     "body { font: 15px/1.5 system-ui, sans-serif; color: #1c1c1c; background: white;\n"
-    "       max-width: 70em; margin: 2em auto; padding: 0 1em; }\n"
-    "h1, h2 { font-weight: 600; border-bottom: 1px solid #ccc; }\n"
-    "h2 { margin-top: 2em; }\nh3 { font-size: 1.05em; margin: 1.4em 0 0.3em; }\n"
-    "h2, h3, li, td, th, figcaption, p { white-space: pre-wrap; }\n"
-    "ul { margin: 0; }\na { color: #0062a0; }\n"
-    ".warning { color: #9c3a00; }\n.note { color: #555; font-size: 0.85em; margin: 0.2em 0; }\n"
-    ".gallery { display: flex; flex-wrap: wrap; gap: 1.5em 2em; align-items: start; }\n"
-    "figure { margin: 1em 0; max-width: 100%; overflow-x: auto; }\n"
-    ".gallery figure { margin: 0; }\nimg { zoom: 2; max-width: 100%; }\n"
-    "figcaption { font-weight: 600; }\n"
-    "table { border-collapse: collapse; border-block: 2px solid #333; font-size: 0.9em; }\n"
-    "thead { border-bottom: 1px solid #333; }\n"
-    "td, th { padding: 0.1em 0.7em; text-align: left; }\ntbody tr:hover { background: #f2f2f2; }\n"
-    ".number { text-align: right; white-space: pre; font-variant-numeric: tabular-nums; }\n"
+    "       max-width: 68em; margin: 1em auto; padding: 0 1em; overflow-wrap: anywhere; }\n"
+    "h1, h2, h3 { font-weight: 600; line-height: 1.25; }\nh1 { margin: 0.3em 0; }\n"
+    "h2 { margin: 1.6em 0 0.5em; border-bottom: 1px solid #ccc; }\n"
+    "h3 { font-size: 1.15em; margin: 0 0 0.3em; }\n"
+    "h3, li, td, th, figcaption, p, dd { white-space: pre-wrap; }\n"
+    "p, ul { margin: 0.4em 0; }\na { color: #0062a0; text-decoration: none; }\n"
+    ".warning { color: #9c3a00; }\n.note { color: #555; font-size: 0.85em; }\n"
+    "figure { margin: 0.8em 0; max-width: 100%; overflow-x: auto; }\n"
+    "img { max-width: 100%; height: auto; }\nfigcaption { font-weight: 600; }\n"
+    ".theme { display: grid; grid-template: auto 1fr / minmax(0, 2fr) minmax(0, 3fr);\n"
+    "         column-gap: 2em; border-top: 1px solid #ddd; margin-top: 1em; padding-top: 1em; }\n"
+    ".theme > h3, .theme > .words { grid-column: 2; }\n"
+    ".theme > .shown { grid-area: 1 / 1 / 3; }\n.theme figure { margin: 0; }\n"
+    "@media (max-width: 720px) { .theme { display: block; } }\n.theme.plain { display: block; }\n"
+    "nav { columns: 20em; }\nnav section { break-inside: avoid; }\n"
+    "nav ul { margin: 0 0 1em; padding-left: 1.2em; }\n"
+    "article { border: 1px solid #ddd; border-radius: 6px; padding: 0.8em; margin: 1em 0; }\n"
+    "summary { cursor: pointer; color: #0062a0; }\n"
+    ".gallery { display: flex; flex-wrap: wrap; gap: 0 2em; align-items: start; }\n"
+    "table { border-collapse: collapse; border-block: 2px solid #333; font-size: 0.9em;\n"
+    "        overflow-wrap: normal; }\n"
+    "thead { border-bottom: 1px solid #333; }\ntr.first { border-top: 1px solid #ddd; }\n"
+    "td, th { padding: 0.1em 0.7em; text-align: left; vertical-align: bottom; }\n"
+    "tbody tr:hover { background: #f2f2f2; }\n"
+    ".number { text-align: right; font-variant-numeric: tabular-nums; }\n"
+    "td.number { white-space: pre; }\n.best, dt { font-weight: 600; }\n"
     ".group { text-align: center; }\n"
-    "pre { background: #f5f5f5; padding: 0.8em; white-space: pre-wrap; overflow-wrap: anywhere; }\n"
-    "</style>\n<h1>weir report</h1>\n";
+    "pre { background: #f5f5f5; padding: 0.8em; white-space: pre-wrap; }\n"
+    "</style>\n<h1>What weir found</h1>\n";
+
+static const char *const theme_headings[THEMES] = {[THEME_METHODS] = "The methods",
+                                                   [THEME_BOUNDS] = "The bounds",
+                                                   [THEME_SKETCHES] = "The sketches",
+                                                   [THEME_PAPERS] = "What reproduces"};
+
+static const char *const theme_terms[THEMES] = {
+    [THEME_METHODS] =
+        "A method turns a sample into an answer; raw uses the sample alone. A cell is one setting "
+        "of an experiment. A win is clear if a test over trials tells it from the runner-up at 5%, "
+        "after Holm's correction.",
+    [THEME_BOUNDS] =
+        "A bound puts an interval round an answer, and promises to cover the exact answer in a "
+        "share 1 - delta of windows. A guaranteed bound has a proof; an approximate one is "
+        "narrower, and may fail.",
+    [THEME_SKETCHES] =
+        "A sketch sums up a stream in little memory, and answers for a threshold that is chosen "
+        "later. The method exact stores everything, and competes only on costs.",
+    [THEME_PAPERS] =
+        "Stars are published numbers. A paper gives one run, on data and settings that may differ "
+        "from ours; our interval is for the mean of many."};
+
+static const char *const cause_headings[CAUSES] = {
+    [CAUSE_UNDER_COVERAGE] = "A bound covers less than it promises",
+    [CAUSE_SKEW] = "The sample is too small for the skew of the values",
+    [CAUSE_DISAGREEMENT] = "Two measures of error name different winners",
+    [CAUSE_ONE_STREAM] = "The winner rests on one generated stream",
+    [CAUSE_FAILURE] = "A figure or table could not be made"};
 
 typedef struct {
-    FILE *findings, *details; /* the first comes first on the page */
-    size_t threads;
-    failure first_failure;
+    arena memory;
+    FILE *out;
+    card *cards;
+    findings *found; /* of each */
+    size_t count;
 } report;
 
-static void add_element(FILE *out, const char *opening, const char *content, const char *closing)
+static void write_link(const report *self, size_t index)
 {
-    fputs(opening, out);
-    escape_html(content, out);
-    fputs(closing, out);
+    fprintf(self->out, "<a href=\"#result-%zu\">", index + 1);
+    html_element(self->out, "", self->cards[index].title, "</a>");
 }
 
-static void add_failure(report *self, const failure *why)
+static void write_theme(report *self, theme about)
 {
-    add_element(self->details, "<p class=\"warning\">", why->message, "</p>\n");
-    if (!*self->first_failure.message)
-        self->first_failure = *why;
-}
-
-static void add_findings(report *self, subject *topic, size_t number, const char *published)
-{
-    FILE *out = self->findings;
-    size_t tested;
-    name_list contests = findings_contests(&topic->memory, topic);
-    name_list warnings = trust_warnings(&topic->memory, topic, &tested);
-    fprintf(out, "<h3><a href=\"#result-%zu\">", number);
-    add_element(out, "", topic->title, "</a></h3>\n<ul>\n");
-    for (size_t i = 0; i < contests.count; i++)
-        add_element(out, "<li>", contests.items[i], "</li>\n");
-    for (size_t i = 0; i < warnings.count; i++)
-        add_element(out, "<li class=\"warning\">", warnings.items[i], ".</li>\n");
-    if (tested && !warnings.count)
-        fputs("<li>No bound was found to cover significantly less than 1 - delta.</li>\n", out);
-    if (published)
-        add_element(out, "<li>", published, "</li>\n");
-    fputs("</ul>\n", out);
-    for (size_t i = 0; i < topic->notes.count; i++)
-        add_element(out, "<p class=\"note\">", topic->notes.items[i], "</p>\n");
-}
-
-typedef struct {
-    const subject *topic;
-    spec_list figures;
-    struct {
-        text image;
-        failure why; /* "" if it was drawn, or does not apply */
-    } * drawn;
-} gallery;
-
-static bool draw_figure(void *context, size_t index, failure *unused)
-{
-    (void)unused;
-    const gallery *self = context;
-    const spec *wanted = &self->figures.items[index];
-    arena memory = {0};
-    failure why;
-    const char *script = figure_script(&memory, self->topic, *wanted, &why);
-    if (script ? !gnuplot_render(script, "svg", &self->drawn[index].image, &why) : !wanted->lenient)
-        self->drawn[index].why = why;
-    arena_free(&memory);
-    return true;
-}
-
-/* As an image, a figure's names for its own parts cannot clash with another's. */
-static void add_image(FILE *out, const spec *wanted, const text *image)
-{
-    add_element(out, "<figure><img alt=\"", wanted->title ? wanted->title : wanted->name,
-                "\" src=\"data:image/svg+xml,");
-    for (const unsigned char *at = (const unsigned char *)image->bytes; *at; at++) {
-        if (*at == '\t' || *at == '\n')
-            fputc(' ', out);
-        else if (*at >= 0x7F || strchr("\"#%&", *at))
-            fprintf(out, "%%%02X", *at);
-        else
-            fputc(*at, out);
+    name_list sentences = findings_overview(&self->memory, self->found, self->count, about);
+    if (!sentences.count)
+        return;
+    size_t best = 0;
+    for (size_t i = 1; i < self->count; i++)
+        if (self->cards[i].offered[about].merit > self->cards[best].offered[about].merit)
+            best = i;
+    const char *figure = self->cards[best].offered[about].html;
+    fprintf(self->out, "<section class=\"theme%s\">\n<h3>%s</h3>\n", figure ? "" : " plain",
+            theme_headings[about]);
+    if (figure) {
+        fprintf(self->out, "<div class=\"shown\">%s<p class=\"note\">From ", figure);
+        write_link(self, best);
+        fputs("</p></div>\n", self->out);
     }
-    add_element(out, "\"><p class=\"note\">", wanted->name, "</p></figure>\n");
+    fputs("<div class=\"words\">\n", self->out);
+    for (size_t i = 0; i < sentences.count; i++)
+        html_element(self->out, "<p>", sentences.items[i], "</p>\n");
+    html_element(self->out, "<p class=\"note\">", theme_terms[about], "</p>\n</div>\n</section>\n");
 }
 
-static void add_figures(report *self, const subject *topic, spec_list figures)
+static const char *folder_name(arena *memory, const char *path)
 {
-    gallery work = {topic, figures, memory_new(figures.count + 1, sizeof *work.drawn)};
-    failure why;
-    if (!parallel_run(figures.count, self->threads, draw_figure, &work, &why))
-        add_failure(self, &why);
-    fputs("<div class=\"gallery\">\n", self->details);
-    for (size_t i = 0; i < figures.count; i++) {
-        if (work.drawn[i].image.length)
-            add_image(self->details, &figures.items[i], &work.drawn[i].image);
-        if (*work.drawn[i].why.message)
-            add_failure(self, &work.drawn[i].why);
-        free(work.drawn[i].image.bytes);
+    const char *folder = arena_keep(memory, path_folder(path));
+    return strrchr(folder, '/') ? strrchr(folder, '/') + 1 : folder;
+}
+
+/* Results are listed under their folders, if they lie in several. */
+static void write_contents(report *self)
+{
+    name_list folders = {0};
+    for (size_t i = 0; i < self->count; i++)
+        names_add_once(&self->memory, &folders, folder_name(&self->memory, self->cards[i].path));
+    fputs("<nav>\n", self->out);
+    for (size_t f = 0; f < folders.count; f++) {
+        fputs("<section>", self->out);
+        if (folders.count > 1)
+            html_element(self->out, "<b>", folders.items[f], "</b>");
+        fputs("<ul>\n", self->out);
+        for (size_t i = 0; i < self->count; i++)
+            if (string_equal(folder_name(&self->memory, self->cards[i].path), folders.items[f])) {
+                fputs("<li>", self->out);
+                write_link(self, i);
+                fputs("</li>\n", self->out);
+            }
+        fputs("</ul></section>\n", self->out);
     }
-    fputs("</div>\n", self->details);
-    free(work.drawn);
+    fputs("</nav>\n", self->out);
 }
 
-static void add_tables(report *self, subject *topic, const exhibits *all)
+static size_t count_warned(const report *self, warning_cause cause)
 {
-    fputs("<h3>Tables</h3>\n", self->details);
-    for (size_t i = 0; i < all->tables.count; i++) {
-        sheet made;
-        failure why;
-        if (!pivot_make(&topic->memory, topic, all->tables.items[i], SHEET_HTML, MAX_TABLE_ROWS,
-                        &made, &why)) {
-            add_failure(self, &why);
+    size_t warned = 0;
+    for (size_t i = 0; i < self->count; i++)
+        warned += self->found[i].warnings[cause].count > 0;
+    return warned;
+}
+
+static void write_cause(const report *self, warning_cause cause)
+{
+    size_t warned = count_warned(self, cause);
+    if (!warned)
+        return;
+    fprintf(self->out, "<details%s><summary>%s (%zu %s)</summary>\n<ul>\n",
+            cause == CAUSE_FAILURE ? " open" : "", cause_headings[cause], warned,
+            warned > 1 ? "experiments" : "experiment");
+    for (size_t i = 0; i < self->count; i++) {
+        name_list warnings = self->found[i].warnings[cause];
+        if (!warnings.count)
             continue;
-        }
-        made.title = made.title ? made.title : all->tables.items[i].name;
-        sheet_write(&made, SHEET_HTML, self->details);
+        fputs("<li>", self->out);
+        write_link(self, i);
+        for (size_t w = 0; w < warnings.count; w++)
+            html_element(self->out, "<p class=\"note\">", warnings.items[w], ".</p>");
+        fputs("</li>\n", self->out);
     }
-    exhibits_print_headline(topic, all->headline, SHEET_HTML, MAX_TABLE_ROWS / 4, self->details);
+    fputs("</ul></details>\n", self->out);
 }
 
-static void add_provenance(FILE *out, const result *data, const char *path)
+static void write_page(report *self)
 {
-    static const char *const attributes[] = {"command",  "inputs", "weir_version", "commit",
-                                             "compiler", "cpu",    "kernel"};
-    add_element(out, "<h3>Config</h3>\n<pre>", result_get(data, "config"), "</pre>\n");
-    add_element(out, "<h3>Provenance</h3>\n<table>\n<tr><th>file</th><td>", path, "</td></tr>\n");
-    for (size_t i = 0; i < LENGTH(attributes); i++) {
-        const char *value = result_get(data, attributes[i]);
-        fprintf(out, "<tr><th>%s</th>", attributes[i]);
-        add_element(out, "<td>", string_equal(value, "[]") ? "none" : value, "</td></tr>\n");
-    }
-    fputs("</table>\n", out);
-}
-
-static bool add_result(report *self, const char *path, size_t number, failure *why)
-{
-    result data = {0};
-    subject topic = {0};
-    exhibits all;
-    bool opened = result_load(path, &data, why) && subject_open(&topic, &data, NULL, why) &&
-                  exhibits_read(&topic.memory, &topic, &all, why);
-    if (opened) {
-        const char *agreement;
-        sheet published = findings_published(&topic.memory, &topic, &agreement);
-        add_findings(self, &topic, number, agreement);
-        fprintf(self->details, "<h2 id=\"result-%zu\">", number);
-        add_element(self->details, "", topic.title, "</h2>\n");
-        add_figures(self, &topic, all.figures);
-        add_tables(self, &topic, &all);
-        if (published.rows) {
-            fputs("<h3>Published beside ours</h3>\n", self->details);
-            sheet_write(&published, SHEET_HTML, self->details);
-        }
-        add_provenance(self->details, &data, path);
-    }
-    subject_close(&topic);
-    result_free(&data);
-    return opened;
+    size_t reduced = 0, warned = 0;
+    for (size_t i = 0; i < self->count; i++)
+        reduced += self->cards[i].reduced;
+    for (warning_cause cause = 0; cause < CAUSES; cause++)
+        warned += count_warned(self, cause);
+    fprintf(self->out, "%s<p class=\"note\">Counted from <a href=\"#experiments\">%zu %s</a>", head,
+            self->count, self->count > 1 ? "experiments" : "experiment");
+    if (reduced)
+        fprintf(self->out, ", %zu at a reduced size", reduced);
+    fputs(warned ? ". Mind the <a href=\"#warnings\">warnings</a>.</p>\n" : ".</p>\n", self->out);
+    for (theme about = 0; about < THEMES; about++)
+        write_theme(self, about);
+    fputs("<h2 id=\"experiments\">Experiments</h2>\n", self->out);
+    if (self->count > 1)
+        write_contents(self);
+    for (size_t i = 0; i < self->count; i++)
+        fputs(self->cards[i].html, self->out);
+    fputs(warned ? "<h2 id=\"warnings\">Warnings</h2>\n" : "", self->out);
+    for (warning_cause cause = 0; cause < CAUSES; cause++)
+        write_cause(self, cause);
+    fputs("</html>\n", self->out);
 }
 
 static bool check_replaceable(const char *path, failure *why)
@@ -212,31 +209,32 @@ static bool check_replaceable(const char *path, failure *why)
                 path);
 }
 
-bool report_write(name_list result_files, const char *path, size_t threads, failure *why)
+static bool publish(report *self, const char *path, failure *why)
 {
     draft page;
-    if (!check_replaceable(path, why) || !draft_open(&page, path, why))
+    if (!draft_open(&page, path, why))
         return false;
-    char *details = NULL;
-    size_t length = 0;
-    report work = {
-        .findings = page.stream, .details = open_memstream(&details, &length), .threads = threads};
-    if (!work.details)
-        memory_exhausted();
-    fprintf(page.stream, "%s<h2>Findings</h2>\n", head);
-    bool read = true;
-    for (size_t i = 0; read && i < result_files.count; i++)
-        read = add_result(&work, result_files.items[i], i + 1, why);
-    if (fclose(work.details) != 0)
-        memory_exhausted();
-    fwrite(details, 1, length, page.stream);
-    fputs("</html>\n", page.stream);
-    free(details);
-    if (!read) {
-        draft_discard(&page);
+    self->out = page.stream;
+    write_page(self);
+    if (!draft_publish(&page, why))
         return false;
-    }
-    return draft_publish(&page, why) &&
-           (!*work.first_failure.message ||
-            fail(why, "%s (the rest is in %s)", work.first_failure.message, path));
+    for (size_t i = 0; i < self->count; i++)
+        if (self->found[i].warnings[CAUSE_FAILURE].count)
+            return fail(why, "%s (the rest is in %s)",
+                        self->found[i].warnings[CAUSE_FAILURE].items[0], path);
+    return true;
+}
+
+bool report_write(name_list result_files, const char *path, size_t threads, failure *why)
+{
+    report self = {.count = result_files.count};
+    self.cards = arena_new(&self.memory, self.count, sizeof *self.cards);
+    self.found = arena_new(&self.memory, self.count, sizeof *self.found);
+    bool done = check_replaceable(path, why) && file_check_writable(path, why);
+    for (size_t i = 0; done && i < self.count; i++)
+        done = card_make(&self.memory, result_files.items[i], i + 1, threads, &self.cards[i],
+                         &self.found[i], why);
+    done = done && publish(&self, path, why);
+    arena_free(&self.memory);
+    return done;
 }

@@ -15,12 +15,14 @@ static const char *script_with(const char *keys, const char *figure, failure *wh
     save_made_result(arena_printf(&memory, "%s\nfigures: {f: %s}", keys, figure), "mine");
     subject topic;
     spec wanted;
-    const char *script = NULL;
-    if (subject_open(&topic, load_result("r.h5"), NULL, why) &&
-        spec_read(&memory, config_find_path(topic.config, "figures.f"), false, &wanted, why))
-        script = figure_script(&memory, &topic, wanted, why);
+    figure_script made = {0};
+    bool valid = subject_open(&topic, load_result("r.h5"), why) &&
+                 subject_present(&topic, NULL, why) &&
+                 spec_read(&memory, &topic, config_find_path(topic.config, "figures.f"), false,
+                           &wanted, why) &&
+                 figure_make(&memory, &topic, wanted, &made, why);
     subject_close(&topic);
-    return script;
+    return valid ? made.script : NULL;
 }
 
 static const char *script_of(const char *figure)
@@ -221,7 +223,8 @@ START_TEST(the_kinds_figures_narrow_or_skip_and_redraw_alone)
     shell_ok("chmod a-w r.h5 && weir plot r.h5 -o out");
     ck_assert_str_eq(
         shell_ok("cd out && echo *"),
-        "trust.gp trust.pdf trust.png trust.svg usual.gp usual.pdf usual.png usual.svg\n");
+        "error_by_drift.gp error_by_drift.pdf error_by_drift.png error_by_drift.svg trust.gp "
+        "trust.pdf trust.png trust.svg usual.gp usual.pdf usual.png usual.svg\n");
     assert_contains(read_file("out/usual.svg"), "drift = none");
     assert_contains(read_file("out/trust.svg"), "bound = clt");
     shell_ok("mv out/usual.gp . && gnuplot -e \"format = 'png'\" usual.gp | cmp - out/usual.png");

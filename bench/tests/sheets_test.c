@@ -1,5 +1,5 @@
 /* Tables, the headline, the report, and that text stays text in all of them. */
-#include "report/analysis/trust.h"
+#include "report/analysis/findings.h"
 #include "report/plot/gnuplot.h"
 #include "report/tables/digits.h"
 #include "tests/made_result.h"
@@ -28,8 +28,11 @@ START_TEST(digits_follow_the_error)
                  {INFINITY, NAN, "inf"}};
     for (size_t i = 0; i < LENGTH(cases); i++)
         ck_assert_str_eq(digits_with_error(&memory, cases[i].mean, cases[i].mean - cases[i].error,
-                                           cases[i].mean + cases[i].error),
+                                           cases[i].mean + cases[i].error, 0),
                          cases[i].expected);
+    ck_assert_str_eq(digits_with_error(&memory, 0.123456, 0.111, 0.135, 2), "0.12 ± 0.01");
+    ck_assert_str_eq(digits_with_error(&memory, 9.996, 9.995, 9.997, 3), "10.0 ± 0.1");
+    ck_assert_str_eq(digits_with_error(&memory, 12345, NAN, NAN, 2), "12000");
 }
 END_TEST
 
@@ -52,8 +55,7 @@ START_TEST(a_metric_repeats_over_what_it_ignores_and_a_bound_never_stands_alone)
     save_made_result("{}", "mine");
     const char *out = shell_ok("weir table r.h5 headline --format markdown");
     assert_contains(out, "| 0.2 | step | mine | 0.500 ± 0.012 | 25000 |\n");
-    assert_contains(out,
-                    "| bound | guarantee | coverage | miss\\_low | miss\\_high | half\\_width |\n");
+    assert_contains(out, "| bound | guarantee | coverage | miss low | miss high | half width |\n");
     assert_contains(out,
                     "| 0.1 | 0.05 | none | clt | approximate | 0.830 ± 0.010 | 0.170 ± 0.010 |");
 }
@@ -96,12 +98,12 @@ static name_list warnings_for(const result *data)
 {
     subject topic;
     failure why;
-    size_t tested;
-    ck_assert(subject_open(&topic, data, NULL, &why));
-    name_list warnings = trust_warnings(&memory, &topic, &tested);
-    ck_assert_uint_eq(tested, 2);
+    findings found = {0};
+    ck_assert(subject_open(&topic, data, &why) && subject_present(&topic, NULL, &why));
+    findings_warn(&memory, &topic, &found);
+    ck_assert_uint_eq(found.verdicts.count, 2);
     subject_close(&topic);
-    return warnings;
+    return found.warnings[CAUSE_UNDER_COVERAGE];
 }
 
 START_TEST(only_significant_under_coverage_is_a_warning)
@@ -154,19 +156,30 @@ START_TEST(the_report_opens_with_its_findings)
     shell_ok("weir report r.h5 r.h5 -o out");
     const char *page = read_file("out/index.html");
     const char *in_order[] = {
-        "Lowest mean relative error: mine in 6 of 6 cells (clear of the runner-up in 6)",
-        "Lowest memory (bytes): raw in 3 of 3 cells",
-        "clt (approximate, raw) covers less",
-        "in 1 of 2 comparisons",
-        "href=\"#result-2\"",
+        "<h3>The methods",
         "data:image/svg+xml",
-        "<table>",
+        "mine is the most accurate in 12 of the 12 cells",
+        "clearly so in 12",
+        "its mean relative error is 0.5 times that of raw",
+        "<h3>The bounds",
+        "The approximate bounds cover significantly less than they promise in 8 of 24 cells",
+        "The guaranteed bounds (hoeffding) keep their promise in all 24 cells",
+        "<h3>What reproduces",
+        "within 25% of ours in 2 of 4 comparisons, and inside our 95% interval in 2",
+        "<nav>",
+        "href=\"#result-2\"",
+        "id=\"result-1\"",
+        "data:image/svg+xml",
+        "<details><summary>Tables",
         "within",
         "above",
         "not run",
-        "<h3>Config",
-        "<h3>Provenance",
-        "id=\"result-2\""};
+        "Lowest mean relative error: mine in 6 of 6 cells (clear of the runner-up in 6)",
+        "Lowest memory (bytes): raw in 3 of 3 cells",
+        "Config and provenance",
+        "id=\"result-2\"",
+        "A bound covers less than it promises (2 experiments)",
+        "clt (approximate, raw) covers less"};
     for (size_t i = 0; i < LENGTH(in_order); i++) {
         assert_contains(page, in_order[i]);
         page = strstr(page, in_order[i]);
@@ -214,7 +227,7 @@ END_TEST
 
 START_TEST(every_pair_of_characters_survives_gnuplot)
 {
-    text script = {0}, expected = {0}, printed;
+    text script = {0}, expected = {0};
     text_add(&script, "set print '-'\n");
     for (char first = ' '; first < 0x7F; first++) {
         text line = {0};
@@ -229,12 +242,15 @@ START_TEST(every_pair_of_characters_survives_gnuplot)
     text_add(&script, "print ");
     gnuplot_quote(&script, "ε\n7\xff\x1b\xc3");
     text_add(&expected, "ε\n7\uFFFD\uFFFD\uFFFD\n");
-    failure why;
-    ck_assert_msg(gnuplot_render(script.bytes, "", &printed, &why), "%s", why.message);
-    ck_assert(string_equal(printed.bytes, expected.bytes));
+    text_add(&script, "\nprint '</svg>'");
+    text_add(&expected, "</svg>\n");
+    drawing job = {script.bytes, .format = IMAGE_SVG};
+    gnuplot_draw(&job, 1);
+    ck_assert_str_eq(job.why.message, "");
+    ck_assert(string_equal(job.image.bytes, expected.bytes));
     free(script.bytes);
     free(expected.bytes);
-    free(printed.bytes);
+    free(job.image.bytes);
 }
 END_TEST
 

@@ -1,176 +1,209 @@
-/* Finds the bounds that cover less than they promise. It reads every cell after every run, so it
- * keeps nothing for each. */
+/* This reads every cell after every run, so it keeps only those that may have failed. */
+#include "report/analysis/coverage.h"
+
 #include "report/analysis/trust.h"
 
 #include <gsl/gsl_cdf.h>
 #include <math.h>
-
-enum {
-    MAX_WARNINGS = 12
-};
+#include <stdlib.h>
+#include <string.h>
 
 /* What makes one bound. */
 static const char *const keys[] = {"bound", GUARANTEE, "method", "moments"};
 
 typedef struct {
-    size_t cells, failed;
-    size_t worst; /* a row */
-    double shortfall;
-    int64_t trials; /* that `widening` is for */
-    double widening;
-} verdict;
-
-typedef struct {
-    const subject *topic;
-    const table *summary;
-    const char *coverage;
-    filter metric;
-    const column *delta, *keys[LENGTH(keys)];
-    const double *mean, *high;
-    const int64_t *trials;
     tuple_set bounds;
-} audit;
+    size_t *cells, capacity; /* of each bound */
+} census;
 
-static double promised_at(const audit *self, size_t row)
+static uint32_t level_in(const view *points, const view_point *point, const char *name)
 {
-    return 1 - (self->delta->type == COLUMN_TEXT
-                    ? subject_axis_number(self->topic, "delta", column_text(self->delta, row))
-                    : column_number(self->delta, row));
+    size_t d = view_dimension(points, name);
+    return d == SIZE_MAX ? 0 : point->at[d];
 }
 
-/* SIZE_MAX unless the row is a bound's coverage, with an interval. */
-static size_t bound_of(audit *self, size_t row)
+static size_t bound_of(census *self, const view *points, const view_point *point)
 {
-    if (!filter_keeps(&self->metric, row) || isnan(self->high[row]) || self->trials[row] < 2)
-        return SIZE_MAX;
-    uint32_t codes[LENGTH(keys)];
+    uint32_t levels[LENGTH(keys)];
     for (size_t k = 0; k < LENGTH(keys); k++)
-        codes[k] = self->keys[k] ? column_code(self->keys[k], row) : 0;
-    return tuples_add(&self->bounds, codes);
+        levels[k] = level_in(points, point, keys[k]);
+    return tuples_add(&self->bounds, levels);
+}
+
+static void count_cell(census *self, const view *points, const view_point *point)
+{
+    size_t known = self->bounds.known.count, bound = bound_of(self, points, point);
+    self->cells = memory_reserve(self->cells, &self->capacity, bound + 1, sizeof *self->cells);
+    self->cells[bound] = bound == known ? 1 : self->cells[bound] + 1;
+}
+
+static double promised_at(const view *points, const view_point *point)
+{
+    size_t d = view_dimension(points, "delta");
+    if (d == SIZE_MAX)
+        return NAN;
+    level delta = points->dimensions[d].levels[point->at[d]];
+    return 1 -
+           (delta.word ? subject_axis_number(points->topic, "delta", delta.word) : delta.number);
+}
+
+static bool may_fail(void *context, const view *points, const view_point *point)
+{
+    double promised = promised_at(points, point);
+    if (isnan(point->high) || point->trials < 2 || isnan(promised))
+        return false;
+    count_cell(context, points, point);
+    return point->high < promised - 1e-9;
 }
 
 /* A t-test over trials, at 2.5% for all of a bound's cells together (Bonferroni): an honest bound
  * is not blamed because the grid is large. */
-static void test_cell(const audit *self, size_t row, verdict *found)
+static bool fails(const view_point *point, double promised, size_t cells)
 {
-    double promised = promised_at(self, row), risk = 0.025 / (double)found->cells;
-    double mean = self->mean[row], high = self->high[row], trials = (double)self->trials[row];
+    double risk = 0.025 / (double)cells, trials = (double)point->trials;
     /* Trials that all agree, as a few may by chance, leave only a sign test. */
-    if (!(high < promised - 1e-9) || (high == mean && exp2(-trials) > risk))
-        return;
-    if (self->trials[row] != found->trials) {
-        found->trials = self->trials[row];
-        found->widening =
-            gsl_cdf_tdist_Qinv(risk, trials - 1) / gsl_cdf_tdist_Qinv(0.025, trials - 1);
-    }
-    if (mean + found->widening * (high - mean) >= promised)
-        return;
-    found->failed++;
-    if (promised - mean > found->shortfall) {
-        found->shortfall = promised - mean;
-        found->worst = row;
-    }
+    if (point->high == point->value)
+        return exp2(-trials) <= risk;
+    double widening = gsl_cdf_tdist_Qinv(risk, trials - 1) / gsl_cdf_tdist_Qinv(0.025, trials - 1);
+    return point->value + widening * (point->high - point->value) < promised;
 }
 
-/* The values of a row in all its dimensions. `varying` gets those that place it in the grid. */
-static const config_node *locate(arena *memory, const subject *topic, const table *summary,
-                                 size_t row, name_list *varying)
+static const char *word_place(const view *points, const view_point *point)
 {
-    name_list names = schema_dimensions(&topic->meaning, memory, SUMMARY);
+    name_list varying = {0}, own = {(const char **)keys, LENGTH(keys)};
+    for (size_t d = 1; d < points->dimension_count; d++)
+        if (points->dimensions[d].level_count > 2 && !names_have(own, points->dimensions[d].name))
+            names_add(points->memory, &varying, points->dimensions[d].name);
+    const char *place = view_name_point(points, point, varying);
+    return arena_printf(points->memory, "%s%s", *place ? " at " : "", place);
+}
+
+/* The coverage, misses and width of one cell. */
+static const char *word_record(const view *points, const view_point *point)
+{
+    arena *memory = points->memory;
     const config_node *where = NULL;
-    for (size_t i = 0; i < names.count; i++) {
-        const column *cells = table_find(summary, names.items[i]);
-        if (!cells || !column_applies(cells, row))
-            continue;
-        bool is_text = cells->type == COLUMN_TEXT;
-        const char *value =
-            is_text ? column_text(cells, row)
-                    : arena_printf(memory, "%s", spell_number(column_number(cells, row)).text);
-        where = config_with(memory, where, cells->name, config_scalar(memory, "", value));
-        if (is_text ? cells->words.count > 2
-                    : config_length(config_find(topic->meaning.axes, cells->name)) != 1)
-            names_add(memory, varying, cells->name);
-    }
-    return where;
-}
-
-static const char *word_warning(arena *memory, const subject *topic, const audit *all,
-                                const verdict *found)
-{
-    name_list varying = {0}, figures = {0}, own = {(const char **)keys, LENGTH(keys)};
-    spec wanted = {.name = "",
-                   .from = SUMMARY,
-                   .where = locate(memory, topic, all->summary, found->worst, &varying)};
-    wanted.values =
-        trust_companions(memory, &topic->meaning, SUMMARY, names_of(memory, all->coverage));
+    for (size_t d = 1; d < points->dimension_count; d++)
+        if (point->at[d])
+            where = config_with(memory, where, points->dimensions[d].name,
+                                view_level_node(points, d, point->at[d]));
+    name_list tested = points->wanted->values, figures = {0};
+    name_list metrics = trust_companions(memory, &points->topic->meaning, SUMMARY, tested);
     view cell;
     failure no_rows;
-    if (!view_select(memory, topic, &wanted, &cell, &no_rows))
-        return arena_printf(memory, "%s", no_rows.message);
-    for (size_t i = 0; i < cell.count; i++)
-        if (!isnan(cell.points[i].value))
-            names_add(
-                memory, &figures,
-                arena_printf(memory, "%s %s%%",
-                             trust_heading(memory, wanted.values.items[cell.points[i].at[0] - 1]),
-                             trust_percent(cell.points[i].value).text));
-    const char *place = view_name_point(&cell, cell.points, names_without(memory, varying, own));
+    if (!view_select_metrics(memory, points->topic, metrics, where, &cell, &no_rows))
+        return "";
+    for (const view_point *each = cell.points; each < cell.points + cell.count; each++) {
+        const char *metric = view_level_text(&cell, 0, each->at[0]);
+        bool differs = !names_have(tested, metric) && each->value != point->value &&
+                       schema_has_use(&points->topic->meaning, SUMMARY, metric, USE_COVERAGE);
+        if (differs)
+            names_add(memory, &figures,
+                      arena_printf(memory, "%s%% in windows that are not empty",
+                                   trust_percent(point->value).text));
+        if (!isnan(each->value))
+            names_add(memory, &figures,
+                      arena_printf(memory, "%s %s%%%s", trust_heading(memory, metric),
+                                   trust_percent(each->value).text, differs ? " in all" : ""));
+    }
+    return names_join(memory, figures, ", ");
+}
+
+static const char *word_warning(arena *memory, const view *points, const view_point *worst,
+                                const verdict *found)
+{
+    name_list details = {(const char **)keys + 1, LENGTH(keys) - 1};
     return arena_printf(
         memory,
-        "%s (%s) covers less than 1 - delta in %zu of %zu cells; worst%s%s: promised %s%%, %s",
-        view_name_point(&cell, cell.points, (name_list){own.items, 1}),
-        view_name_point(&cell, cell.points, (name_list){own.items + 1, own.count - 1}),
-        found->failed, found->cells, *place ? " at " : "", place,
-        trust_percent(promised_at(all, found->worst)).text, names_join(memory, figures, ", "));
+        "%s (%s) covers less than 1 - delta in %zu of %zu cells; worst%s: promised %s%%, %s",
+        found->bound, view_name_point(points, worst, details), found->failed, found->cells,
+        word_place(points, worst), trust_percent(promised_at(points, worst)).text,
+        word_record(points, worst));
 }
 
-static bool open_audit(arena *memory, const subject *topic, audit *self)
+static const char *keep_word(arena *memory, const view *points, const census *all, size_t bound,
+                             size_t key)
 {
-    const table *summary = result_table(topic->data, SUMMARY);
-    const char *coverage = schema_first_with_use(&topic->meaning, NULL, USE_COVERAGE);
-    if (!summary || !summary->rows || !coverage)
-        return false;
-    *self = (audit){.topic = topic,
-                    .summary = summary,
-                    .coverage = coverage,
-                    .metric = filter_create(memory, table_find(summary, METRIC),
-                                            config_scalar(memory, "", coverage)),
-                    .delta = table_find(summary, "delta"),
-                    .mean = table_find(summary, "mean")->reals,
-                    .high = table_find(summary, "ci_high")->reals,
-                    .trials = table_find(summary, "n_trials")->integers,
-                    .bounds = tuples_make(memory, LENGTH(keys))};
-    for (size_t k = 0; k < LENGTH(keys); k++) {
-        const column *cells = table_find(summary, keys[k]);
-        self->keys[k] = cells && cells->type == COLUMN_TEXT ? cells : NULL;
+    uint32_t number = tuples_at(&all->bounds, bound)[key];
+    return arena_printf(memory, "%s",
+                        number ? view_level_text(points, view_dimension(points, keys[key]), number)
+                               : "");
+}
+
+static verdict_list judge(arena *memory, const view *suspects, census *all)
+{
+    size_t count = all->bounds.known.count;
+    verdict_list found = {arena_new(memory, count + 1, sizeof(verdict)), count};
+    const view_point **worst = arena_new(suspects->memory, count + 1, sizeof *worst);
+    for (size_t i = 0; i < suspects->count; i++) {
+        const view_point *point = &suspects->points[i];
+        size_t bound = bound_of(all, suspects, point);
+        double promised = promised_at(suspects, point);
+        if (!fails(point, promised, all->cells[bound]))
+            continue;
+        if (!found.items[bound].failed++ ||
+            promised - point->value > promised_at(suspects, worst[bound]) - worst[bound]->value)
+            worst[bound] = point;
     }
-    return self->keys[0] && self->delta;
+    for (size_t bound = 0; bound < count; bound++) {
+        verdict *each = &found.items[bound];
+        each->bound = keep_word(memory, suspects, all, bound, 0);
+        each->guarantee = keep_word(memory, suspects, all, bound, 1);
+        each->cells = all->cells[bound];
+        each->lowest = worst[bound] ? worst[bound]->value : NAN;
+        each->warning = worst[bound] ? word_warning(memory, suspects, worst[bound], each) : NULL;
+    }
+    return found;
 }
 
-name_list trust_warnings(arena *memory, const subject *topic, size_t *tested)
+/* Selects the points of the metric with this use that pass a test; false if there is no such. */
+static bool select_use(arena *scratch, const subject *topic, const char *use, point_test *test,
+                       void *context, view *found)
 {
-    name_list warnings = {0};
-    audit all;
-    *tested = 0;
-    if (!open_audit(memory, topic, &all))
-        return warnings;
-    for (size_t row = 0; row < all.summary->rows; row++)
-        bound_of(&all, row);
-    *tested = all.bounds.known.count;
-    verdict *verdicts = arena_new(memory, *tested + 1, sizeof *verdicts);
-    for (size_t row = 0, bound; row < all.summary->rows; row++)
-        if ((bound = bound_of(&all, row)) != SIZE_MAX)
-            verdicts[bound].cells++;
-    for (size_t row = 0, bound; row < all.summary->rows; row++)
-        if ((bound = bound_of(&all, row)) != SIZE_MAX)
-            test_cell(&all, row, &verdicts[bound]);
+    const char *metric = schema_first_with_use(&topic->meaning, NULL, use);
+    spec *wanted = arena_new(scratch, 1, sizeof *wanted);
+    *wanted = spec_of_metrics(topic, names_of(scratch, metric), NULL);
+    failure damaged;
+    return metric && view_select_if(scratch, topic, wanted, test, context, found, &damaged);
+}
 
-    size_t failed = 0;
-    for (size_t i = 0; i < *tested; i++)
-        if (verdicts[i].failed && ++failed <= MAX_WARNINGS)
-            names_add(memory, &warnings, word_warning(memory, topic, &all, &verdicts[i]));
-    if (failed > MAX_WARNINGS)
-        names_add(memory, &warnings,
-                  arena_printf(memory, "%zu more bounds under-cover", failed - MAX_WARNINGS));
-    return warnings;
+verdict_list coverage_audit(arena *memory, const subject *topic)
+{
+    arena scratch = {0};
+    census all = {.bounds = tuples_make(&scratch, LENGTH(keys))};
+    view suspects;
+    verdict_list found = {0};
+    if (select_use(&scratch, topic, USE_STRICT_COVERAGE, may_fail, &all, &suspects) ||
+        select_use(&scratch, topic, USE_COVERAGE, may_fail, &all, &suspects))
+        found = judge(memory, &suspects, &all);
+    free(all.cells);
+    arena_free(&scratch);
+    return found;
+}
+
+static bool is_distrusted(void *cells, const view *points, const view_point *point)
+{
+    (void)points;
+    *(size_t *)cells += isnan(point->value) ? 0 : 1;
+    return point->value > 0.5;
+}
+
+const char *coverage_distrust(arena *memory, const subject *topic)
+{
+    arena scratch = {0};
+    size_t cells = 0;
+    view points;
+    const char *warning = NULL;
+    if (select_use(&scratch, topic, USE_DISTRUST, is_distrusted, &cells, &points) && points.count) {
+        const view_point *worst = points.points;
+        for (size_t i = 1; i < points.count; i++)
+            worst = points.points[i].value > worst->value ? &points.points[i] : worst;
+        warning = arena_printf(memory,
+                               "do not trust %s here: the sample is too small for the skew of the "
+                               "values in %zu of %zu cells, worst%s; use the bound gaffke or skew",
+                               view_name_point(&points, worst, names_of(&scratch, keys[0])),
+                               points.count, cells, word_place(&points, worst));
+    }
+    arena_free(&scratch);
+    return warning;
 }

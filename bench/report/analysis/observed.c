@@ -1,5 +1,7 @@
 #include "report/analysis/observed.h"
 
+#include "report/select/stored.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -16,12 +18,12 @@ typedef struct {
 
 static const char *const statistics[] = {"mean", "ci_low", "ci_high"};
 
-static uint32_t curve_of(const table *summary, size_t row, dictionary *curves)
+static uint32_t curve_of(const table *summary, size_t row, name_list dimensions, dictionary *curves)
 {
     text key = {0};
-    for (size_t i = 0; !string_equal(summary->columns[i]->name, "metric"); i++) {
-        const column *cells = summary->columns[i];
-        if (!string_equal(cells->name, "rate"))
+    for (size_t i = 0; i < dimensions.count; i++) {
+        const column *cells = table_find(summary, dimensions.items[i]);
+        if (cells && !string_equal(cells->name, "rate"))
             text_printf(&key, "%a ",
                         cells->type == COLUMN_TEXT ? column_code(cells, row)
                                                    : column_number(cells, row));
@@ -73,41 +75,51 @@ static bool has_column(const table *rows, const char *name, column_type type)
     return table_find(rows, name) && table_find(rows, name)->type == type;
 }
 
-table *summary_with_observed_rates(const table *summary, const schema *meaning)
+/* Adds the rows for all curves among the shares of failures. */
+static void add_crossings(table *observed, const table *failures, const schema *meaning)
 {
+    arena scratch = {0};
+    name_list dimensions = schema_dimensions(meaning, &scratch, SUMMARY);
     const config_node *deltas = config_find(meaning->axes, "delta");
-    const char *failures = schema_first_with_use(meaning, NULL, USE_FAILURES);
-    const char *demand = schema_first_with_use(meaning, NULL, USE_DEMAND);
-    if (!summary || !failures || !demand ||
-        config_length(config_find(meaning->axes, "rate")) < FEWEST_RATES ||
-        !schema_owner(meaning, SUMMARY, failures) || !schema_owner(meaning, SUMMARY, demand) ||
-        !has_column(summary, "rate", COLUMN_REAL) || !has_column(summary, "delta", COLUMN_REAL) ||
-        !has_column(summary, "bound", COLUMN_TEXT))
-        return NULL;
-
-    const column *metric = table_find(summary, "metric"), *rate = table_find(summary, "rate");
-    curve_point *points = memory_new(summary->rows, sizeof *points);
-    dictionary curves = {0};
-    size_t count = 0;
-    for (size_t row = 0; row < summary->rows; row++)
-        if (string_equal(column_text(metric, row), failures))
-            points[count++] =
-                (curve_point){curve_of(summary, row, &curves), column_number(rate, row), row};
-    dictionary_free(&curves);
+    size_t count = failures->rows;
+    curve_point *points = arena_new(&scratch, count + 1, sizeof *points);
+    dictionary curves = {.memory = &scratch};
+    for (size_t row = 0; row < count; row++)
+        points[row] = (curve_point){curve_of(failures, row, dimensions, &curves),
+                                    column_number(table_find(failures, "rate"), row), row};
     qsort(points, count, sizeof *points, by_curve_and_rate);
-
-    table *extended = table_create(summary->name);
-    for (size_t i = 0; i < summary->column_count; i++)
-        table_add_column(extended, summary->columns[i]->name, summary->columns[i]->type);
-    table_append(extended, summary);
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && points[end].curve == points[first].curve)
             end++;
         double delta;
         for (size_t i = 0; i < config_length(deltas); i++)
             if (parse_real(config_item(deltas, i)->text, &delta))
-                add_crossing(extended, summary, points + first, end - first, delta, demand);
+                add_crossing(observed, failures, points + first, end - first, delta,
+                             schema_first_with_use(meaning, NULL, USE_DEMAND));
     }
-    free(points);
-    return extended;
+    arena_free(&scratch);
+}
+
+bool observed_rates_scan(const subject *topic, piece_visitor visit, void *context, failure *why)
+{
+    const schema *meaning = &topic->meaning;
+    const char *metric = schema_first_with_use(meaning, NULL, USE_FAILURES);
+    table *observed = subject_outline(topic, SUMMARY);
+    bool done =
+        !observed || !metric || config_length(config_find(meaning->axes, "rate")) < FEWEST_RATES ||
+        !has_column(observed, "rate", COLUMN_REAL) || !has_column(observed, "delta", COLUMN_REAL) ||
+        !has_column(observed, "bound", COLUMN_TEXT);
+    if (!done) {
+        arena scratch = {0};
+        table *failures = stored_read(
+            topic, SUMMARY,
+            config_with(&scratch, NULL, "metric", config_scalar(&scratch, "", metric)), why);
+        if (failures)
+            add_crossings(observed, failures, meaning);
+        done = failures && visit(context, observed, why);
+        table_destroy(failures);
+        arena_free(&scratch);
+    }
+    table_destroy(observed);
+    return done;
 }

@@ -4,11 +4,10 @@
 #ifndef BENCH_REPORT_ANALYSIS_OBSERVED_H
 #define BENCH_REPORT_ANALYSIS_OBSERVED_H
 
-#include "report/select/schema.h"
-#include "util/table.h"
+#include "report/select/join.h"
 
-/* A copy of `summary` with further rows of the rate demanded, whose bound is `observed`. NULL if it
- * lacks either metric, or has too few rates. */
-table *summary_with_observed_rates(const table *summary, const schema *meaning);
+/* Visits a further piece of `summary`, with those rates under the bound `observed`. There is none
+ * if the result lacks either metric, or has too few rates. */
+bool observed_rates_scan(const subject *topic, piece_visitor visit, void *context, failure *why);
 
 #endif

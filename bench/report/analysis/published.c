@@ -81,33 +81,26 @@ static const config_node *in_step(const config_node *node, size_t step)
     return config_item(node, node->shape == CONFIG_LIST ? step : 0);
 }
 
-static published_value read_step(arena *memory, const config_node *entry, size_t step,
-                                 const table *summary)
+static published_value read_step(arena *memory, const config_node *entry, size_t step)
 {
     const config_node *metric = in_step(config_find(entry, "metric"), step);
     published_value self = {.metric = metric->text,
-                            .written = in_step(config_find(entry, "value"), step)->text,
-                            .filters = arena_new(memory, entry->count, sizeof(filter))};
+                            .written = in_step(config_find(entry, "value"), step)->text};
     self.value = read_value(memory, self.written);
-    if (summary)
-        self.filters[self.filter_count++] =
-            filter_create(memory, table_find(summary, "metric"), metric);
+
     for (size_t i = 0; i < entry->count; i++) {
         const config_node *item = entry->items[i];
         if (string_equal(item->key, "metric") || string_equal(item->key, "value"))
             continue;
         self.where = config_with(memory, self.where, item->key, in_step(item, step));
-        const column *cells = summary ? table_find(summary, item->key) : NULL;
-        if (cells)
-            self.filters[self.filter_count++] = filter_create(memory, cells, in_step(item, step));
     }
     return self;
 }
 
 bool published_read(arena *memory, const config_node *node, const schema *meaning,
-                    const table *summary, published_list *found, failure *why)
+                    published_list *found, failure *why)
 {
-    *found = (published_list){.source = "", .summary_rows = summary ? summary->rows : 0};
+    *found = (published_list){.source = ""};
     published_options options;
     if (!node)
         return true;
@@ -124,16 +117,8 @@ bool published_read(arena *memory, const config_node *node, const schema *meanin
         for (size_t step = 0; step < config_length(config_find(entry, "value")); step++) {
             if (found->count == MAX_PUBLISHED)
                 return config_fail(why, entry, "published: more than %d values", MAX_PUBLISHED);
-            found->values[found->count++] = read_step(memory, entry, step, summary);
+            found->values[found->count++] = read_step(memory, entry, step);
         }
     }
     return true;
-}
-
-const published_value *published_find(const published_list *self, size_t row)
-{
-    for (size_t i = 0; row < self->summary_rows && i < self->count; i++)
-        if (filters_keep(self->values[i].filters, self->values[i].filter_count, row))
-            return &self->values[i];
-    return NULL;
 }

@@ -10,22 +10,18 @@ typedef struct {
     const char *written; /* as it was published */
     double value;        /* NaN if that is no number */
     const config_node *where;
-    filter *filters; /* on `summary`; the first is for the metric */
-    size_t filter_count;
+
 } published_value;
 
 typedef struct {
     const char *source;
     published_value *values;
     size_t count;
-    size_t summary_rows;
+
 } published_list;
 
-/* `node` may be NULL. `summary` may be NULL when only checking. */
+/* `node` may be NULL. */
 bool published_read(arena *memory, const config_node *node, const schema *meaning,
-                    const table *summary, published_list *found, failure *why);
-
-/* The value for a row of `summary`; NULL if there is none. */
-const published_value *published_find(const published_list *self, size_t row);
+                    published_list *found, failure *why);
 
 #endif

@@ -66,7 +66,7 @@ static const char *name_bound(const view *beside, const grouping *bounds, size_t
 {
     const view_point *point = bounds->first[group];
     size_t bound = view_dimension(beside, "bound");
-    name_list parts = names_of(beside->memory, view_level_text(beside, bound, point->at[bound]));
+    name_list parts = names_of(beside->memory, view_level_name(beside, bound, point->at[bound]));
     for (size_t k = 1; k + 1 < bounds->keys.width; k++) {
         size_t d = bounds->dimensions[k];
         bool differs = false;
@@ -74,7 +74,7 @@ static const char *name_bound(const view *beside, const grouping *bounds, size_t
             differs |= bounds->first[g]->at[bound] == point->at[bound] &&
                        bounds->first[g]->at[d] != point->at[d];
         if (differs && point->at[d])
-            names_add(beside->memory, &parts, view_level_text(beside, d, point->at[d]));
+            names_add(beside->memory, &parts, view_level_name(beside, d, point->at[d]));
     }
     return names_join(beside->memory, parts, ", ");
 }
@@ -87,8 +87,11 @@ sheet trust_table(const view *shown)
                                          names_union(memory, wanted->values, wanted->helpers));
     view beside;
     failure no_rows;
-    if (!metrics.count || !view_select_beside(shown, metrics, &beside, &no_rows))
+    if (!metrics.count ||
+        !view_select_metrics(memory, shown->topic, metrics,
+                             config_with(memory, shown->where, "trial", NULL), &beside, &no_rows))
         return (sheet){0};
+    beside.wanted = wanted; /* for its names */
     grouping bounds =
         view_group(&beside, names_split(memory, "bound method moments " GUARANTEE, " "));
     sheet made = sheet_create(memory, bounds.count, 2 + metrics.count);

@@ -21,8 +21,4 @@ name_list trust_companions(arena *memory, const schema *meaning, const char *tab
 /* A row for each bound among the points, with the range of each metric; no rows if none is. */
 sheet trust_table(const view *shown);
 
-/* A sentence for each bound whose coverage is significantly below 1 - delta somewhere. `tested`
- * gets the number of bounds that could be tested. */
-name_list trust_warnings(arena *memory, const subject *topic, size_t *tested);
-
 #endif

@@ -1,6 +1,7 @@
 #include "report/plot/canvas.h"
 
 #include "report/escape.h"
+#include "report/plot/figure.h"
 #include "report/plot/gnuplot.h"
 
 #include <math.h>
@@ -161,9 +162,9 @@ static void add_terminals(text *script, const house_style *style, double width, 
 const char *canvas_finish(canvas *self, double width, double height, const char *styles)
 {
     text script = {0};
-    text_add(&script, "# gnuplot FILE.gp > FILE.pdf\n"
-                      "# gnuplot -e \"format = 'png'\" FILE.gp > FILE.png, and likewise svg\n");
-    add_terminals(&script, self->style, round(width), ceil(height));
+    text_add(&script, SCRIPT_OPENING
+             "# gnuplot -e \"format = 'png'\" FILE.gp > FILE.png, and likewise svg\n");
+    add_terminals(&script, self->style, width, height);
     text_printf(&script,
                 "x(points) = points / width\ny(points) = 1 - points / height\n\n%s\n"
                 "unset key\nunset colorbox\nset border 3 back linewidth 0.6\n"
@@ -173,9 +174,13 @@ const char *canvas_finish(canvas *self, double width, double height, const char 
                 "set multiplot\n%sunset multiplot\n",
                 text_string(&self->data), styles,
                 self->style->commands ? self->style->commands : "", text_string(&self->body));
-    const char *kept = arena_printf(self->memory, "%s", script.bytes);
-    free(script.bytes);
+    canvas_discard(self);
+    return arena_keep(self->memory, script.bytes);
+}
+
+void canvas_discard(canvas *self)
+{
     free(self->data.bytes);
     free(self->body.bytes);
-    return kept;
+    self->data = self->body = (text){0};
 }

@@ -54,4 +54,6 @@ void canvas_end_data(canvas *self);
 /* The whole script, in the arena. `styles` defines the line styles. Frees the rest. */
 const char *canvas_finish(canvas *self, double width, double height, const char *styles);
 
+void canvas_discard(canvas *self);
+
 #endif

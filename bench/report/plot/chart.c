@@ -24,26 +24,27 @@ double chart_factor(const chart *self)
 
 const char *chart_value_label(const chart *self, const char *value)
 {
-    return arena_printf(self->memory, "%s%s",
-                        schema_label(&self->topic->meaning, self->wanted->from, value),
+    return arena_printf(self->memory, "%s%s", view_label(&self->points, value),
                         self->wanted->percent ? " (%)" : "");
 }
 
 scale chart_categories(const chart *self, const char *name, const char *label, double **places)
 {
-    const schema *meaning = &self->topic->meaning;
+
     size_t index = view_dimension(&self->points, name);
     level_list present = view_levels(&self->points, index);
-    bool self_evident = !index || string_equal(name, "case") || string_equal(name, "method");
-    const char *usual = self_evident ? "" : schema_label(meaning, self->wanted->from, name);
+    bool self_evident = !index || string_equal(name, "case") ||
+                        names_have(schema_rivals(&self->topic->meaning, self->memory), name);
+    const char *usual = self_evident ? "" : view_label(&self->points, name);
     scale made = scale_create(label ? label : usual, false);
     made.categories =
         (name_list){arena_new(self->memory, present.count, sizeof(char *)), present.count};
     *places = arena_new(self->memory, self->points.dimensions[index].level_count, sizeof(double));
     (*places)[0] = NAN;
     for (size_t i = 0; i < present.count; i++) {
-        const char *word = view_level_text(&self->points, index, present.items[i]);
-        made.categories.items[i] = index ? word : schema_label(meaning, self->wanted->from, word);
+        made.categories.items[i] =
+            index ? view_level_name(&self->points, index, present.items[i])
+                  : view_label(&self->points, view_level_text(&self->points, 0, present.items[i]));
         (*places)[present.items[i]] = (double)i;
     }
     return made;
@@ -69,12 +70,12 @@ double chart_reference(const chart *self, const reference *line, const view_poin
     if (!line->name)
         return line->number;
     const config_node *axis = config_find(self->topic->meaning.axes, line->name);
-    const column *cells = table_find(self->points.from, line->name);
+    size_t beside = names_index(self->wanted->beside, line->name);
     double value = NAN;
     if (axis) {
         value = axis_value(self, axis, point);
-    } else if (cells && cells->type != COLUMN_TEXT) {
-        value = column_number(cells, point->row);
+    } else if (beside != SIZE_MAX) {
+        value = point->beside[beside];
     } else {
         const view_point *partner = grouping_partner(&self->with_helpers, point, line->name);
         value = partner ? partner->value : NAN;

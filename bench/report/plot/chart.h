@@ -4,6 +4,7 @@
 #define BENCH_REPORT_PLOT_CHART_H
 
 #include "report/plot/canvas.h"
+#include "report/plot/figure.h"
 #include "report/plot/looks.h"
 #include "report/plot/scale.h"
 #include "report/tables/sheet.h"
@@ -56,7 +57,9 @@ typedef struct chart {
     sheet bounds;
     double least_width; /* of a panel, if it needs more than usual */
     double aside;       /* room to the right of the panels */
-    bool bare;          /* it has no axes */
+    bool axisless;
+    bool shares_y; /* all panels have one y axis */
+    bool has_published;
 } chart;
 
 typedef struct painter {
@@ -82,7 +85,7 @@ scale chart_categories(const chart *self, const char *name, const char *label, d
 /* NaN if it has no value at this point. */
 double chart_reference(const chart *self, const reference *line, const view_point *point);
 
-/* The script, in the chart's arena. */
-const char *page_compose(const chart *self);
+/* Sets the script and the width. Fails if the height that was asked for is too little. */
+bool page_compose(const chart *self, figure_script *made, failure *why);
 
 #endif

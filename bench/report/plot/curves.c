@@ -1,6 +1,8 @@
 /* Plans lines, bars and quantiles: a trace for each series, and the scales that hold them. */
 #include "report/plot/curves.h"
 
+#include "report/select/condense.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,7 +23,8 @@ typedef struct {
     size_t slot, slot_count; /* this series, among those of its panel */
     overlays beside;
     size_t unshown;
-    bool has_intervals;
+    bool has_intervals, has_timings, has_single_timings;
+    bool any_within; /* some dot lies in xrange and yrange */
 } planner;
 
 trace *trace_add(arena *memory, panel *one, trace_role role, size_t pen_number, size_t room)
@@ -36,14 +39,17 @@ trace *trace_add(arena *memory, panel *one, trace_role role, size_t pen_number, 
     return added;
 }
 
+static const view_point *x_partner(const chart *figure, const view_point *point)
+{
+    const spec *wanted = figure->wanted;
+    return wanted->x_is_metric ? grouping_partner(&figure->with_helpers, point, wanted->x) : NULL;
+}
+
 static double place_of(const planner *self, const view_point *point)
 {
     const chart *figure = self->figure;
-    if (figure->wanted->x_is_metric) {
-        const view_point *partner =
-            grouping_partner(&figure->with_helpers, point, figure->wanted->x);
-        return partner ? partner->value : NAN;
-    }
+    if (figure->wanted->x_is_metric)
+        return x_partner(figure, point) ? x_partner(figure, point)->value : NAN;
     uint32_t number = point->at[self->across];
     return self->places ? self->places[number]
                         : figure->points.dimensions[self->across].levels[number].number -
@@ -63,7 +69,14 @@ static pen series_pen(const planner *self, const view_point *first)
                  .width = self->is_dense ? 0.7 : 1,
                  .marker_size = self->is_dense ? 0.45 : 0.55,
                  .is_series = true};
-    if (self->is_dense && !figure->topic->style.greyscale && variant < 0) {
+    /* A colour that the style gives for another of its dimensions goes before the lead's. */
+    for (size_t i = 0; !wanted->style.greyscale && i < figure->series.count; i++) {
+        size_t d = view_dimension(&figure->points, figure->series.items[i]);
+        style_colour(&wanted->style, figure->series.items[i],
+                     view_level_node(&figure->points, d, first->at[d])->text,
+                     &style.appearance.colour);
+    }
+    if (self->is_dense && !figure->wanted->style.greyscale && variant < 0) {
         style.appearance.dash = wanted->type == SPEC_QUANTILES ? style.appearance.dash : "solid";
         style.appearance.marker = 0;
     }
@@ -89,13 +102,33 @@ static const view_point *order_points(planner *self, const view_point *unsorted,
     view_point *points = arena_new(figure->memory, *count, sizeof *points);
     memcpy(points, unsorted, *count * sizeof *points);
     qsort_r(points, *count, sizeof *points, by_run, self);
-    const axis_spec *range = &figure->wanted->horizontal;
-    while (!figure->wanted->x_is_metric && *count > 1 && place_of(self, &points[1]) <= range->low)
+    double low = figure->wanted->horizontal.low - self->x.origin;
+    double high = figure->wanted->horizontal.high - self->x.origin;
+    while (!figure->wanted->x_is_metric && *count > 1 && place_of(self, &points[1]) <= low)
         points++, --*count;
     while (!figure->wanted->x_is_metric && *count > 1 &&
-           place_of(self, &points[*count - 2]) >= range->high)
+           place_of(self, &points[*count - 2]) >= high)
         --*count;
     return points;
+}
+
+/* The notes must say what each interval is, and where a time has none. */
+static void note_interval(planner *self, const view_point *point)
+{
+    const view *points = &self->figure->points;
+    if (!point || isnan(point->value) || points->longest_curve)
+        return;
+    if (!schema_is_timed(&points->topic->meaning, view_level_text(points, 0, point->at[0])))
+        self->has_intervals |= point->high > point->low;
+    else if (point->high > point->low)
+        self->has_timings = true;
+    else
+        self->has_single_timings |= point->trials < 2;
+}
+
+static bool is_outside(const axis_spec *range, double value)
+{
+    return isnan(value) || value < range->low || value > range->high;
 }
 
 static void add_series(planner *self, panel *one, const view_point *unsorted, size_t count)
@@ -113,13 +146,18 @@ static void add_series(planner *self, panel *one, const view_point *unsorted, si
     added->banded = count > 1 && !self->places && !figure->wanted->x_is_metric;
     for (; added->count < count; added->count++) {
         const view_point *point = &points[added->count];
-        dot next = {place_of(self, point) + shift, factor * point->value, factor * point->low,
-                    factor * point->high};
+        const view_point *partner = x_partner(figure, point);
+        dot next = {place_of(self, point) + shift, factor * point->value,
+                    factor * point->low,           factor * point->high,
+                    partner ? partner->low : NAN,  partner ? partner->high : NAN};
         if (!scale_can_show(&one->x, next.x) || !scale_can_show(&one->y, next.y)) {
             self->unshown += !isnan(next.x) && !isnan(next.y);
             next.y = next.low = next.high = NAN;
         }
-        self->has_intervals |= next.high > next.low;
+        note_interval(self, point);
+        note_interval(self, partner);
+        self->any_within |= !is_outside(&figure->wanted->horizontal, next.x + self->x.origin) &&
+                            !is_outside(&figure->wanted->vertical, next.y);
         added->dots[added->count] = next;
     }
     overlays_add(&self->beside, one, points, added);
@@ -166,6 +204,10 @@ static void fill_panel(planner *self, panel *one)
             scale_include(&intervals, each->dots[i].low);
             scale_include(&intervals, each->dots[i].high);
         }
+    if (figure->points.longest_curve) {
+        scale_include(&one->y, intervals.low);
+        scale_include(&one->y, intervals.high);
+    }
     scale_include_intervals(&one->y, &intervals);
 }
 
@@ -185,6 +227,7 @@ static void finish_scales(chart *figure)
         double size = fmax(fabs(figure->panels[i].y.low), fabs(figure->panels[i].y.high));
         shared &= !(size > 0 && size < least_share * (all.high - all.low));
     }
+    figure->shares_y = shared;
     for (size_t i = 0; i < figure->panel_count; i++) {
         panel *one = &figure->panels[i];
         one->y = shared ? all : one->y;
@@ -193,13 +236,31 @@ static void finish_scales(chart *figure)
     }
 }
 
-/* A clock that starts far from 0, as Unix time does, is counted from its start. */
-static double choose_origin(const dimension *clock)
+/* A clock that starts far from 0 is counted from its start, so that no digit is lost. It shows
+ * dates if the source had them. Release 1.0 did not record that, but Unix times are large. */
+static void set_clock(planner *self)
 {
-    scale range = scale_create("", false);
+    const double year_1980 = 315532800, year_2250 = 8.8e9; /* zones reach no further */
+    const chart *figure = self->figure;
+    const axis_spec *given = &figure->wanted->horizontal;
+    const dimension *clock = &figure->points.dimensions[self->across];
+    scale range = scale_create("", false), *x = &self->x;
     for (size_t i = 1; i < clock->level_count; i++)
         scale_include(&range, clock->levels[i].number);
-    return range.low > 1e4 && range.low > 2 * (range.high - range.low) ? floor(range.low) : 0;
+    double low = isnan(given->low) ? range.low : given->low;
+    double high = isnan(given->low) ? range.high : given->high;
+    /* A span of a few seconds has no two whole seconds to put ticks on. */
+    x->is_calendar = (*figure->topic->zone_name || low > year_1980) && !given->log &&
+                     high - low >= 4 && fmax(-low, high) < year_2250;
+    x->zone = figure->topic->zone;
+    if (x->is_calendar || (low > 1e4 && low > 2 * (high - low) && !given->log))
+        x->origin = floor(low);
+    if (x->is_calendar && !given->label)
+        x->label = calendar_label(figure->memory, x, low - x->origin, high - x->origin);
+    else if (!x->is_calendar && x->origin > 0)
+        x->label = arena_printf(figure->memory, "%s − %.0f", x->label, x->origin);
+    self->beside.is_clock = true;
+    self->beside.origin = x->origin;
 }
 
 static void choose_x(planner *self)
@@ -212,19 +273,13 @@ static void choose_x(planner *self)
         self->x = chart_categories(figure, wanted->x, wanted->horizontal.label, &self->places);
         return;
     }
-    const char *label = wanted->horizontal.label
-                            ? wanted->horizontal.label
-                            : schema_label(&figure->topic->meaning, wanted->from, wanted->x);
-    self->beside.is_clock =
-        !wanted->x_is_metric &&
-        schema_has_use(&figure->topic->meaning, wanted->from, wanted->x, USE_CLOCK);
-    if (self->beside.is_clock && isnan(wanted->horizontal.low))
-        self->beside.origin = choose_origin(&figure->points.dimensions[self->across]);
-    if (self->beside.origin > 0)
-        label = arena_printf(figure->memory, "%s − %.0f", label, self->beside.origin);
-    self->x = scale_create(label, wanted->horizontal.log);
+    self->x = scale_create(wanted->horizontal.label ? wanted->horizontal.label
+                                                    : view_label(&figure->points, wanted->x),
+                           wanted->horizontal.log);
     if (wanted->x_is_metric)
         return;
+    if (schema_has_use(&figure->topic->meaning, wanted->from, wanted->x, USE_CLOCK))
+        set_clock(self);
     const dimension *run = &figure->points.dimensions[self->across];
     self->is_dense = !string_equal(wanted->from, SUMMARY) && run->level_count > DENSE_POINTS;
     if (run->is_axis && run->level_count <= 9) {
@@ -242,6 +297,9 @@ static void choose_lead(planner *self)
     const char *lead = series.count && !names_have(series, "method") ? series.items[0] : "method";
     if (!series.count && figure->bounds.rows)
         lead = "bound";
+    if (!series.count && wanted->type == SPEC_BARS &&
+        names_have(schema_rivals(&figure->topic->meaning, figure->memory), wanted->x))
+        lead = wanted->x;
     self->lead = view_dimension(&figure->points, lead);
     size_t levels = self->lead == SIZE_MAX ? 0 : view_levels(&figure->points, self->lead).count;
     if (!levels ||
@@ -252,6 +310,27 @@ static void choose_lead(planner *self)
     name_list others = names_without(figure->memory, series, names_of(figure->memory, lead));
     if (view_group(&figure->points, names_of(figure->memory, lead)).count < self->series.count)
         self->variants = view_group(&figure->points, others);
+}
+
+static void note_intervals(const planner *self)
+{
+    chart *figure = self->figure;
+    arena *memory = figure->memory;
+    if (self->has_intervals)
+        names_add(memory, &figure->notes,
+                  figure->wanted->relative_to ? "Ratios of means with 95% confidence intervals"
+                                              : "Means with 95% confidence intervals");
+    if (self->has_timings)
+        names_add(memory, &figure->notes, "Times have 95% intervals over repeated timings");
+    if (self->has_single_timings)
+        names_add(memory, &figure->notes,
+                  self->has_timings ? "Those without were measured once"
+                                    : "Each time was measured once, and has no interval");
+    if (figure->points.longest_curve)
+        names_add(memory, &figure->notes,
+                  arena_printf(memory, "%zu points, drawn as the mean and range of every %zu or so",
+                               figure->points.longest_curve,
+                               (figure->points.longest_curve + RUNS / 2) / RUNS));
 }
 
 static bool plan(chart *figure, failure *why)
@@ -267,10 +346,17 @@ static bool plan(chart *figure, failure *why)
         any |= !isnan(figure->points.points[i].value);
     if (!any && figure->wanted->lenient)
         return spec_fail(why, figure->wanted, "%s has no values", figure->wanted->values.items[0]);
+    const spec *wanted = figure->wanted;
+    bool has_x = !isnan(wanted->horizontal.low), has_y = !isnan(wanted->vertical.low);
+    /* A bar reaches into any range below its top. */
+    if (!self.any_within && (has_x || has_y) && wanted->type != SPEC_BARS)
+        return spec_fail(why, wanted, "no point lies within its %s",
+                         has_x && has_y ? "xrange and yrange"
+                         : has_x        ? "xrange"
+                                        : "yrange");
     finish_scales(figure);
 
-    if (self.has_intervals)
-        names_add(memory, &figure->notes, "Means with 95% confidence intervals");
+    note_intervals(&self);
     if (!any)
         names_add(memory, &figure->notes, "No value is defined");
     if (self.unshown)
@@ -284,7 +370,7 @@ static bool plan(chart *figure, failure *why)
         names_add(memory, &figure->notes,
                   arena_printf(memory, "Too frequent to mark: %s",
                                names_join(memory, self.beside.unmarked, ", ")));
-    if (self.beside.published)
+    if (figure->has_published)
         names_add(memory, &figure->notes,
                   arena_printf(memory, "Published: %s", figure->topic->published.source));
     return true;

@@ -4,9 +4,17 @@
 
 #include "report/plot/chart.h"
 
+#include <math.h>
+
 typedef struct {
-    double x, y, low, high;
+    double x, y, low, high; /* the last two are an interval of y, or NaN */
+    double left, right;     /* likewise, of x */
 } dot;
+
+static inline dot dot_at(double x, double y)
+{
+    return (dot){x, y, NAN, NAN, NAN, NAN};
+}
 
 /* In the order in which they are painted. */
 typedef enum {
@@ -33,10 +41,10 @@ trace *trace_add(arena *memory, panel *one, trace_role role, size_t pen_number, 
 
 typedef struct {
     chart *figure;
-    bool is_clock;      /* x is, so that changes can be marked */
-    double origin;      /* taken off the clock */
-    size_t published;   /* values drawn so far */
-    name_list unmarked; /* types of change */
+    bool is_clock; /* x is, so that changes can be marked */
+    double origin; /* taken off the clock */
+
+    name_list unmarked; /* types of change, and marks */
 } overlays;
 
 /* Adds what stands beside a series, which has a dot for each of `points`. */

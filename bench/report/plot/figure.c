@@ -1,10 +1,12 @@
 /* From a spec to panels that hold one point for each place. */
 #include "report/plot/figure.h"
 
+#include "report/analysis/contrast.h"
 #include "report/analysis/trust.h"
 #include "report/plot/chart.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     MAX_CATEGORIES = 200,
@@ -17,8 +19,7 @@ enum {
 /* A copy without the points of metrics that only serve as x or as a reference. */
 static view without_helpers(const view *all)
 {
-    view shown = *all;
-    shown.points = arena_new(all->memory, all->count, sizeof *shown.points);
+    view shown = view_copy(all);
     shown.count = 0;
     for (size_t i = 0; i < all->count; i++)
         if (all->points[i].at[0] <= all->wanted->values.count)
@@ -105,6 +106,10 @@ static void split_panels(chart *self)
     for (size_t g = 0; g < groups.count; g++)
         self->panels[g] = (panel){.title = view_name_point(points, groups.first[g], titled),
                                   .points = groups.first[g]};
+    for (size_t g = 0; self->wanted->letters && g < groups.count; g++)
+        self->panels[g].title =
+            arena_printf(self->memory, "(%c)%s%s", 'a' + (int)g, *self->panels[g].title ? " " : "",
+                         self->panels[g].title);
     for (size_t i = 0; i < points->count; i++)
         self->panels[groups.group_of_point[i]].count++;
     if (facet.count > 1) {
@@ -148,7 +153,40 @@ static bool take_quantiles(chart *self, failure *why)
     return true;
 }
 
-const char *figure_script(arena *memory, const subject *topic, spec wanted, failure *why)
+static void add_sentence(arena *memory, name_list *sentences, const char *words)
+{
+    const char *line = names_join(memory, names_split(memory, words, "\n"), " ");
+    if (*line)
+        names_add(
+            memory, sentences,
+            arena_printf(memory, "%s%s", line, strchr(".?!", line[strlen(line) - 1]) ? "" : "."));
+}
+
+/* The title, the notes, and the table of bounds in words. */
+static const char *write_caption(const chart *self)
+{
+    arena *memory = self->memory;
+    const sheet *bounds = &self->bounds;
+    name_list sentences = {0};
+    add_sentence(memory, &sentences, self->wanted->title ? self->wanted->title : "");
+    for (size_t i = 0; i < self->notes.count; i++)
+        add_sentence(memory, &sentences, self->notes.items[i]);
+    for (size_t row = 0; row < bounds->rows; row++) {
+        name_list figures = {0};
+        for (size_t i = 2; i < bounds->column_count; i++)
+            if (!string_equal(*sheet_cell(bounds, row, i), "–"))
+                names_add(memory, &figures,
+                          arena_printf(memory, "%s %s%%", bounds->columns[i].name,
+                                       *sheet_cell(bounds, row, i)));
+        add_sentence(memory, &sentences,
+                     arena_printf(memory, "%s (%s): %s", *sheet_cell(bounds, row, 0),
+                                  *sheet_cell(bounds, row, 1), names_join(memory, figures, ", ")));
+    }
+    return names_join(memory, sentences, " ");
+}
+
+bool figure_make(arena *memory, const subject *topic, spec wanted, figure_script *made,
+                 failure *why)
 {
     chart self = {.memory = memory, .topic = topic, .wanted = &wanted};
     wanted.max_cells = wanted.lenient ? LENIENT_CELLS : 0;
@@ -157,12 +195,17 @@ const char *figure_script(arena *memory, const subject *topic, spec wanted, fail
                                               : &curve_painter;
     if (!spec_resolve(memory, &topic->meaning, &wanted, why) ||
         !view_select(memory, topic, &wanted, &self.points, why) ||
+        (wanted.relative_to && !view_make_relative(&self.points, why)) ||
         (wanted.type == SPEC_QUANTILES && !take_quantiles(&self, why)) || !arrange(&self, why))
-        return NULL;
+        return false;
     split_panels(&self);
     self.bounds = trust_table(&self.points);
     if (!self.artist->plan(&self, why))
-        return NULL;
+        return false;
     add_notes(&self);
-    return page_compose(&self);
+    *made = (figure_script){.caption = wanted.style.bare ? write_caption(&self) : NULL,
+                            .panels = self.panel_count,
+                            .series = view_group(&self.points, self.series).count,
+                            .has_published = self.has_published};
+    return page_compose(&self, made, why);
 }

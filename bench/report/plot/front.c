@@ -24,16 +24,16 @@ void front_add(chart *figure, panel *one)
     for (const trace *each = one->content; each; each = each->next)
         for (size_t i = 0; each->role == TRACE_SERIES && i < each->count; i++)
             if (!isnan(each->dots[i].y))
-                all[count++] = (dot){.x = across * each->dots[i].x, .y = up * each->dots[i].y};
+                all[count++] = dot_at(across * each->dots[i].x, up * each->dots[i].y);
     qsort(all, count, sizeof *all, by_x_then_y);
 
-    uint32_t colour = figure->topic->style.greyscale ? 0xD0D0D0 : 0xF0E442;
+    uint32_t colour = figure->wanted->style.greyscale ? 0xD0D0D0 : 0xF0E442;
     pen line = {"Pareto front", SYMBOL_CURVE, {colour, "solid", 7, 0}, 3, .marker_size = 1.1};
     trace *front = trace_add(figure->memory, one, TRACE_FRONT, chart_add_pen(figure, line), count);
     double best = INFINITY;
     for (size_t i = 0; i < count; i++)
         if (all[i].y < best) {
             best = all[i].y;
-            front->dots[front->count++] = (dot){across * all[i].x, up * best, NAN, .high = NAN};
+            front->dots[front->count++] = dot_at(across * all[i].x, up * best);
         }
 }

@@ -21,7 +21,7 @@ static bool plan(chart *self, failure *why)
 {
     (void)why;
     const spec *wanted = self->wanted;
-    double size = self->topic->style.font_size;
+    double size = self->wanted->style.font_size;
     heat *grid = arena_new(self->memory, 1, sizeof *grid);
     scale x = chart_categories(self, wanted->x, wanted->horizontal.label, &grid->columns);
     scale y = chart_categories(self, wanted->y, wanted->vertical.label, &grid->rows);

@@ -12,8 +12,9 @@ typedef struct {
 } look;
 
 /* The look of the point's level in dimension `lead`, which may be SIZE_MAX. A word has one look
- * throughout a result, and weir's own methods and bounds have theirs in all results. `variant`
- * tells apart the series that share that level, and is negative if there are none. */
+ * throughout a result, and weir's own methods and bounds have theirs in all results, under any
+ * label. `variant` tells apart the series that share that level, and is negative if there are none.
+ */
 look look_of(const view *points, const view_point *point, size_t lead, int variant);
 
 #endif

@@ -4,6 +4,10 @@
 #include <math.h>
 #include <string.h>
 
+enum {
+    MAX_MARKED_RUNS = 30 /* of a condensed curve */
+};
+
 static bool same_number(double a, double b)
 {
     return a == b || (isnan(a) && isnan(b));
@@ -40,17 +44,16 @@ static void add_reference(const overlays *self, panel *one, size_t number, const
     bool constant = true, known = false;
     for (size_t i = 0; i < count; i++) {
         double y = chart_factor(figure) * chart_reference(figure, line, &points[i]);
-        dots[i] = (dot){places[i].x, y, NAN, NAN};
+        dots[i] = dot_at(places[i].x, y);
         constant &= y == dots[0].y;
         known |= !isnan(y);
     }
     bool is_axis = line->name && config_find(figure->topic->meaning.axes, line->name);
-    const char *name =
-        !line->name                           ? ""
-        : string_equal(line->name, "delta")   ? "δ"
-        : string_equal(line->name, "epsilon") ? "ε"
-        : is_axis                             ? line->name
-                  : schema_label(&figure->topic->meaning, figure->wanted->from, line->name);
+    const char *name = !line->name                           ? ""
+                       : string_equal(line->name, "delta")   ? "δ"
+                       : string_equal(line->name, "epsilon") ? "ε"
+                       : is_axis                             ? line->name
+                                 : view_label(&figure->points, line->name);
     pen style = {
         arena_printf(figure->memory, "%s%s", line->complement ? "1 − " : "", name),
         SYMBOL_CURVE,
@@ -63,17 +66,17 @@ static void add_reference(const overlays *self, panel *one, size_t number, const
                  constant ? 1 : count);
 }
 
-static void add_published(overlays *self, panel *one, const view_point *points, const trace *series)
+static void add_published(const overlays *self, panel *one, const view_point *points,
+                          const trace *series)
 {
     chart *figure = self->figure;
-    if (!string_equal(figure->wanted->from, SUMMARY))
-        return;
+
     dot *dots = arena_new(figure->memory, series->count, sizeof *dots);
     size_t count = 0;
     for (size_t i = 0; i < series->count; i++) {
-        const published_value *found = published_find(&figure->topic->published, points[i].row);
+        const published_value *found = view_published(&figure->points, &points[i]);
         if (found && !isnan(found->value))
-            dots[count++] = (dot){series->dots[i].x, chart_factor(figure) * found->value, NAN, NAN};
+            dots[count++] = dot_at(series->dots[i].x, chart_factor(figure) * found->value);
     }
     const pen *ours = &figure->pens[series->pen];
     pen star = {
@@ -87,22 +90,26 @@ static void add_published(overlays *self, panel *one, const view_point *points, 
         star.appearance.colour = 0;
     }
     add_once(self, one, TRACE_MARKS, star, dots, count);
-    self->published += count;
+    figure->has_published |= count > 0;
 }
 
-static void add_marks(const overlays *self, panel *one, const view_point *points,
-                      const trace *series)
+static void add_marks(overlays *self, panel *one, const view_point *points, const trace *series)
 {
     chart *figure = self->figure;
     const char *name = figure->wanted->marks;
-    const column *cells = name ? table_find(figure->points.from, name) : NULL;
-    if (!cells || cells->type == COLUMN_TEXT)
+    if (!name)
         return;
     dot *dots = arena_new(figure->memory, series->count, sizeof *dots);
     size_t count = 0;
     for (size_t i = 0; i < series->count; i++)
-        if (column_number(cells, points[i].row) > 0)
-            dots[count++] = (dot){series->dots[i].x, series->dots[i].y, NAN, NAN};
+        if (points[i].beside[names_index(figure->wanted->beside, name)] > 0)
+            dots[count++] = dot_at(series->dots[i].x, series->dots[i].y);
+    if (figure->points.longest_curve && count > MAX_MARKED_RUNS) {
+        names_add_once(figure->memory, &self->unmarked,
+                       arena_printf(figure->memory, "%s%s%s", figure->pens[series->pen].label,
+                                    *figure->pens[series->pen].label ? "'s " : "", name));
+        return;
+    }
     const pen *ours = &figure->pens[series->pen];
     pen cross = {
         arena_printf(figure->memory, "%s%s%s", ours->label, *ours->label ? ", " : "", name),

@@ -11,6 +11,7 @@
 #define COLUMN_WIDTH 245. /* 3.4 inches */
 #define PAGE_WIDTH 504.   /* 7 inches */
 #define SMALL 0.82        /* the size of notes */
+#define LEAST_PLOT 3.0    /* its width and height, in font sizes */
 #define NOTE_COLOUR 0x333333
 
 typedef struct {
@@ -141,7 +142,7 @@ static const char *define_styles(const chart *figure)
 {
     text styles = {0};
     /* Viridis, or greys; both grow lighter as the value grows. */
-    text_add(&styles, figure->topic->style.greyscale
+    text_add(&styles, figure->wanted->style.greyscale
                           ? "set palette defined (0 \"#202020\", 1 \"#f4f4f4\")\n"
                           : "set palette defined (0 \"#440154\", 1 \"#3b528b\", 2 \"#21918c\", "
                             "3 \"#5ec962\", 4 \"#fde725\")\n");
@@ -155,36 +156,67 @@ static const char *define_styles(const chart *figure)
                     "pointtype %d pointsize %g\n",
                     i + 1, style->appearance.colour, is_bar ? 0.5 : style->width,
                     is_bar ? "solid" : style->appearance.dash, style->appearance.marker,
-                    style->marker_size * figure->topic->style.font_size / 8);
+                    style->marker_size * figure->wanted->style.font_size / 8);
     }
-    const char *kept = arena_printf(figure->memory, "%s", styles.bytes);
-    free(styles.bytes);
-    return kept;
+    return arena_keep(figure->memory, styles.bytes);
 }
 
-const char *page_compose(const chart *self)
+/* Places all but the panels, and finds the room for those. */
+static panel_grid lay_out(layout *self, double plot_height)
 {
-    const house_style *style = &self->topic->style;
-    bool wide = self->panel_count > 1 || self->least_width > COLUMN_WIDTH;
+    const chart *figure = self->figure;
+    bool bare = figure->wanted->style.bare;
+    canvas_discard(&self->page);
+    self->top = EDGE;
+    if (figure->wanted->title && !bare) {
+        add_paragraph(self, figure->wanted->title,
+                      (lettering){1.1 * self->size, .align = ALIGN_CENTRE});
+        self->top += 0.25 * self->size;
+    }
+    add_legend(self);
+    panel_grid grid =
+        panels_arrange(figure, (box){EDGE, self->top, self->width - 2 * EDGE, 0}, plot_height);
+    self->top += grid.area.height + 0.2 * self->size;
+    if (!bare)
+        add_bounds(self);
+    for (size_t i = 0; !bare && i < figure->notes.count; i++)
+        add_paragraph(self, figure->notes.items[i],
+                      (lettering){SMALL * self->size, .colour = NOTE_COLOUR});
+    self->top += EDGE;
+    return grid;
+}
+
+bool page_compose(const chart *self, figure_script *made, failure *why)
+{
+    const house_style *style = &self->wanted->style;
+    bool wide = (self->panel_count > 1 && style->columns != 1) || self->least_width > COLUMN_WIDTH;
+    /* A PDF has whole points, and must not be wider than the column that it is for. */
     layout work = {.figure = self,
                    .page = {.memory = self->memory, .style = style},
-                   .width = style->width > 0 ? round(style->width)
+                   .width = style->width > 0 ? floor(style->width + 1e-6)
                             : wide           ? PAGE_WIDTH
                                              : COLUMN_WIDTH,
-                   .size = style->font_size,
-                   .top = EDGE};
-    if (self->wanted->title) {
-        add_paragraph(&work, self->wanted->title,
-                      (lettering){1.1 * work.size, .align = ALIGN_CENTRE});
-        work.top += 0.25 * work.size;
+                   .size = style->font_size};
+    panel_grid grid = lay_out(&work, 0);
+    double height = style->height > 0 ? round(style->height) : ceil(work.top);
+    double least = LEAST_PLOT * work.size;
+    /* The height of a plot decides how its labels wrap, and so the room that is left. */
+    for (int round = 0; style->height > 0 && round < 3; round++)
+        grid =
+            lay_out(&work, fmax(grid.plot_height + (height - work.top) / (double)grid.rows, least));
+    bool too_low = work.top > height + 1, too_narrow = style->columns && grid.plot_width < least;
+    if (too_low || too_narrow) {
+        canvas_discard(&work.page);
+        return too_low ? spec_fail(why, self->wanted,
+                                   "it needs a height of %.1fin; give it that, or make it bare",
+                                   ceil(work.top / 7.2) / 10)
+                       : spec_fail(
+                             why, self->wanted,
+                             "%zu panels do not fit in a row; give it fewer columns or more width",
+                             grid.columns);
     }
-    add_legend(&work);
-    panel_grid grid = panels_arrange(self, (box){EDGE, work.top, work.width - 2 * EDGE, 0});
-    work.top += grid.area.height + 0.2 * work.size;
-    add_bounds(&work);
-    for (size_t i = 0; i < self->notes.count; i++)
-        add_paragraph(&work, self->notes.items[i],
-                      (lettering){SMALL * work.size, .colour = NOTE_COLOUR});
     panels_paint(self, &grid, &work.page);
-    return canvas_finish(&work.page, work.width, work.top + EDGE, define_styles(self));
+    made->width = work.width;
+    made->script = canvas_finish(&work.page, work.width, height, define_styles(self));
+    return true;
 }

@@ -12,7 +12,7 @@
 
 static double font_size(const chart *figure)
 {
-    return figure->topic->style.font_size;
+    return figure->wanted->style.font_size;
 }
 
 static tick_list y_ticks(const chart *figure, const panel_grid *grid, const panel *one)
@@ -79,35 +79,43 @@ static name_list across_lines(const chart *figure, const panel_grid *grid, const
                      grid->plot_width + font_size(figure));
 }
 
+/* To the left of a plot that is not the first of its row. */
+static double inner_gap(const chart *figure, const panel_grid *grid)
+{
+    return grid->own_ticks ? grid->left : 0.7 * font_size(figure);
+}
+
 static void measure_width(const chart *figure, panel_grid *grid)
 {
     double size = font_size(figure), columns = (double)grid->columns;
     grid->left = grid->label_width = 0;
     for (const panel *one = figure->panels;
-         !figure->bare && one < figure->panels + figure->panel_count; one++) {
+         !figure->axisless && one < figure->panels + figure->panel_count; one++) {
         double ticks = fmax(scale_label_width(y_ticks(figure, grid, one), TICK_SIZE * size),
                             largest_category(figure, &one->y, row_room(figure, &one->y)).width);
         grid->left = fmax(grid->left, ticks + 0.9 * size);
         grid->label_width = fmax(grid->label_width, (double)y_label_lines(figure, grid, one).count *
                                                         LINE_HEIGHT * size);
     }
-    grid->right = figure->aside > 0 || figure->bare ? 0.3 * size : size;
+    grid->right = figure->aside > 0 || figure->axisless ? 0.3 * size : size;
     double labels = grid->label_width * (grid->own_labels ? columns : 1);
-    grid->plot_width = fmax(
-        (grid->area.width - labels - figure->aside) / columns - grid->left - grid->right, 2 * size);
+    double ticks = grid->left + (columns - 1) * inner_gap(figure, grid);
+    grid->plot_width =
+        fmax((grid->area.width - labels - ticks - figure->aside) / columns - grid->right, 2 * size);
     double own_height = 0;
     for (size_t i = 0; i < figure->panel_count; i++)
         own_height = fmax(own_height, figure->panels[i].height);
-    grid->plot_height = own_height > 0 ? own_height
-                                       : fmin(fmax(0.66 * grid->plot_width, 11 * size),
-                                              12 * size + 0.14 * grid->plot_width);
+    grid->plot_height = grid->given_height > 0 ? grid->given_height
+                        : own_height > 0       ? own_height
+                                               : fmin(fmax(0.66 * grid->plot_width, 11 * size),
+                                                      12 * size + 0.14 * grid->plot_width);
 }
 
 static void measure_height(const chart *figure, panel_grid *grid)
 {
     double size = font_size(figure), line = size * LINE_HEIGHT;
     const scale *x = &figure->panels[0].x;
-    grid->below = figure->bare ? 0.3 * size : 1.6 * size;
+    grid->below = figure->axisless ? 0.3 * size : 1.6 * size;
     if (x->categories.count) {
         grid->slanted = !words_fit(figure, x, category_room(figure, grid, x));
         box largest = largest_category(figure, x, category_room(figure, grid, x));
@@ -119,22 +127,27 @@ static void measure_height(const chart *figure, panel_grid *grid)
         grid->above = fmax(
             grid->above,
             0.8 * size + (double)across_lines(figure, grid, figure->panels[i].title).count * line);
-    size_t rows = (figure->panel_count + grid->columns - 1) / grid->columns;
     grid->area.height =
-        (double)rows * (grid->above + grid->plot_height + grid->below) + grid->label_height;
+        (double)grid->rows * (grid->above + grid->plot_height + grid->below) + grid->label_height;
 }
 
-panel_grid panels_arrange(const chart *figure, box area)
+panel_grid panels_arrange(const chart *figure, box area, double plot_height)
 {
     double least = fmax(figure->least_width, LEAST_PANEL_WIDTH * font_size(figure));
     size_t most = (size_t)fmax((area.width - figure->aside / 2) / least, 1);
     size_t rows = (figure->panel_count + most - 1) / most;
     panel_grid grid = {.area = area,
                        .columns = (figure->panel_count + rows - 1) / rows,
+                       .given_height = plot_height,
                        .plot_height = 15 * font_size(figure)};
     double squeezed = fmax(figure->least_width, SQUEEZED_PANEL_WIDTH * font_size(figure));
     if (figure->columns && (double)figure->columns * squeezed <= area.width - figure->aside)
         grid.columns = figure->columns;
+    size_t asked = (size_t)figure->wanted->style.columns;
+    if (asked)
+        grid.columns = asked < figure->panel_count ? asked : figure->panel_count;
+    grid.rows = (figure->panel_count + grid.columns - 1) / grid.columns;
+    grid.own_ticks = !figure->shares_y;
     for (size_t i = 1; i < figure->panel_count; i++)
         grid.own_labels |= !string_equal(figure->panels[i].y.label, figure->panels[0].y.label);
     /* The ticks depend on the size, and the size on the ticks. */
@@ -196,8 +209,8 @@ static void paint_labels(const chart *figure, const panel_grid *grid, size_t ind
 
 void panels_paint(const chart *figure, const panel_grid *grid, canvas *page)
 {
-    double across =
-        grid->left + grid->plot_width + grid->right + (grid->own_labels ? grid->label_width : 0);
+    double across = inner_gap(figure, grid) + grid->plot_width + grid->right +
+                    (grid->own_labels ? grid->label_width : 0);
     double down = grid->above + grid->plot_height + grid->below;
     text_printf(&page->body, "set tics font \",%.3g\"\n", TICK_SIZE * font_size(figure));
     for (size_t i = 0; i < figure->panel_count; i++) {
@@ -212,10 +225,12 @@ void panels_paint(const chart *figure, const panel_grid *grid, canvas *page)
                     "set lmargin at screen x(%.2f)\nset rmargin at screen x(%.2f)\n"
                     "set tmargin at screen y(%.2f)\nset bmargin at screen y(%.2f)\n",
                     plot.left, plot.left + plot.width, plot.top, plot.top + plot.height);
-        scale_write(&one->x, figure->bare ? (tick_list){0} : x_ticks(figure, grid, one), "x",
+        scale_write(&one->x, figure->axisless ? (tick_list){0} : x_ticks(figure, grid, one), "x",
                     &page->body);
-        scale_write(&one->y, figure->bare ? (tick_list){0} : y_ticks(figure, grid, one), "y",
-                    &page->body);
+        tick_list ticks = figure->axisless ? (tick_list){0} : y_ticks(figure, grid, one);
+        for (size_t t = 0; index && !grid->own_ticks && t < ticks.count; t++)
+            ticks.items[t].label = ticks.items[t].label ? "" : NULL;
+        scale_write(&one->y, ticks, "y", &page->body);
         figure->artist->paint(figure, one, plot, i + 1 == grid->columns ? &aside : NULL, page);
         text_add(&page->body, "unset label\nunset arrow\nunset object\n\n");
     }

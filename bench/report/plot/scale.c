@@ -7,10 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    MAX_TICKS = 96
-};
-
 scale scale_create(const char *label, bool log)
 {
     return (scale){.label = label, .log = log, .low = NAN, .high = NAN};
@@ -69,9 +65,9 @@ void scale_finish(scale *self, const axis_spec *given, bool from_zero)
         self->low = -0.5;
         self->high = (double)self->categories.count - 0.5;
     } else if (!isnan(given->low)) {
-        self->low = given->low;
-        self->high = given->high;
-    } else {
+        self->low = given->low - self->origin;
+        self->high = given->high - self->origin;
+    } else if (!self->is_calendar) {
         add_margins(self, from_zero);
     }
 }
@@ -169,7 +165,9 @@ static tick_list choose_ticks(arena *memory, const scale *self, double room)
 
     if (self->categories.count || (self->log && add_setting_ticks(memory, self, room, &ticks)))
         return ticks;
-    if (self->log && self->high / self->low > 6) {
+    if (self->is_calendar) {
+        calendar_add_ticks(memory, self, room, &ticks);
+    } else if (self->log && self->high / self->low > 6) {
         add_log_ticks(memory, self, room, &ticks);
     } else {
         add_even_ticks(memory, self, self->log ? room * 0.8 : room, &ticks);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 enum {
-    MAX_DOTS = 4000,
+
     MAX_MARKERS = 14
 };
 
@@ -26,25 +26,29 @@ static void write_dot(canvas *page, const panel *one, const dot *place)
                        4);
 }
 
-/* More dots than print can show are cut down to the lowest and highest of each run. */
-static const char *write_dots(canvas *page, const panel *one, const trace *each, size_t *written)
+static const char *write_dots(canvas *page, const panel *one, const trace *each)
 {
     const char *name = canvas_begin_data(page);
-    const dot *dots = each->dots;
-    size_t count = each->count;
-    size_t run = count > MAX_DOTS ? 2 * count / MAX_DOTS + 1 : 1;
-    for (size_t start = 0; start < count; start += run) {
-        size_t lowest = start, highest = start;
-        for (size_t i = start; i < start + run && i < count; i++) {
-            lowest = dots[i].y < dots[lowest].y || isnan(dots[lowest].y) ? i : lowest;
-            highest = dots[i].y > dots[highest].y || isnan(dots[highest].y) ? i : highest;
-        }
-        write_dot(page, one, &dots[lowest < highest ? lowest : highest]);
-        if (lowest != highest)
-            write_dot(page, one, &dots[lowest < highest ? highest : lowest]);
-        *written += lowest == highest ? 1 : 2;
-    }
+    for (size_t i = 0; i < each->count; i++)
+        write_dot(page, one, &each->dots[i]);
     canvas_end_data(page);
+    return name;
+}
+
+/* The intervals of x, for dots that have one; NULL if none has. */
+static const char *write_spans(canvas *page, const panel *one, const trace *each)
+{
+    const char *name = NULL;
+    for (const dot *place = each->dots; place < each->dots + each->count; place++)
+        if (place->right > place->left && scale_can_show(&one->y, place->y)) {
+            name = name ? name : canvas_begin_data(page);
+            canvas_add_row(
+                page,
+                (double[]){inside(&one->x, place->left), inside(&one->x, place->right), place->y},
+                3);
+        }
+    if (name)
+        canvas_end_data(page);
     return name;
 }
 
@@ -66,8 +70,13 @@ static void paint_dots(const chart *self, const panel *one, const trace *each, c
                        layers *plots)
 {
     const pen *style = &self->pens[each->pen];
-    size_t number = each->pen + 1, written = 0;
-    const char *data = write_dots(page, one, each, &written);
+    size_t number = each->pen + 1;
+    const char *data = write_dots(page, one, each), *spans = write_spans(page, one, each);
+    if (spans)
+        text_printf(&plots->over,
+                    ", \\\n  %s using 1:3:($2 - $1):(0) with vectors nohead linestyle %zu "
+                    "linewidth 0.7 dashtype solid",
+                    spans, number);
     if (each->bar_width > 0)
         text_printf(&plots->under,
                     ", \\\n  %s using 1:2:($1 - %.4f):($1 + %.4f):(%.9e):2 with boxxyerror "
@@ -90,7 +99,8 @@ static void paint_dots(const chart *self, const panel *one, const trace *each, c
         text_printf(
             &plots->over, ", \\\n  %s using 1:2 with linespoints linestyle %zu pointinterval %zu",
             data, number,
-            written > MAX_MARKERS && each->role != TRACE_FRONT ? written / 8 + each->pen % 3 : 1);
+            each->count > MAX_MARKERS && each->role != TRACE_FRONT ? each->count / 8 + each->pen % 3
+                                                                   : 1);
     else if (style->shape == SYMBOL_CURVE)
         text_printf(&plots->over, ", \\\n  %s using 1:2 with lines linestyle %zu", data, number);
 }

@@ -104,8 +104,8 @@ static bool grow_forest(const chart *self, const panel *one, forest *trees, fail
 
 static bool plan(chart *self, failure *why)
 {
-    double size = 0.9 * self->topic->style.font_size;
-    self->bare = true;
+    double size = 0.9 * self->wanted->style.font_size;
+    self->axisless = true;
     for (panel *one = self->panels; one < self->panels + self->panel_count; one++) {
         forest *trees = one->content = arena_new(self->memory, 1, sizeof *trees);
         if (!grow_forest(self, one, trees, why))

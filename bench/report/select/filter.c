@@ -19,20 +19,23 @@ static bool same_number(double stored, double wanted, bool exact)
             parse_real(digits_of_setting(stored).text, &shown) && shown == wanted);
 }
 
-bool filter_allows(const config_node *values, const char *value)
+bool filter_matches(const char *given, const char *value)
 {
     double stored, wanted;
-    bool numeric = parse_real(value, &stored);
-    for (size_t i = 0; i < config_length(values); i++) {
-        const char *given = config_item(values, i)->text;
-        if (string_equal(given, value) ||
-            (numeric && parse_real(given, &wanted) && same_number(stored, wanted, false)))
+    return string_equal(given, value) ||
+           (parse_real(value, &stored) && parse_real(given, &wanted) &&
+            same_number(stored, wanted, false));
+}
+
+bool filter_allows(const config_node *values, const char *value)
+{
+    for (size_t i = 0; i < config_length(values); i++)
+        if (filter_matches(config_item(values, i)->text, value))
             return true;
-    }
     return false;
 }
 
-filter filter_create(arena *memory, const column *cells, const config_node *values)
+static filter filter_create(arena *memory, const column *cells, const config_node *values)
 {
     filter self = {.cells = cells, .exact = !*values->origin, .keeps_blanks = true};
     if (cells->type == COLUMN_TEXT) {
@@ -49,7 +52,19 @@ filter filter_create(arena *memory, const column *cells, const config_node *valu
     return self;
 }
 
-bool filter_keeps(const filter *self, size_t row)
+filter *filters_create(arena *memory, const table *rows, const config_node *where, size_t *count)
+{
+    filter *filters = arena_new(memory, where ? where->count + 1 : 1, sizeof *filters);
+    *count = 0;
+    for (size_t i = 0; where && i < where->count; i++) {
+        const column *cells = table_find(rows, where->items[i]->key);
+        if (cells)
+            filters[(*count)++] = filter_create(memory, cells, where->items[i]);
+    }
+    return filters;
+}
+
+static bool filter_keeps(const filter *self, size_t row)
 {
     if (self->wanted_words) {
         uint32_t code = column_code(self->cells, row);

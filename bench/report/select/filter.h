@@ -14,12 +14,14 @@ typedef struct {
     bool keeps_blanks; /* the rows to which the column does not apply */
 } filter;
 
-/* `values` is one value or a list. Its origin is "" if the program chose it. */
-filter filter_create(arena *memory, const column *cells, const config_node *values);
-bool filter_keeps(const filter *self, size_t row);
+/* One for each key of `where` that is a column of the table. A key has one value or a list, whose
+ * origin is "" if the program chose it. */
+filter *filters_create(arena *memory, const table *rows, const config_node *where, size_t *count);
 bool filters_keep(const filter *filters, size_t count, size_t row);
 
-/* Whether the setting spelled `value` is among `values`. A number may be given as it is shown. */
+/* Whether `given` names the setting spelled `value`, or is among `values`. A number may be given
+ * as it is shown. */
+bool filter_matches(const char *given, const char *value);
 bool filter_allows(const config_node *values, const char *value);
 
 /* For qsort. */

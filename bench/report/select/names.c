@@ -18,12 +18,17 @@ void names_add_once(arena *memory, name_list *self, const char *name)
         names_add(memory, self, name);
 }
 
-bool names_have(name_list self, const char *name)
+size_t names_index(name_list self, const char *name)
 {
     for (size_t i = 0; i < self.count; i++)
         if (string_equal(self.items[i], name))
-            return true;
-    return false;
+            return i;
+    return SIZE_MAX;
+}
+
+bool names_have(name_list self, const char *name)
+{
+    return names_index(self, name) != SIZE_MAX;
 }
 
 name_list names_of(arena *memory, const char *name)
@@ -58,6 +63,15 @@ const char *names_join(arena *memory, name_list self, const char *separator)
     const char *kept = arena_printf(memory, "%s", text_string(&joined));
     free(joined.bytes);
     return kept;
+}
+
+const char *names_in_words(arena *memory, name_list self)
+{
+    if (self.count < 2)
+        return self.count ? self.items[0] : "";
+    return arena_printf(memory, "%s and %s",
+                        names_join(memory, (name_list){self.items, self.count - 1}, ", "),
+                        self.items[self.count - 1]);
 }
 
 name_list names_split(arena *memory, const char *string, const char *separators)

@@ -14,10 +14,14 @@ void names_add(arena *memory, name_list *self, const char *name);
 void names_add_once(arena *memory, name_list *self, const char *name);
 bool names_have(name_list self, const char *name);
 
+size_t names_index(name_list self, const char *name); /* SIZE_MAX if it is not there */
+
 name_list names_of(arena *memory, const char *name); /* empty for NULL */
 name_list names_union(arena *memory, name_list first, name_list second);
 name_list names_without(arena *memory, name_list all, name_list unwanted);
 const char *names_join(arena *memory, name_list self, const char *separator);
+
+const char *names_in_words(arena *memory, name_list self); /* "a, b and c" */
 
 /* The pieces of `string` between any of the separators, less the empty ones. */
 name_list names_split(arena *memory, const char *string, const char *separators);

@@ -70,7 +70,7 @@ static bool resolve_values(const resolver *self, failure *why)
         return false;
     if (!wanted->values.count)
         return require(self, key, first, self->values, why);
-    if (wanted->type == SPEC_TABLE)
+    if (wanted->bound_columns && !wanted->relative_to)
         add_companions(self);
     if (wanted->marks && (self->in_summary || !names_have(self->values, wanted->marks))) {
         if (!wanted->lenient)
@@ -78,6 +78,7 @@ static bool resolve_values(const resolver *self, failure *why)
                                     : require(self, "marks", wanted->marks, self->values, why);
         wanted->marks = NULL;
     }
+    wanted->beside = names_of(self->memory, wanted->marks);
     return true;
 }
 
@@ -94,8 +95,9 @@ static bool resolve_references(const resolver *self, failure *why)
             wanted->references[kept++] = wanted->references[i];
         else if (!wanted->lenient)
             return false;
-        if (name && self->in_summary && names_have(self->values, name))
-            names_add_once(self->memory, &wanted->helpers, name);
+        if (name && names_have(self->values, name))
+            names_add_once(self->memory, self->in_summary ? &wanted->helpers : &wanted->beside,
+                           name);
     }
     wanted->reference_count = kept;
     return true;
@@ -163,6 +165,12 @@ static bool resolve_layout(const resolver *self, failure *why)
         if (!sift(self, keys[i], lists[i], self->dimensions, why) || !place(self, *lists[i], why))
             return false;
 
+    if (config_length(config_find(self->meaning->axes, RUN)) > 1 && wanted->type != SPEC_TABLE &&
+        !names_have(wanted->placed, RUN) && config_length(config_find(wanted->where, RUN)) != 1) {
+        bool has_series = wanted->type != SPEC_HEATMAP && wanted->type != SPEC_TREE;
+        names_add(memory, has_series && self->in_summary ? &wanted->series : &wanted->facet, RUN);
+        names_add(memory, &wanted->placed, RUN);
+    }
     name_list unplaced = names_of(memory, METRIC);
     if (wanted->type == SPEC_QUANTILES)
         names_add(memory, &unplaced, QUANTILE);
@@ -183,6 +191,20 @@ static size_t count_kept(const config_node *axis, const config_node *where, cons
     return count;
 }
 
+static bool check_kept(const resolver *self, const char *key, const config_node *values,
+                       const char *name, failure *why)
+{
+    const config_node *axis = config_find(self->meaning->axes, name);
+    const char *first;
+    if (!axis || count_kept(axis, values, &first))
+        return true;
+    suggestion mend = {.wrong = ""};
+    for (size_t i = 0; i < config_length(axis); i++)
+        suggestion_offer(&mend, config_item(axis, i)->text);
+    return spec_fail(why, self->wanted, "%s keeps no value of %s; choose from %s", key, name,
+                     mend.choices);
+}
+
 static bool resolve_where(const resolver *self, failure *why)
 {
     spec *wanted = self->wanted;
@@ -190,21 +212,32 @@ static bool resolve_where(const resolver *self, failure *why)
     name_list stored = names_without(self->memory, self->dimensions,
                                      names_split(self->memory, METRIC " " QUANTILE, " "));
     for (size_t i = 0; where && i < where->count; i++) {
-        const char *name = where->items[i]->key, *first;
+        const char *name = where->items[i]->key;
         if (!require(self, "where", name, stored, why)) {
             if (!wanted->lenient)
                 return false;
             wanted->where = config_with(self->memory, wanted->where, name, NULL);
         }
-        const config_node *axis = config_find(self->meaning->axes, name);
-        if (!axis || count_kept(axis, where, &first))
-            continue;
-        suggestion mend = {.wrong = ""};
-        for (size_t j = 0; j < config_length(axis); j++)
-            suggestion_offer(&mend, config_item(axis, j)->text);
-        return spec_fail(why, wanted, "where keeps no value of %s; choose from %s", name,
-                         mend.choices);
+        if (!check_kept(self, "where", where, name, why))
+            return false;
     }
+    return true;
+}
+
+/* The dimensions that it mentions without placing them. */
+static bool resolve_mentions(const resolver *self, failure *why)
+{
+    const spec *wanted = self->wanted;
+    name_list styled = style_dimensions(self->memory, wanted->node);
+    if (!sift(self, "names, order or colours", &styled, self->dimensions, why))
+        return false;
+    name_list stored =
+        names_without(self->memory, self->dimensions, names_of(self->memory, METRIC));
+    for (size_t i = 0; wanted->relative_to && i < wanted->relative_to->count; i++)
+        if (!require(self, "relative_to", wanted->relative_to->items[i]->key, stored, why) ||
+            !check_kept(self, "relative_to", wanted->relative_to,
+                        wanted->relative_to->items[i]->key, why))
+            return false;
     return true;
 }
 
@@ -289,7 +322,7 @@ bool spec_resolve(arena *memory, const schema *meaning, spec *self, failure *why
     bool resolved = require(&work, "from", self->from, schema_tables(meaning, memory), why) &&
                     resolve_values(&work, why) && resolve_references(&work, why) &&
                     resolve_layout(&work, why) && resolve_where(&work, why) &&
-                    resolve_axes(&work, why);
+                    resolve_mentions(&work, why) && resolve_axes(&work, why);
     if (resolved && self->max_cells)
         thin_axes(&work);
     return resolved;

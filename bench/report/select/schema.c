@@ -109,6 +109,22 @@ bool schema_has_use(const schema *self, const char *table_name, const char *name
     return says(config_find(schema_owner(self, table_name, name), name), "use", use);
 }
 
+name_list schema_rivals(const schema *self, arena *memory)
+{
+    name_list names = schema_with_use(self, memory, NULL, USE_RIVAL);
+    for (size_t i = 0; i < self->axes->count; i++) {
+        const char *axis = self->axes->items[i]->key;
+        if (string_equal(axis, "shedder") || string_equal(axis, RUN))
+            names_add_once(memory, &names, axis);
+    }
+    return names;
+}
+
+const char *schema_headline(const schema *self)
+{
+    return config_length(self->ranked_by) ? config_item(self->ranked_by, 0)->text : NULL;
+}
+
 int schema_direction(const schema *self, const char *table_name, const char *value)
 {
     const config_node *field = config_find(schema_owner(self, table_name, value), value);
@@ -119,6 +135,11 @@ bool schema_is_measured(const schema *self, const char *metric)
 {
     const config_node *fields = schema_owner(self, SUMMARY, metric);
     return fields && filter_allows(self->measured, fields->key);
+}
+
+bool schema_is_timed(const schema *self, const char *metric)
+{
+    return schema_is_measured(self, metric) && !schema_has_use(self, SUMMARY, metric, USE_SIZE);
 }
 
 const char *schema_short_name(const schema *self, const char *name)

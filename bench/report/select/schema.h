@@ -7,6 +7,7 @@
 #include "store/uses.h"
 
 #define SUMMARY "summary"
+#define RUN "run" /* the axis that tells joined results apart */
 #define RELATIVE_ERROR "relative_error"
 
 typedef struct {
@@ -35,11 +36,20 @@ name_list schema_with_use(const schema *self, arena *memory, const config_node *
 const char *schema_first_with_use(const schema *self, const config_node *fields, const char *use);
 bool schema_has_use(const schema *self, const char *table_name, const char *name, const char *use);
 
+/* The dimensions whose values compete: keys such as the method, and the axes that name one. */
+name_list schema_rivals(const schema *self, arena *memory);
+
+/* The first metric of `ranked_by`; NULL if there is none. */
+const char *schema_headline(const schema *self);
+
 /* 1 if higher is better, -1 if lower is, and 0 if neither. */
 int schema_direction(const schema *self, const char *table_name, const char *value);
 
 /* Whether a metric is a time or a size, and not an error. */
 bool schema_is_measured(const schema *self, const char *metric);
+
+/* Whether it is a measured metric that does not repeat exactly, as bytes do. */
+bool schema_is_timed(const schema *self, const char *metric);
 
 /* For the axis of a figure. */
 const char *schema_label(const schema *self, const char *table_name, const char *name);

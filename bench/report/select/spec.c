@@ -1,6 +1,6 @@
 #include "report/select/spec.h"
 
-#include "config/bind.h"
+#include "util/dates.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -13,6 +13,7 @@ typedef struct {
     spec plain;
     const config_node *y, *value, *series, *facet, *rows, *columns;
     const config_node *reference, *quantiles, *xrange, *yrange;
+    const config_node *unread; /* where the keys go that style_amend reads */
 } spec_options;
 
 #define KEY(key, member, kind, text)                                                               \
@@ -20,12 +21,17 @@ typedef struct {
         .name = #key, .type = WEIR_PARAM_##kind, .offset = offsetof(spec_options, member),         \
         .help = (text)                                                                             \
     }
+#define STYLE_KEY(key, text) KEY(key, unread, NODE, text)
 #define SHARED_KEYS                                                                                \
     KEY(from, plain.from, TEXT, "the table to read; by default summary"),                          \
         KEY(y, y, NODE, "one or more metrics, or columns of `from`"),                              \
         KEY(where, plain.where, NODE, "a map from dimensions to the values to keep"),              \
+        KEY(relative_to, plain.relative_to, NODE,                                                  \
+            "{DIMENSION: VALUE, ...}: divide by the row that has these"),                          \
         KEY(percent, plain.percent, BOOL, "show percentages"),                                     \
-        KEY(title, plain.title, TEXT, "a line above"), KEY(note, plain.note, TEXT, "a line below")
+        KEY(title, plain.title, TEXT, "a line above"),                                             \
+        KEY(note, plain.note, TEXT, "a line below"), STYLE_KEY(width, "as in style"),              \
+        NAMING_KEYS(STYLE_KEY)
 
 static const weir_param figure_params[] = {
     {.name = "type",
@@ -47,8 +53,12 @@ static const weir_param figure_params[] = {
     KEY(logy, plain.vertical.log, BOOL, "a logarithmic y axis"),
     KEY(xlabel, plain.horizontal.label, TEXT, "the name of the x axis"),
     KEY(ylabel, plain.vertical.label, TEXT, "the name of the y axis"),
-    KEY(xrange, xrange, NODE, "[LOW, HIGH]"),
+    KEY(xrange, xrange, NODE, "[LOW, HIGH]; on an axis of time, dates will do"),
     KEY(yrange, yrange, NODE, "[LOW, HIGH]"),
+    KEY(letters, plain.letters, BOOL, "(a), (b), ... on the panels"),
+    STYLE_KEY(height, "as in style"),
+    STYLE_KEY(columns, "panels in a row"),
+    STYLE_KEY(bare, "true puts the title and notes in caption files"),
     {0},
 };
 
@@ -56,6 +66,14 @@ static const weir_param table_params[] = {
     KEY(rows, rows, NODE, "dimensions with a row for each value"),
     KEY(columns, columns, NODE, "dimensions with a column for each value"),
     SHARED_KEYS,
+    KEY(best, plain.best, BOOL, "bold for the best, and those that no test can tell from it"),
+    {.name = "digits",
+     .type = WEIR_PARAM_INT,
+     .offset = offsetof(spec_options, plain.digits),
+     .min = 1,
+     .max = 15,
+     .help = "significant digits; by default as many as the interval supports"},
+    KEY(bound_columns, plain.bound_columns, BOOL, "add a bound's coverage, misses and width"),
     {0},
 };
 
@@ -66,7 +84,9 @@ const weir_descriptor figure_descriptor = {.name = "figure",
 const weir_descriptor table_descriptor = {.name = "table",
                                           .help = "an entry of `tables`",
                                           .params = table_params,
-                                          .options_size = sizeof(spec_options)};
+                                          .options_size = sizeof(spec_options),
+                                          .defaults =
+                                              &(const spec_options){.plain.bound_columns = true}};
 
 void spec_failure_set(failure *why, const spec *self, const char *format, ...)
 {
@@ -90,14 +110,29 @@ bool spec_fail_free(const spec *self, const char *dimension, const char *example
                      dimension, dimension, example);
 }
 
-static bool read_range(const config_node *node, axis_spec *axis, failure *why)
+/* A date with no offset is on the clock of the source. */
+static bool read_end(const subject *topic, const char *written, double *end)
+{
+    int64_t time;
+    failure no_date;
+    if (parse_real(written, end))
+        return true;
+    if (!date_parse(written, topic->zone, &time, &no_date))
+        return false;
+    *end = time_in_seconds(time);
+    return true;
+}
+
+static bool read_range(const subject *topic, const config_node *node, axis_spec *axis, failure *why)
 {
     axis->low = axis->high = NAN;
     return !node ||
-           (config_length(node) == 2 && parse_real(config_item(node, 0)->text, &axis->low) &&
-            parse_real(config_item(node, 1)->text, &axis->high) && axis->low < axis->high &&
+           (config_length(node) == 2 && read_end(topic, config_item(node, 0)->text, &axis->low) &&
+            read_end(topic, config_item(node, 1)->text, &axis->high) && axis->low < axis->high &&
             (!axis->log || axis->low > 0)) ||
-           config_fail(why, node, "%s must be [LOW, HIGH], rising, and above 0 on a log axis",
+           config_fail(why, node,
+                       "%s must be [LOW, HIGH], as numbers or dates such as 2013-03-01, rising, "
+                       "and above 0 on a log axis",
                        node->key);
 }
 
@@ -147,6 +182,17 @@ static bool check_where(const config_node *where, failure *why)
     return true;
 }
 
+static bool check_baseline(const config_node *given, failure *why)
+{
+    bool valid = !given || (given->shape == CONFIG_MAP && given->count);
+    for (size_t i = 0; valid && given && i < given->count; i++)
+        valid = *given->items[i]->text;
+    return valid ||
+           config_fail(
+               why, given,
+               "relative_to takes one value of each dimension that it names, as in {method: raw}");
+}
+
 /* The keys that a type needs, and those that would do nothing in it. */
 static bool check_keys(arena *memory, const spec *self, failure *why)
 {
@@ -156,7 +202,7 @@ static bool check_keys(arena *memory, const spec *self, failure *why)
         [SPEC_LINES] = {"x y", "value quantiles"},
         [SPEC_BARS] = {"x y", "value quantiles along marks logx xrange"},
         [SPEC_HEATMAP] = {"x y value", "series quantiles along marks xrange yrange"},
-        [SPEC_QUANTILES] = {"from x y", "value along marks"},
+        [SPEC_QUANTILES] = {"from x y", "value along marks relative_to"},
         [SPEC_TREE] = {"value", "x y series quantiles along marks reference logx logy xlabel "
                                 "ylabel xrange yrange"},
         [SPEC_TABLE] = {"y", ""},
@@ -173,7 +219,19 @@ static bool check_keys(arena *memory, const spec *self, failure *why)
     return true;
 }
 
-bool spec_read(arena *memory, const config_node *node, bool is_table, spec *self, failure *why)
+spec spec_of_metrics(const subject *topic, name_list metrics, const config_node *where)
+{
+    return (spec){.name = "",
+                  .type = SPEC_TABLE,
+                  .from = SUMMARY,
+                  .where = where,
+                  .values = metrics,
+                  .style = topic->style,
+                  .horizontal = {.low = NAN, .high = NAN}};
+}
+
+bool spec_read(arena *memory, const subject *topic, const config_node *node, bool is_table,
+               spec *self, failure *why)
 {
     spec_options options;
     if (!config_bind(node, is_table ? &table_descriptor : &figure_descriptor, &options, why))
@@ -183,7 +241,9 @@ bool spec_read(arena *memory, const config_node *node, bool is_table, spec *self
     self->name = node->key;
     self->type = is_table ? SPEC_TABLE : self->type;
     self->from = self->from ? self->from : SUMMARY;
-    if (!check_keys(memory, self, why) || !check_where(self->where, why) ||
+    self->style = topic->style;
+    if (!check_keys(memory, self, why) || !check_baseline(self->relative_to, why) ||
+        !style_amend(memory, node, is_table, &self->style, why) || !check_where(self->where, why) ||
         !names_read(memory, options.value ? options.value : options.y, &self->values, why))
         return false;
     if (options.value && (self->values.count > 1 || config_length(options.y) > 1))
@@ -196,8 +256,8 @@ bool spec_read(arena *memory, const config_node *node, bool is_table, spec *self
            names_read(memory, options.columns, &self->columns, why) &&
            read_references(memory, options.reference, self, why) &&
            read_quantiles(options.quantiles, self, why) &&
-           read_range(options.xrange, &self->horizontal, why) &&
-           read_range(options.yrange, &self->vertical, why);
+           read_range(topic, options.xrange, &self->horizontal, why) &&
+           read_range(topic, options.yrange, &self->vertical, why);
 }
 
 /* A name becomes a file name, on file systems that may ignore case. */
@@ -218,8 +278,8 @@ static bool check_name(const spec *self, spec_list earlier, failure *why)
     return true;
 }
 
-bool specs_read(arena *memory, const config_node *node, bool tables, bool lenient, spec_list *found,
-                failure *why)
+bool specs_read(arena *memory, const subject *topic, const config_node *node, bool tables,
+                bool lenient, spec_list *found, failure *why)
 {
     *found = (spec_list){0};
     bool is_headline = tables && lenient;
@@ -233,7 +293,7 @@ bool specs_read(arena *memory, const config_node *node, bool tables, bool lenien
         spec *next = &found->items[found->count];
         const config_node *item =
             is_headline ? config_item(node, found->count) : node->items[found->count];
-        if (!spec_read(memory, item, tables, next, why) ||
+        if (!spec_read(memory, topic, item, tables, next, why) ||
             (!is_headline && !check_name(next, *found, why)))
             return false;
         next->lenient = lenient;

@@ -15,6 +15,7 @@ typedef enum {
 
 enum {
     MAX_REFERENCES = 6,
+    MAX_BESIDE = MAX_REFERENCES + 1,
     MAX_QUANTILES = 8
 };
 
@@ -41,13 +42,17 @@ typedef struct {
     spec_type type;
     bool lenient; /* it is the kind's, and must suit any grid */
     const char *title, *note, *from;
-    const config_node *where;
+    const config_node *where, *relative_to;
     name_list values; /* the metrics or columns that it shows */
     bool percent;
+    house_style style; /* the subject's, with its own keys over it */
+
+    bool best, bound_columns; /* of a table */
+    int64_t digits;           /* 0 to follow the interval */
 
     const char *x, *y; /* y is a heat map's second dimension */
     const char *along, *marks;
-    bool pareto;
+    bool pareto, letters;
     name_list series, facet, rows, columns;
     reference references[MAX_REFERENCES];
     size_t reference_count;
@@ -59,6 +64,7 @@ typedef struct {
 
     /* Set by spec_resolve. */
     name_list helpers; /* metrics that it needs for x or a reference */
+    name_list beside;  /* columns that it needs for a reference or for marks */
     name_list placed;  /* the dimensions that the layout names */
     name_list pinned;  /* dimensions to narrow to their first value */
     name_list thinned; /* axes */
@@ -71,9 +77,13 @@ typedef struct {
 } spec_list;
 
 /* Reads a map of named specs, or for a headline one table or a list. `node` may be NULL. */
-bool specs_read(arena *memory, const config_node *node, bool tables, bool lenient, spec_list *found,
-                failure *why);
-bool spec_read(arena *memory, const config_node *node, bool is_table, spec *self, failure *why);
+bool specs_read(arena *memory, const subject *topic, const config_node *node, bool tables,
+                bool lenient, spec_list *found, failure *why);
+bool spec_read(arena *memory, const subject *topic, const config_node *node, bool is_table,
+               spec *self, failure *why);
+
+/* A table of these metrics of `summary`, with no name and no layout. */
+spec spec_of_metrics(const subject *topic, name_list metrics, const config_node *where);
 
 /* Checks its names and axes. For a lenient spec, failure means that it does not apply. */
 bool spec_resolve(arena *memory, const schema *meaning, spec *self, failure *why);

@@ -1,88 +1,17 @@
 #include "report/select/subject.h"
 
-#include "config/bind.h"
 #include "config/yaml.h"
-#include "report/analysis/observed.h"
+#include "report/select/join.h"
+#include "util/files.h"
 
 #include <math.h>
-#include <pthread.h>
+#include <stdatomic.h>
 #include <string.h>
 
-/* A copy of all of `summary`, and so made only if it is asked for. */
-struct lazy_table {
-    pthread_mutex_t lock;
-    table *rows;
+struct damage_record {
+    atomic_bool found;
+    failure why;
 };
-
-typedef struct {
-    const char *width, *font;
-    double font_size;
-    bool greyscale;
-} style_options;
-
-static const weir_param style_params[] = {
-    {.name = "width",
-     .type = WEIR_PARAM_TEXT,
-     .offset = offsetof(style_options, width),
-     .help = "of a figure, in in, cm or mm; by default 3.4in for one panel and 7in for more"},
-    {.name = "font",
-     .type = WEIR_PARAM_TEXT,
-     .offset = offsetof(style_options, font),
-     .help = "the name of a font"},
-    {.name = "font_size",
-     .type = WEIR_PARAM_REAL,
-     .offset = offsetof(style_options, font_size),
-     .min = 4,
-     .max = 24,
-     .help = "in points"},
-    {.name = "greyscale",
-     .type = WEIR_PARAM_BOOL,
-     .offset = offsetof(style_options, greyscale),
-     .help = "tell series apart by shade, dash and marker alone"},
-    {0},
-};
-
-const weir_descriptor style_descriptor = {
-    .name = "style",
-    .help = "the look of all figures",
-    .params = style_params,
-    .options_size = sizeof(style_options),
-    .defaults = &(const style_options){.font = "DejaVu Sans", .font_size = 8}};
-
-static bool read_width(arena *memory, const config_node *node, double *points, failure *why)
-{
-    static const struct {
-        const char *name;
-        double points;
-    } units[] = {{"in", 72}, {"cm", 72 / 2.54}, {"mm", 72 / 25.4}};
-    for (size_t i = 0; i < LENGTH(units); i++) {
-        int digits = (int)strlen(node->text) - 2;
-        if (string_ends_with(node->text, units[i].name) &&
-            parse_real(arena_printf(memory, "%.*s", digits, node->text), points))
-            *points *= units[i].points;
-    }
-    return (*points >= 2 * 72 && *points <= 20 * 72) ||
-           config_fail(why, node, "width is '%s'; it must be from 2in to 20in, as in 8.5cm",
-                       node->text);
-}
-
-static bool read_style(subject *self, const config_node *node, failure *why)
-{
-    style_options options;
-    if (!config_bind(node, &style_descriptor, &options, why))
-        return false;
-    /* gnuplot copies the name into SVG unescaped. */
-    static const char allowed[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789 -_.";
-    if (options.font[strspn(options.font, allowed)] || strlen(options.font) > 40)
-        return config_fail(why, config_find(node, "font"),
-                           "font is '%s'; it must be up to 40 letters, digits and spaces",
-                           options.font);
-    self->style = (house_style){
-        .font = options.font, .font_size = options.font_size, .greyscale = options.greyscale};
-    return !options.width ||
-           read_width(&self->memory, config_find(node, "width"), &self->style.width, why);
-}
 
 static const config_node *read_attribute(arena *memory, const result *data, const char *name,
                                          failure *why)
@@ -92,9 +21,105 @@ static const config_node *read_attribute(arena *memory, const result *data, cons
     return config_parse_argument(memory, origin, *yaml ? yaml : "[]", why);
 }
 
-const config_node *subject_stored_config(arena *memory, const result *data, failure *why)
+static bool has_column(const table *rows, const char *name, column_type type)
 {
-    return read_attribute(memory, data, "config", why);
+    const column *found = table_find(rows, name);
+    return found && found->type == type;
+}
+
+static bool is_map(const config_node *node)
+{
+    return node && node->shape == CONFIG_MAP;
+}
+
+static bool read_run(arena *memory, subject_run *self, failure *why)
+{
+    if (!(self->config = read_attribute(memory, self->data, "config", why)) ||
+        !(self->inputs = read_attribute(memory, self->data, "inputs", why)) ||
+        !(self->schema = read_attribute(memory, self->data, "schema", why)))
+        return false;
+    const table *summary = result_table(self->data, SUMMARY);
+    bool whole = !summary || (has_column(summary, "metric", COLUMN_TEXT) &&
+                              has_column(summary, "mean", COLUMN_REAL) &&
+                              has_column(summary, "ci_low", COLUMN_REAL) &&
+                              has_column(summary, "ci_high", COLUMN_REAL) &&
+                              has_column(summary, "n_trials", COLUMN_INTEGER));
+    return (is_map(config_find(self->schema, "axes")) &&
+            is_map(config_find(self->schema, "tables")) && whole) ||
+           fail(why, "the result is damaged: its schema or summary is not whole");
+}
+
+static bool read_runs(subject *self, failure *why)
+{
+    self->damage = arena_new(&self->memory, 1, sizeof *self->damage);
+    for (size_t i = 0; i < self->run_count; i++)
+        if (!read_run(&self->memory, &self->runs[i], why))
+            return false;
+    self->meaning = join_schemas(&self->memory, self->runs, self->run_count);
+    self->zone_name = result_get(self->runs->data, "time_zone");
+    failure unknown;
+    if (*self->zone_name && !(self->zone = zone_find(self->zone_name, &unknown)))
+        self->zone_name = "UTC";
+    return true;
+}
+
+bool subject_open(subject *self, const result *data, failure *why)
+{
+    *self = (subject){.run_count = 1};
+    self->runs = arena_new(&self->memory, 1, sizeof *self->runs);
+    *self->runs = (subject_run){.name = result_get(data, "name"), .data = data};
+    return read_runs(self, why);
+}
+
+static const char *file_name(const char *path)
+{
+    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+}
+
+/* Files of one name in two folders go by their paths. */
+static const char *name_run(arena *memory, name_list paths, size_t index)
+{
+    const char *path = paths.items[index], *name = file_name(path);
+    for (size_t i = 0; i < paths.count; i++)
+        if (i != index && string_equal(file_name(paths.items[i]), file_name(path)))
+            name = path;
+    size_t length = strlen(name) - (string_ends_with(name, ".h5") ? strlen(".h5") : 0);
+    return arena_printf(memory, "%.*s", (int)(length ? length : strlen(name)), name);
+}
+
+bool subject_open_files(subject *self, name_list paths, failure *why)
+{
+    *self = (subject){.run_count = paths.count};
+    self->runs = arena_new(&self->memory, paths.count, sizeof *self->runs);
+    self->opened = arena_new(&self->memory, paths.count, sizeof *self->opened);
+    for (size_t i = 0; i < paths.count; i++) {
+        if (!result_open(paths.items[i], &self->opened[i], why))
+            return false;
+        self->runs[i] = (subject_run){name_run(&self->memory, paths, i), .data = &self->opened[i]};
+        for (size_t j = 0; j < i; j++)
+            if (string_equal(self->runs[i].name, self->runs[j].name))
+                return fail(why, "%s and %s would both be the run '%s'; give each result once",
+                            paths.items[j], paths.items[i], self->runs[i].name);
+    }
+    return read_runs(self, why);
+}
+
+void subject_close(subject *self)
+{
+    for (size_t i = 0; self->opened && i < self->run_count; i++)
+        result_free(&self->opened[i]);
+    arena_free(&self->memory);
+}
+
+void subject_record_damage(const subject *self, const failure *why)
+{
+    if (!atomic_exchange(&self->damage->found, true))
+        self->damage->why = *why;
+}
+
+bool subject_is_whole(const subject *self, failure *why)
+{
+    return !atomic_load(&self->damage->found) || fail(why, "%s", self->damage->why.message);
 }
 
 static bool read_text(const config_node *config, const char *key, const char **found, failure *why)
@@ -104,81 +129,104 @@ static bool read_text(const config_node *config, const char *key, const char **f
     return !node || config_read(node, &param, found, why);
 }
 
-static bool has_column(const table *rows, const char *name, column_type type)
+static name_list notes_of_run(arena *memory, const subject_run *run, const config_node *note)
 {
-    const column *found = table_find(rows, name);
-    return found && found->type == type;
+    name_list notes = names_union(memory, names_split(memory, note ? note->text : "", "\n"),
+                                  names_split(memory, result_get(run->data, "notes"), "\n"));
+    if (*result_get(run->data, "shard"))
+        names_add(memory, &notes,
+                  arena_printf(memory, "Partial: shard %s alone", result_get(run->data, "shard")));
+    return notes;
 }
 
-static bool read_schema(subject *self, failure *why)
+/* A note that only some runs have says which. */
+static name_list gather_notes(subject *self)
 {
-    const config_node *root = read_attribute(&self->memory, self->data, "schema", why);
-    if (!root)
-        return false;
-    self->meaning = (schema){config_find(root, "axes"), config_find(root, "tables"),
-                             config_find(root, "ranked_by"), config_find(root, "measured")};
-    self->kind_figures = config_find(root, "figures");
-    self->headline = config_find(root, "headline");
-    const table *summary = result_table(self->data, SUMMARY);
-    bool whole = !summary || (has_column(summary, "metric", COLUMN_TEXT) &&
-                              has_column(summary, "mean", COLUMN_REAL) &&
-                              has_column(summary, "ci_low", COLUMN_REAL) &&
-                              has_column(summary, "ci_high", COLUMN_REAL) &&
-                              has_column(summary, "n_trials", COLUMN_INTEGER));
-    return (self->meaning.axes && self->meaning.tables && whole) ||
-           fail(why, "the result is damaged: its schema or summary is not whole");
-}
-
-bool subject_open(subject *self, const result *data, const config_node *config, failure *why)
-{
-    *self = (subject){.data = data, .title = result_get(data, "name")};
     arena *memory = &self->memory;
-    self->observed = arena_new(memory, 1, sizeof *self->observed);
-    pthread_mutex_init(&self->observed->lock, NULL);
-    self->config = config ? config : subject_stored_config(memory, data, why);
-    const char *note = "";
-    if (!self->config || !(self->inputs = read_attribute(memory, data, "inputs", why)) ||
-        !read_schema(self, why) || !read_text(self->config, "title", &self->title, why) ||
+    const config_node *given = config_find(self->config, "note");
+    bool replaced = given != config_find(self->runs->config, "note");
+    name_list *own = arena_new(memory, self->run_count, sizeof *own), all = {0}, worded = {0};
+    for (size_t r = 0; r < self->run_count; r++) {
+        const subject_run *run = &self->runs[r];
+        own[r] = notes_of_run(memory, run, replaced ? given : config_find(run->config, "note"));
+        all = names_union(memory, all, own[r]);
+    }
+    for (size_t i = 0; i < all.count; i++) {
+        name_list holders = {0};
+        for (size_t r = 0; r < self->run_count; r++)
+            if (names_have(own[r], all.items[i]))
+                names_add(memory, &holders, self->runs[r].name);
+        names_add(
+            memory, &worded,
+            holders.count == self->run_count
+                ? all.items[i]
+                : arena_printf(memory, "%s: %s", names_join(memory, holders, ", "), all.items[i]));
+    }
+    return worded;
+}
+
+bool subject_present(subject *self, const config_node *config, failure *why)
+{
+    arena *memory = &self->memory;
+    self->config = config ? config : self->runs->config;
+    self->title = result_get(self->runs->data, "name");
+    const char *note;
+    if (!read_text(self->config, "title", &self->title, why) ||
         !read_text(self->config, "note", &note, why))
         return false;
-
-    self->notes = names_union(memory, names_split(memory, note, "\n"),
-                              names_split(memory, result_get(data, "notes"), "\n"));
-    if (*result_get(data, "shard"))
-        names_add(memory, &self->notes,
-                  arena_printf(memory, "Partial: shard %s alone", result_get(data, "shard")));
-    return read_style(self, config_find(self->config, "style"), why) &&
+    self->notes = gather_notes(self);
+    return style_read(memory, config_find(self->config, "style"), &self->style, why) &&
            published_read(memory, config_find(self->config, "published"), &self->meaning,
-                          result_table(data, SUMMARY), &self->published, why);
-}
-
-void subject_close(subject *self)
-{
-    if (self->observed) {
-        table_destroy(self->observed->rows);
-        pthread_mutex_destroy(&self->observed->lock);
-    }
-    arena_free(&self->memory);
+                          &self->published, why);
 }
 
 double subject_axis_number(const subject *self, const char *axis, const char *value)
 {
-    const config_node *named =
-        config_find(config_find(config_find(self->config, "sweep"), axis), value);
+    const config_node *named = NULL;
+    for (size_t r = 0; !named && r < self->run_count; r++)
+        named = config_find(config_find(config_find(self->runs[r].config, "sweep"), axis), value);
     double number;
     return parse_real(named ? named->text : value, &number) ? number : NAN;
 }
 
-const table *subject_table(const subject *self, const char *name, name_list values)
+/* The first node at any depth that passes the test. */
+static const config_node *search(const config_node *node,
+                                 bool (*test)(const config_node *, const char *), const char *word)
 {
-    const table *stored = result_table(self->data, name);
-    const char *demand = schema_first_with_use(&self->meaning, NULL, USE_DEMAND);
-    if (!string_equal(name, SUMMARY) || !demand || !names_have(values, demand))
-        return stored;
-    pthread_mutex_lock(&self->observed->lock);
-    if (!self->observed->rows)
-        self->observed->rows = summary_with_observed_rates(stored, &self->meaning);
-    const table *extended = self->observed->rows;
-    pthread_mutex_unlock(&self->observed->lock);
-    return extended ? extended : stored;
+    const config_node *found = test(node, word) ? node : NULL;
+    for (size_t i = 0; !found && i < node->count; i++)
+        found = search(node->items[i], test, word);
+    return found;
+}
+
+static bool is_labelled(const config_node *node, const char *label)
+{
+    return config_find(node, "type") && config_find(node, "label") &&
+           string_equal(config_find(node, "label")->text, label);
+}
+
+const char *subject_type_of(const subject *self, const char *label)
+{
+    const config_node *found = NULL;
+    for (size_t r = 0; !found && r < self->run_count; r++)
+        found = search(self->runs[r].config, is_labelled, label);
+    return found ? config_find(found, "type")->text : label;
+}
+
+/* A key under `sweep` may be a dotted path. */
+static bool sets(const config_node *node, const char *key)
+{
+    const char *dot = strrchr(node->key, '.');
+    return string_equal(dot ? dot + 1 : node->key, key) && !string_equal(node->text, "false");
+}
+
+bool subject_has_one_stream(const subject *self)
+{
+    for (const subject_run *run = self->runs; run < self->runs + self->run_count; run++)
+        if (!config_length(run->inputs) &&
+            (search(run->config, sets, "generate") || search(run->config, sets, "stand_in")) &&
+            !search(run->config, sets, "per_trial") &&
+            config_length(config_find(config_find(run->schema, "axes"), "seed")) < 2)
+            return true;
+    return false;
 }

@@ -1,43 +1,57 @@
-/* A result, with its attributes read and checked: what every figure and table starts from. It does
- * not change once it is open, so threads can share it. */
+/* One result, or several joined as one, with the attributes read and checked: what every figure
+ * and table starts from. It does not change once it is presented, so threads can share it. */
 #ifndef BENCH_REPORT_SELECT_SUBJECT_H
 #define BENCH_REPORT_SELECT_SUBJECT_H
 
 #include "report/analysis/published.h"
+#include "report/select/style.h"
 #include "store/result.h"
+#include "util/zone.h"
 
 typedef struct {
-    double width; /* in points; 0 to follow the number of panels */
-    const char *font;
-    double font_size;
-    bool greyscale;
-    const char *commands; /* gnuplot, to run after the house style; may be NULL */
-} house_style;
+    const char *name; /* its value of RUN */
+    const result *data;
+    const config_node *config, *schema, *inputs; /* as stored */
+} subject_run;
 
 typedef struct {
     arena memory;
-    const result *data;
-    struct lazy_table *observed;
-    const config_node *config;
-    const config_node *kind_figures, *headline, *inputs;
+    subject_run *runs;
+    size_t run_count;
+    result *opened; /* the results that it owns, one for each run; or NULL */
+    struct damage_record *damage;
     schema meaning;
+    const char *zone_name; /* "" unless the result says that its times are dates */
+    const time_zone *zone; /* NULL for UTC */
+
+    /* Set by subject_present. */
+    const config_node *config;
     const char *title;
     name_list notes; /* for every figure and table */
     published_list published;
     house_style style;
 } subject;
 
-/* The config that the result holds. */
-const config_node *subject_stored_config(arena *memory, const result *data, failure *why);
-
-/* A NULL `config` stands for the stored one. Close it whether or not this works. */
-bool subject_open(subject *self, const result *data, const config_node *config, failure *why);
+/* Close it whether or not these work. No cell of a file is read until it is asked for. */
+bool subject_open(subject *self, const result *data, failure *why);
+bool subject_open_files(subject *self, name_list paths, failure *why);
 void subject_close(subject *self);
+
+/* Reads the keys that present a result. A NULL `config` stands for that of the first run. */
+bool subject_present(subject *self, const config_node *config, failure *why);
+
+/* False once any reading of its rows has failed. What was left out for lack of rows since then may
+ * have been left out wrongly. */
+bool subject_is_whole(const subject *self, failure *why);
+void subject_record_damage(const subject *self, const failure *why);
 
 /* The number that a value of an axis stands for, as it may be a name; NaN if there is none. */
 double subject_axis_number(const subject *self, const char *axis, const char *value);
 
-/* A table of the result, to read these values from. */
-const table *subject_table(const subject *self, const char *name, name_list values);
+/* The type of the component with this label; the label itself if no config gives it. */
+const char *subject_type_of(const subject *self, const char *label);
+
+/* Whether all trials of some run saw one and the same generated stream. */
+bool subject_has_one_stream(const subject *self);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "report/tables/digits.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 size_t view_dimension(const view *self, const char *name)
@@ -10,6 +11,14 @@ size_t view_dimension(const view *self, const char *name)
         if (string_equal(self->dimensions[d].name, name))
             return d;
     return SIZE_MAX;
+}
+
+view view_copy(const view *self)
+{
+    view copy = *self;
+    copy.points = memcpy(arena_new(self->memory, self->count + 1, sizeof *self->points),
+                         self->points, self->count * sizeof *self->points);
+    return copy;
 }
 
 name_list view_unplaced(const view *self)
@@ -37,11 +46,131 @@ const config_node *view_level_node(const view *self, size_t index, uint32_t numb
                              : arena_printf(self->memory, "%s", spell_number(found->number).text));
 }
 
+static const char *own_name(const view *self, size_t index, uint32_t number)
+{
+    const house_style *style = &self->wanted->style;
+    return style->names && number ? style_name(style, self->dimensions[index].name,
+                                               view_level_node(self, index, number)->text)
+                                  : NULL;
+}
+
+const char *view_level_name(const view *self, size_t index, uint32_t number)
+{
+    const char *own = own_name(self, index, number);
+    return own ? own : view_level_text(self, index, number);
+}
+
+const char *view_label(const view *self, const char *name)
+{
+    const spec *wanted = self->wanted;
+    const char *own = style_name(&wanted->style, METRIC, name);
+    if (own)
+        return own;
+    const char *label = schema_label(&self->topic->meaning, wanted->from, name);
+    if (!wanted->relative_to || !names_have(wanted->values, name))
+        return label;
+    name_list baseline = {0};
+    for (size_t i = 0; i < wanted->relative_to->count; i++) {
+        const config_node *given = wanted->relative_to->items[i];
+        const char *renamed = style_name(&wanted->style, given->key, given->text);
+        double number;
+        names_add(self->memory, &baseline,
+                  renamed ? renamed
+                  : parse_real(given->text, &number)
+                      ? arena_printf(self->memory, "%s = %s", given->key, given->text)
+                      : given->text);
+    }
+    return arena_printf(self->memory, "%s, relative to %s", label,
+                        names_join(self->memory, baseline, ", "));
+}
+
+bool view_point_has(const view *self, const view_point *point, const config_node *where)
+{
+    for (size_t i = 0; where && i < where->count; i++) {
+        size_t d = view_dimension(self, where->items[i]->key);
+        if (d == SIZE_MAX || !point->at[d])
+            continue;
+        const level *own = &self->dimensions[d].levels[point->at[d]];
+        number_text number = own->word ? (number_text){""} : spell_number(own->number);
+        if (!filter_allows(where->items[i], own->word ? own->word : number.text))
+            return false;
+    }
+    return true;
+}
+
+const published_value *view_published(const view *self, const view_point *point)
+{
+    const published_list *all = &self->topic->published;
+    if (self->wanted->relative_to || !string_equal(self->wanted->from, SUMMARY))
+        return NULL;
+    for (size_t i = 0; i < all->count; i++)
+        if (string_equal(all->values[i].metric, view_level_text(self, 0, point->at[0])) &&
+            view_point_has(self, point, all->values[i].where))
+            return &all->values[i];
+    return NULL;
+}
+
+const char *describe_where(arena *memory, const config_node *where)
+{
+    name_list parts = {0};
+    for (size_t i = 0; where && i < where->count; i++)
+        names_add(memory, &parts,
+                  arena_printf(memory, "%s = %s", where->items[i]->key, where->items[i]->text));
+    return names_join(memory, parts, ", ");
+}
+
+static int by_rank(const void *left, const void *right, void *ranks)
+{
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    size_t first = ((const size_t *)ranks)[a], second = ((const size_t *)ranks)[b];
+    return first != second ? (first > second) - (first < second) : (a > b) - (a < b);
+}
+
+static void order_dimension(view *self, size_t index)
+{
+    dimension *old = &self->dimensions[index];
+    /* Helpers stay behind the values. */
+    size_t count = index ? old->level_count - 1 : self->wanted->values.count;
+    size_t *ranks = arena_new(self->memory, old->level_count, sizeof *ranks);
+    uint32_t *order = arena_new(self->memory, old->level_count, sizeof *order);
+    uint32_t *moved = arena_new(self->memory, old->level_count, sizeof *moved);
+    for (uint32_t number = 1; number < old->level_count; number++) {
+        order[number] = number;
+        ranks[number] =
+            style_rank(&self->wanted->style, old->name, view_level_node(self, index, number)->text);
+    }
+    qsort_r(order + 1, count, sizeof *order, by_rank, ranks);
+    dimension sorted = dimension_create(self->memory, old->name, old->numeric);
+    for (size_t i = 1; i < old->level_count; i++)
+        moved[order[i]] = dimension_add(&sorted, old->levels[order[i]]);
+    old->levels = sorted.levels;
+    old->capacity = sorted.capacity;
+    old->known = sorted.known;
+    for (size_t i = 0; i < self->count; i++)
+        self->points[i].at[index] = moved[self->points[i].at[index]];
+}
+
+void view_put_in_order(view *self)
+{
+    for (size_t d = 0; self->wanted->style.order && d < self->dimension_count; d++)
+        order_dimension(self, d);
+}
+
 static const char *name_level(const view *self, size_t index, uint32_t number)
 {
+    const char *name = self->dimensions[index].name;
+    const char *own = style_name(&self->wanted->style, METRIC, name);
     return arena_printf(self->memory, "%s = %s",
-                        schema_short_name(&self->topic->meaning, self->dimensions[index].name),
-                        view_level_text(self, index, number));
+                        own ? own : schema_short_name(&self->topic->meaning, name),
+                        view_level_name(self, index, number));
+}
+
+/* Whether a value needs the name of its dimension to be understood. */
+static bool needs_name(const view *self, const dimension *own)
+{
+    return own->numeric ||
+           (own->is_axis && !string_equal(own->name, "case") &&
+            !names_have(schema_rivals(&self->topic->meaning, self->memory), own->name));
 }
 
 const char *view_name_point(const view *self, const view_point *point, name_list dimensions)
@@ -52,10 +181,11 @@ const char *view_name_point(const view *self, const view_point *point, name_list
         if (d == SIZE_MAX || !point->at[d])
             continue;
         const char *part = view_level_text(self, d, point->at[d]);
-        if (d == 0)
-            part = schema_label(&self->topic->meaning, self->wanted->from, part);
-        else if (self->dimensions[d].numeric ||
-                 (self->dimensions[d].is_axis && !string_equal(dimensions.items[i], "case")))
+        if (own_name(self, d, point->at[d]))
+            part = own_name(self, d, point->at[d]);
+        else if (d == 0)
+            part = view_label(self, part);
+        else if (needs_name(self, &self->dimensions[d]))
             part = name_level(self, d, point->at[d]);
         else if (string_equal(dimensions.items[i], "moments"))
             part = arena_printf(self->memory, "%s moments", part);
@@ -104,7 +234,7 @@ void view_narrow(view *self, size_t index, size_t count)
         kept[number] = true;
         values->items[values->count++] = view_level_node(self, index, number);
     }
-    if (narrowed->cells)
+    if (narrowed->is_stored)
         self->where = config_with(self->memory, self->where, narrowed->name, values);
 
     size_t left = 0;

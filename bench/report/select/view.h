@@ -3,27 +3,27 @@
 #ifndef BENCH_REPORT_SELECT_VIEW_H
 #define BENCH_REPORT_SELECT_VIEW_H
 
+#include "report/select/levels.h"
 #include "report/select/spec.h"
 #include "report/select/tuples.h"
 
 typedef struct {
-    const char *word; /* NULL for a number */
-    double number;
-} level;
-
-/* Levels are in order of first appearance, from 1. Level 0 means that it does not apply. */
-typedef struct {
-    const char *name;
-    const column *cells; /* NULL for METRIC and QUANTILE */
-    bool is_axis, numeric;
-    level *levels;
-    size_t level_count; /* with level 0 */
-} dimension;
+    int64_t number;
+    double value;
+} trial_value;
 
 typedef struct {
-    uint32_t *at; /* a level for each dimension */
-    size_t row;
+    trial_value *items; /* by rising number */
+    size_t count, capacity;
+    uint64_t seed;
+} trial_list;
+
+typedef struct {
+    uint32_t *at;            /* a level for each dimension */
     double value, low, high; /* the interval is NaN if there is none */
+    int64_t trials;          /* behind a mean of `summary` */
+    trial_list *by_trial;    /* in `summary`, after view_read_trials; NULL if it keeps none */
+    const double *beside;    /* in another table: the spec's columns of that name */
 } view_point;
 
 /* Dimension 0 is METRIC. Its levels are the spec's values, and then its helpers. */
@@ -31,19 +31,37 @@ typedef struct {
     arena *memory;
     const subject *topic;
     const spec *wanted;
-    const table *from;
+
     dimension *dimensions;
     size_t dimension_count;
     view_point *points;
     size_t count;
     const config_node *where; /* the spec's, and all narrowing since */
     name_list thinned;        /* dimensions that lost some of their values to make room */
+    size_t longest_curve;     /* if its curves were condensed, the points that the longest had */
+
 } view;
 
+/* Fails if it finds no point. Levels are in the style's order, and then as they first appear. */
 bool view_select(arena *memory, const subject *topic, const spec *wanted, view *self, failure *why);
 
-/* The same points, for other metrics of `summary`. */
-bool view_select_beside(const view *other, name_list metrics, view *self, failure *why);
+/* The same for metrics of `summary`, with no layout. */
+bool view_select_metrics(arena *memory, const subject *topic, name_list metrics,
+                         const config_node *where, view *self, failure *why);
+
+/* Keeps only the points that pass the test, if there is one; they may be none. */
+typedef bool point_test(void *context, const view *so_far, const view_point *point);
+bool view_select_if(arena *memory, const subject *topic, const spec *wanted, point_test *test,
+                    void *context, view *self, failure *why);
+
+/* A view whose points can be dropped without changing this one. */
+view view_copy(const view *self);
+
+/* Renumbers the levels by the style's `order`. */
+void view_put_in_order(view *self);
+
+/* Gives the points of `summary` the values of their trials. */
+bool view_read_trials(view *self, failure *why);
 
 /* Replaces the trials of each point by the spec's quantiles. */
 void view_take_quantiles(view *self);
@@ -55,6 +73,21 @@ name_list view_unplaced(const view *self);
 /* A level for people to read, and exactly, for a filter. */
 const char *view_level_text(const view *self, size_t index, uint32_t number);
 const config_node *view_level_node(const view *self, size_t index, uint32_t number);
+
+/* A level as the style names it. */
+const char *view_level_name(const view *self, size_t index, uint32_t number);
+
+/* A dimension or a value, in words for an axis or a heading. */
+const char *view_label(const view *self, const char *name);
+
+/* Whether the point has these values, in each of the dimensions that apply to it. */
+bool view_point_has(const view *self, const view_point *point, const config_node *where);
+
+/* The published number that stands beside a point; NULL if there is none. */
+const published_value *view_published(const view *self, const view_point *point);
+
+/* "method = raw, rate = 0.1", or "" for NULL. */
+const char *describe_where(arena *memory, const config_node *where);
 
 /* The point's levels in these dimensions, as "rate = 0.1, raw": keys and cases need no name. */
 const char *view_name_point(const view *self, const view_point *point, name_list dimensions);

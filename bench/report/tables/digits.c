@@ -26,24 +26,41 @@ number_text digits_of_setting(double value)
     return is_short ? whole : digits_rounded(value, 4);
 }
 
-const char *digits_with_error(arena *memory, double mean, double low, double high)
+const char *digits_exact(arena *memory, double value)
+{
+    return isnan(value) ? "" : arena_printf(memory, "%s", spell_number(value).text);
+}
+
+/* The power of ten of the last of so many digits, once the value is rounded to them. */
+static int last_place(double value, int significant)
+{
+    int last = magnitude(value) - significant + 1;
+    return last + (round(fabs(value) / pow(10, last)) >= pow(10, significant));
+}
+
+const char *digits_with_error(arena *memory, double mean, double low, double high, int significant)
 {
     if (!isfinite(mean))
         return isnan(mean) ? "–" : mean > 0 ? "inf" : "-inf";
     double error = fmax(high - mean, mean - low);
     /* An error this small is the rounding of equal trials. */
-    if (!isfinite(error) || error <= 1e-9 * fabs(mean))
+    bool has_error = isfinite(error) && error > 1e-9 * fabs(mean);
+    if (!has_error && (!significant || mean == 0))
         return arena_printf(memory, "%s", digits_rounded(mean, 4).text);
 
-    int last = magnitude(error) - 1;
-    if (round(error / pow(10, last)) >= 100)
-        last++;
+    int last = significant && mean != 0 ? last_place(mean, significant) : last_place(error, 2);
+    error = has_error ? error : 0;
     if (last < -8 || fabs(mean) + error >= 1e15) {
         int decimals = fabs(mean) > error ? magnitude(mean) - last : 1;
-        return arena_printf(memory, "%.*e ± %.1e", decimals, mean, error);
+        return has_error
+                   ? arena_printf(memory, "%.*e ± %.1e", decimals > 0 ? decimals : 0, mean, error)
+                   : arena_printf(memory, "%.*e", significant - 1, mean);
     }
     double unit = pow(10, last);
     int decimals = last < 0 ? -last : 0;
-    return arena_printf(memory, "%.*f ± %.*f", decimals, round(mean / unit) * unit + 0.0, decimals,
-                        round(error / unit) * unit);
+    const char *rounded = arena_printf(memory, "%.*f", decimals, round(mean / unit) * unit + 0.0);
+    /* An interval is never rounded away. */
+    return has_error ? arena_printf(memory, "%s ± %.*f", rounded, decimals,
+                                    fmax(round(error / unit), 1) * unit)
+                     : rounded;
 }

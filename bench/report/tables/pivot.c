@@ -1,5 +1,7 @@
 #include "report/tables/pivot.h"
 
+#include "report/analysis/contest.h"
+#include "report/analysis/contrast.h"
 #include "report/analysis/trust.h"
 #include "report/select/view.h"
 #include "report/tables/digits.h"
@@ -24,10 +26,13 @@ typedef struct {
     view points;
     margin rows, columns;
     grouping cells;
-    bool exact;
+    bool exact, in_words;
+    name_list asked;  /* the values, less those that come with a bound */
+    const bool *best; /* of each point; NULL if not asked for */
     sheet *made;
     size_t filled; /* columns of the sheet */
     bool has_published, has_intervals;
+    name_list repeated, measured_once; /* the times, with and without an interval */
 } pivot;
 
 /* A metric that ignores a dimension gets no line of its own, but repeats in the others'. */
@@ -56,9 +61,7 @@ static const view_point *find_cell(const pivot *self, size_t row, size_t index)
 
 static const char *published_text(const pivot *self, const view_point *cell)
 {
-    const published_value *found = cell && string_equal(self->points.wanted->from, SUMMARY)
-                                       ? published_find(&self->points.topic->published, cell->row)
-                                       : NULL;
+    const published_value *found = cell ? view_published(&self->points, cell) : NULL;
     return found ? found->written : NULL;
 }
 
@@ -68,9 +71,15 @@ static size_t add_column(pivot *self, const char *group, const char *name, bool 
     return self->filled++;
 }
 
-static const char *exact_text(arena *memory, double value)
+static const char *name_value(const pivot *self, const char *name)
 {
-    return isnan(value) ? "" : arena_printf(memory, "%s", spell_number(value).text);
+    const view *points = &self->points;
+    const char *own = self->exact ? NULL : style_name(&points->wanted->style, METRIC, name);
+    if (own)
+        return own;
+    return self->in_words ? trust_heading(points->memory, view_label(points, name))
+           : self->exact  ? name
+                          : schema_short_name(&points->topic->meaning, name);
 }
 
 static void add_labels(pivot *self)
@@ -79,19 +88,19 @@ static void add_labels(pivot *self)
     for (size_t i = 0; i < self->rows.names.count; i++) {
         const char *name = self->rows.names.items[i];
         size_t d = view_dimension(points, name);
-        size_t index = add_column(
-            self, "", self->exact ? name : schema_short_name(&points->topic->meaning, name), false);
+        size_t index = add_column(self, "", name_value(self, name), false);
         for (size_t row = 0; row < self->rows.count; row++) {
             uint32_t number = self->rows.heads[row]->at[d];
             *sheet_cell(self->made, row, index) =
-                self->exact && points->dimensions[d].numeric
-                    ? exact_text(points->memory, points->dimensions[d].levels[number].number)
-                    : view_level_text(points, d, number);
+                !d            ? name_value(self, view_level_text(points, d, number))
+                : self->exact ? view_level_node(points, d, number)->text
+                              : view_level_name(points, d, number);
         }
     }
+    self->made->label_count = self->filled;
 }
 
-/* As view_name_point, but a metric goes by its name, which is short. */
+/* As view_name_point, but the format decides what a metric is called. */
 static const char *name_column(const pivot *self, size_t index, size_t first, size_t end)
 {
     const view *points = &self->points;
@@ -100,7 +109,7 @@ static const char *name_column(const pivot *self, size_t index, size_t first, si
     for (size_t i = first; i < end; i++) {
         const char *name = self->columns.names.items[i];
         const char *part = string_equal(name, METRIC)
-                               ? view_level_text(points, 0, head->at[0])
+                               ? name_value(self, view_level_text(points, 0, head->at[0]))
                                : view_name_point(points, head, names_of(points->memory, name));
         if (*part)
             names_add(points->memory, &parts, part);
@@ -110,18 +119,28 @@ static const char *name_column(const pivot *self, size_t index, size_t first, si
 
 static void fill_cell(pivot *self, const view_point *cell, size_t row, size_t index)
 {
-    arena *memory = self->points.memory;
+    const view *points = &self->points;
+    arena *memory = points->memory;
     const char **texts = sheet_cell(self->made, row, index);
-    double scale = self->points.wanted->percent ? 100 : 1;
-    self->has_intervals |= cell->high > cell->low;
+    const char *metric = view_level_text(points, 0, cell->at[0]);
+    double scale = points->wanted->percent ? 100 : 1;
+    if (!schema_is_timed(&points->topic->meaning, metric))
+        self->has_intervals |= cell->high > cell->low;
+    else if (!isnan(cell->value))
+        names_add_once(memory, isnan(cell->low) ? &self->measured_once : &self->repeated,
+                       name_value(self, metric));
+    bool best = self->best && self->best[cell - points->points] && names_have(self->asked, metric);
     if (!self->exact) {
-        *texts =
-            digits_with_error(memory, scale * cell->value, scale * cell->low, scale * cell->high);
+        *texts = digits_with_error(memory, scale * cell->value, scale * cell->low,
+                                   scale * cell->high, (int)points->wanted->digits);
+        self->made->bold[texts - self->made->cells] = best;
         return;
     }
-    texts[0] = exact_text(memory, scale * cell->value);
-    texts[1] = exact_text(memory, scale * cell->low);
-    texts[2] = exact_text(memory, scale * cell->high);
+    texts[0] = digits_exact(memory, scale * cell->value);
+    texts[1] = digits_exact(memory, scale * cell->low);
+    texts[2] = digits_exact(memory, scale * cell->high);
+    if (self->best)
+        texts[3] = best ? "true" : "false";
 }
 
 static bool column_is_published(const pivot *self, size_t index)
@@ -144,6 +163,8 @@ static void add_values(pivot *self, size_t index)
     if (self->exact) {
         add_column(self, whole, "ci_low", true);
         add_column(self, whole, "ci_high", true);
+        if (self->best)
+            add_column(self, whole, "best", false);
     }
     size_t beside = published ? add_column(self, whole, "published", true) : 0;
 
@@ -165,14 +186,29 @@ static void add_notes(pivot *self, name_list shown)
     level_list metrics = view_levels(points, 0);
     for (size_t i = 0; i < metrics.count; i++) {
         const char *name = view_level_text(points, 0, metrics.items[i]);
-        const char *label = schema_label(&points->topic->meaning, wanted->from, name);
-        if (!string_equal(name, label))
+        const char *label = view_label(points, name);
+        if (self->in_words && !names_have(shown, METRIC))
+            names_add(memory, &glossary, label);
+        else if (!self->in_words && !string_equal(name_value(self, name), label))
             names_add(memory, &glossary, arena_printf(memory, "%s: %s", name, label));
     }
     if (wanted->percent)
         names_add(memory, &glossary, "all in per cent");
     if (self->has_intervals && !self->exact)
         names_add(memory, &glossary, "±: 95% confidence over trials");
+    if (self->repeated.count && !self->exact)
+        names_add(memory, &glossary,
+                  arena_printf(memory, "± of %s: 95%% confidence over repeated timings",
+                               names_in_words(memory, self->repeated)));
+    if (self->measured_once.count)
+        names_add(memory, &glossary,
+                  arena_printf(memory, "%s: one measurement, with no interval",
+                               names_in_words(memory, self->measured_once)));
+    if (self->best && !self->exact)
+        names_add(memory, &glossary,
+                  arena_printf(memory,
+                               "%s: the best, and any that a test at 5%% cannot tell from it",
+                               self->in_words ? "bold" : "*"));
     const char *lines[] = {
         view_conditions(points, shown), names_join(memory, glossary, "; "),
         self->has_published ? arena_printf(memory, "Published: %s", points->topic->published.source)
@@ -193,8 +229,10 @@ static void add_notes(pivot *self, name_list shown)
 /* The sheet was made as wide as it could need to be. */
 static void trim_sheet(sheet *made, size_t columns)
 {
-    for (size_t row = 0; row < made->rows; row++)
+    for (size_t row = 0; row < made->rows; row++) {
         memmove(made->cells + row * columns, sheet_cell(made, row, 0), columns * sizeof(char *));
+        memmove(made->bold + row * columns, made->bold + row * made->column_count, columns);
+    }
     made->column_count = columns;
 }
 
@@ -212,8 +250,10 @@ static void choose_margins(pivot *self, name_list *rows, name_list *columns)
     *rows = view_having(points, wanted->rows, 1);
     *columns = view_having(points, wanted->columns, 1);
 
+    if (!wanted->bound_columns)
+        unplaced = names_without(memory, unplaced, names_of(memory, GUARANTEE));
     *rows = names_union(memory, names_union(memory, leading, *rows), unplaced);
-    if (names_have(*rows, "bound") && !names_have(*columns, GUARANTEE))
+    if (wanted->bound_columns && names_have(*rows, "bound") && !names_have(*columns, GUARANTEE))
         *rows = names_union(memory, *rows, view_having(points, names_of(memory, GUARANTEE), 1));
 
     if (names_have(*columns, "bound") && names_have(unplaced, GUARANTEE)) {
@@ -228,13 +268,31 @@ static void choose_margins(pivot *self, name_list *rows, name_list *columns)
     names_add(memory, fits ? columns : rows, METRIC);
 }
 
+/* Methods and the like compete. In a table with none, the innermost rows do. */
+static name_list choose_rivals(const view *points, name_list rows, name_list columns)
+{
+    arena *memory = points->memory;
+    name_list rivals = view_having(points, schema_rivals(&points->topic->meaning, memory), 2);
+    name_list others = view_having(points,
+                                   names_without(memory, names_union(memory, columns, rows),
+                                                 names_split(memory, METRIC " " GUARANTEE, " ")),
+                                   2);
+    return rivals.count || !others.count ? rivals
+                                         : names_of(memory, others.items[others.count - 1]);
+}
+
 bool pivot_make(arena *memory, const subject *topic, spec wanted, sheet_format format,
                 size_t max_rows, sheet *made, failure *why)
 {
-    pivot self = {.exact = format == SHEET_CSV, .made = made};
+    pivot self = {.exact = format == SHEET_CSV,
+                  .in_words = format != SHEET_CSV && format != SHEET_TEXT,
+                  .asked = wanted.values,
+                  .made = made};
     wanted.max_cells = wanted.lenient && max_rows < SIZE_MAX / 2 ? LENIENT_CELLS : 0;
     if (!spec_resolve(memory, &topic->meaning, &wanted, why) ||
-        !view_select(memory, topic, &wanted, &self.points, why))
+        !view_select(memory, topic, &wanted, &self.points, why) ||
+        (wanted.relative_to ? !view_make_relative(&self.points, why)
+                            : wanted.best && !view_read_trials(&self.points, why)))
         return false;
     name_list rows, columns;
     choose_margins(&self, &rows, &columns);
@@ -256,7 +314,12 @@ bool pivot_make(arena *memory, const subject *topic, spec wanted, sheet_format f
                          self.columns.count, MAX_COLUMNS);
     self.cells = view_group(&self.points, shown);
 
-    *made = sheet_create(memory, self.rows.count, rows.count + 4 * self.columns.count + 1);
+    if (wanted.best)
+        self.best = contest_find_best(&self.points, choose_rivals(&self.points, rows, columns));
+
+    *made = sheet_create(memory, self.rows.count, rows.count + 5 * self.columns.count + 1);
+    made->bold = arena_new(memory, made->rows * made->column_count + 1, sizeof(bool));
+    made->width = wanted.style.width;
     made->title = wanted.title;
     add_labels(&self);
     for (size_t i = 0; i < self.columns.count; i++)
@@ -265,36 +328,5 @@ bool pivot_make(arena *memory, const subject *topic, spec wanted, sheet_format f
         add_values(&self, i);
     add_notes(&self, shown);
     trim_sheet(made, self.filled);
-    return true;
-}
-
-bool pivot_stored(arena *memory, const subject *topic, const table *stored,
-                  const config_node *where, sheet *made, failure *why)
-{
-    *made = sheet_create(memory, 0, stored->column_count);
-    made->notes = topic->notes;
-    size_t filter_count = where ? where->count : 0;
-    filter *filters = arena_new(memory, filter_count + 1, sizeof *filters);
-    for (size_t i = 0; i < filter_count; i++) {
-        const char *name = where->items[i]->key;
-        const column *cells = table_find(stored, name);
-        suggestion mend = {.wrong = name};
-        for (size_t j = 0; j < stored->column_count; j++)
-            suggestion_offer(&mend, stored->columns[j]->name);
-        if (!cells)
-            return fail(why, "%s has no column '%s'; %s", stored->name, name,
-                        suggestion_text(&mend));
-        filters[i] = filter_create(memory, cells, where->items[i]);
-        filters[i].keeps_blanks = config_find(topic->meaning.axes, name);
-    }
-    size_t *rows = arena_new(memory, stored->rows + 1, sizeof *rows);
-    for (size_t row = 0; row < stored->rows; row++)
-        if (filters_keep(filters, filter_count, row))
-            rows[made->rows++] = row;
-    made->stored_rows = rows;
-    for (size_t i = 0; i < stored->column_count; i++) {
-        const column *cells = stored->columns[i];
-        made->columns[i] = (sheet_column){"", cells->name, cells->type != COLUMN_TEXT, cells};
-    }
     return true;
 }

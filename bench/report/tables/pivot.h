@@ -5,13 +5,10 @@
 #include "report/select/spec.h"
 #include "report/tables/sheet.h"
 
-/* For CSV a cell becomes three columns with every digit, and the notes a last column. Rows beyond
- * `max_rows` are thinned, and the notes say so. */
+/* Text and CSV call a metric by its name, and the other formats in words. For CSV a cell becomes
+ * three columns with every digit, and the notes a last column. Rows beyond `max_rows` are thinned,
+ * and the notes say so. */
 bool pivot_make(arena *memory, const subject *topic, spec wanted, sheet_format format,
                 size_t max_rows, sheet *made, failure *why);
-
-/* The rows of a stored table that match `where`, which may be NULL. */
-bool pivot_stored(arena *memory, const subject *topic, const table *stored,
-                  const config_node *where, sheet *made, failure *why);
 
 #endif

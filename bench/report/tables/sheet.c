@@ -15,46 +15,89 @@ sheet sheet_create(arena *memory, size_t rows, size_t columns)
                    .cells = arena_new(memory, rows * columns + 1, sizeof(char *))};
 }
 
-typedef struct {
-    const sheet *source;
-    FILE *out;
-    bool exact; /* stored numbers keep every digit */
-    number_text number;
-    text heading;
-} writer;
-
-/* What these two return lasts until the next call. */
-static const char *cell_text(writer *self, size_t row, size_t index)
+sheet sheet_of_table(arena *memory, const table *stored)
 {
-    const column *stored = self->source->columns[index].stored;
+    sheet made = sheet_create(memory, 0, stored->column_count);
+    made.rows = stored->rows;
+    for (size_t i = 0; i < stored->column_count; i++) {
+        const column *cells = stored->columns[i];
+        made.columns[i] = (sheet_column){"", cells->name, cells->type != COLUMN_TEXT, cells};
+    }
+    return made;
+}
+
+const char *sheet_text(const sheet *self, size_t row, size_t index, bool exact, number_text *room)
+{
+    const column *stored = self->columns[index].stored;
     if (!stored) {
-        const char *cell = *sheet_cell(self->source, row, index);
+        const char *cell = *sheet_cell(self, row, index);
         return cell ? cell : "";
     }
-    row = self->source->stored_rows[row];
     if (stored->type == COLUMN_TEXT)
         return column_text(stored, row);
     if (stored->type == COLUMN_INTEGER)
-        snprintf(self->number.text, sizeof self->number.text, "%lld",
-                 (long long)stored->integers[row]);
+        snprintf(room->text, sizeof room->text, "%lld", (long long)stored->integers[row]);
     else if (isnan(column_number(stored, row)))
         return "";
     else
-        self->number = self->exact ? spell_number(column_number(stored, row))
-                                   : digits_rounded(column_number(stored, row), 6);
-    return self->number.text;
+        *room = exact ? spell_number(column_number(stored, row))
+                      : digits_rounded(column_number(stored, row), 6);
+    return room->text;
+}
+
+bool sheet_is_bold(const sheet *self, size_t row, size_t index)
+{
+    return self->bold && self->bold[row * self->column_count + index];
+}
+
+size_t sheet_repeated_labels(const sheet *self, size_t row)
+{
+    number_text own, above;
+    size_t count = 0;
+    while (row && count + 1 < self->label_count &&
+           string_equal(sheet_text(self, row, count, false, &own),
+                        sheet_text(self, row - 1, count, false, &above)))
+        count++;
+    return count;
+}
+
+/* A row that shares its first label with no neighbour is no group. */
+bool sheet_starts_group(const sheet *self, size_t row)
+{
+    return row && !sheet_repeated_labels(self, row) &&
+           (sheet_repeated_labels(self, row - 1) ||
+            (row + 1 < self->rows && sheet_repeated_labels(self, row + 1)));
+}
+
+typedef struct {
+    const sheet *source;
+    FILE *out;
+    sheet_format format;
+    number_text number;
+    text line;
+} writer;
+
+/* What these two return lasts until the next call. Plain text has a star for bold. */
+static const char *cell_text(writer *self, size_t row, size_t index)
+{
+    const char *cell =
+        sheet_text(self->source, row, index, self->format == SHEET_CSV, &self->number);
+    if (self->format != SHEET_TEXT || !sheet_is_bold(self->source, row, index))
+        return cell;
+    self->line.length = 0;
+    text_printf(&self->line, "*%s", cell);
+    return self->line.bytes;
 }
 
 static const char *whole_heading(writer *self, size_t index)
 {
     const sheet_column *heading = &self->source->columns[index];
-    self->heading.length = 0;
-    text_printf(&self->heading, "%s%s%s", heading->group, *heading->group ? ", " : "",
-                heading->name);
-    return text_string(&self->heading);
+    self->line.length = 0;
+    text_printf(&self->line, "%s%s%s", heading->group, *heading->group ? ", " : "", heading->name);
+    return text_string(&self->line);
 }
 
-static bool has_groups(const sheet *self)
+bool sheet_has_groups(const sheet *self)
 {
     for (size_t i = 0; i < self->column_count; i++)
         if (*self->columns[i].group)
@@ -62,7 +105,7 @@ static bool has_groups(const sheet *self)
     return false;
 }
 
-static size_t group_span(const sheet *self, size_t first)
+size_t sheet_group_span(const sheet *self, size_t first)
 {
     size_t end = first + 1;
     while (end < self->column_count &&
@@ -103,7 +146,7 @@ static size_t *measure_columns(writer *self)
         }
     }
     for (size_t i = 0, span; i < source->column_count; i += span) {
-        span = group_span(source, i);
+        span = sheet_group_span(source, i);
         size_t needed = escape_plain(source->columns[i].group, NULL);
         if (needed > span_width(widths, i, span))
             widths[i] += needed - span_width(widths, i, span);
@@ -136,9 +179,9 @@ static void write_text(writer *self)
         escape_plain(source->title, self->out);
         fputc('\n', self->out);
     }
-    if (has_groups(source)) {
+    if (sheet_has_groups(source)) {
         for (size_t i = 0, span; i < source->column_count; i += span) {
-            span = group_span(source, i);
+            span = sheet_group_span(source, i);
             write_padded(self->out, source->columns[i].group, span_width(widths, i, span), true,
                          &owed);
         }
@@ -159,7 +202,7 @@ static void write_text(writer *self)
 static void write_csv(writer *self)
 {
     const sheet *source = self->source;
-    for (size_t line = 0; line <= source->rows; line++)
+    for (size_t line = source->continued; line <= source->rows; line++)
         for (size_t i = 0; i < source->column_count; i++) {
             if (line && source->columns[i].stored && source->columns[i].numeric)
                 fputs(cell_text(self, line - 1, i), self->out);
@@ -189,61 +232,20 @@ static void write_markdown(writer *self)
         fputs(source->columns[i].numeric ? "|---:" : "|:---", self->out);
     fputs("|\n", self->out);
     for (size_t row = 0; row < source->rows; row++) {
-        for (size_t i = 0; i < source->column_count; i++)
-            write_between(self->out, "| ", escape_markdown, cell_text(self, row, i), " ");
+        for (size_t i = 0; i < source->column_count; i++) {
+            bool bold = sheet_is_bold(source, row, i);
+            write_between(self->out, bold ? "| **" : "| ", escape_markdown, cell_text(self, row, i),
+                          bold ? "** " : " ");
+        }
         fputs("|\n", self->out);
     }
     for (size_t i = 0; i < source->notes.count; i++)
         write_between(self->out, "\n", escape_markdown, source->notes.items[i], "\n");
 }
 
-static void latex_cell(const char *string, FILE *out)
-{
-    bool stacked = strchr(string, '\n');
-    write_between(out, stacked ? "\\shortstack[l]{" : "", escape_latex, string, stacked ? "}" : "");
-}
-
-static void write_latex_groups(const sheet *source, FILE *out)
-{
-    for (size_t i = 0, span; i < source->column_count; i += span) {
-        span = group_span(source, i);
-        fprintf(out, "%s\\multicolumn{%zu}{c}", i ? " & " : "", span);
-        write_between(out, "{", latex_cell, source->columns[i].group, "}");
-    }
-    fputs(" \\\\\n", out);
-    for (size_t i = 0, span; i < source->column_count; i += span) {
-        span = group_span(source, i);
-        if (*source->columns[i].group)
-            fprintf(out, "\\cmidrule(lr){%zu-%zu}\n", i + 1, i + span);
-    }
-}
-
 static void write_latex(writer *self)
 {
-    const sheet *source = self->source;
-    FILE *out = self->out;
-    fputs("% Needs \\usepackage{booktabs}.\n", out);
-    if (source->title)
-        write_between(out, "\\noindent{}", escape_latex, source->title, "\\par\\smallskip\n");
-    fputs("\\noindent\\begin{tabular}{", out);
-    for (size_t i = 0; i < source->column_count; i++)
-        fputc(source->columns[i].numeric ? 'r' : 'l', out);
-    fputs("}\n\\toprule\n", out);
-    if (has_groups(source))
-        write_latex_groups(source, out);
-    for (size_t line = 0; line <= source->rows; line++) {
-        for (size_t i = 0; i < source->column_count; i++) {
-            const char *cell = line ? cell_text(self, line - 1, i) : source->columns[i].name;
-            bool negative = line && source->columns[i].numeric && *cell == '-';
-            fputs(i ? " & " : *cell == '(' ? "{}" : "", out);
-            write_between(out, negative ? "$-$" : "", latex_cell, cell + negative, "");
-        }
-        fputs(line ? " \\\\\n" : " \\\\\n\\midrule\n", out);
-    }
-    fputs("\\bottomrule\n\\end{tabular}\n", out);
-    for (size_t i = 0; i < source->notes.count; i++)
-        write_between(out, "\\par\\noindent{\\footnotesize{}", escape_latex, source->notes.items[i],
-                      "\\par}\n");
+    sheet_write_latex(self->source, self->out);
 }
 
 static void write_html(writer *self)
@@ -254,8 +256,8 @@ static void write_html(writer *self)
     if (source->title)
         write_between(out, "<figcaption>", escape_html, source->title, "</figcaption>\n");
     fputs("<table>\n<thead>\n<tr>", out);
-    for (size_t i = 0, span; has_groups(source) && i < source->column_count; i += span) {
-        span = group_span(source, i);
+    for (size_t i = 0, span; sheet_has_groups(source) && i < source->column_count; i += span) {
+        span = sheet_group_span(source, i);
         fprintf(out, "<th class=\"group\" colspan=\"%zu\">", span);
         write_between(out, "", escape_html, source->columns[i].group,
                       i + span < source->column_count ? "</th>" : "</th></tr>\n<tr>");
@@ -265,10 +267,14 @@ static void write_html(writer *self)
                       escape_html, source->columns[i].name, "</th>");
     fputs("</tr>\n</thead>\n", out);
     for (size_t row = 0; row < source->rows; row++) {
-        fputs("<tr>", out);
+        fputs(sheet_starts_group(source, row) ? "<tr class=\"first\">" : "<tr>", out);
+        size_t repeated = sheet_repeated_labels(source, row);
         for (size_t i = 0; i < source->column_count; i++)
-            write_between(out, source->columns[i].numeric ? "<td class=\"number\">" : "<td>",
-                          escape_html, cell_text(self, row, i), "</td>");
+            write_between(out,
+                          sheet_is_bold(source, row, i) ? "<td class=\"number best\">"
+                          : source->columns[i].numeric  ? "<td class=\"number\">"
+                                                        : "<td>",
+                          escape_html, i < repeated ? "" : cell_text(self, row, i), "</td>");
         fputs("</tr>\n", out);
     }
     fputs("</table>\n", out);
@@ -284,7 +290,7 @@ void sheet_write(const sheet *self, sheet_format format, FILE *out)
                                                 [SHEET_MARKDOWN] = write_markdown,
                                                 [SHEET_LATEX] = write_latex,
                                                 [SHEET_HTML] = write_html};
-    writer work = {.source = self, .out = out, .exact = format == SHEET_CSV};
+    writer work = {.source = self, .out = out, .format = format};
     formats[format](&work);
-    free(work.heading.bytes);
+    free(work.line.bytes);
 }
