@@ -130,7 +130,7 @@ static const weir_param params[] = {
     SIZE_PARAM(features), SIZE_PARAM(categories), SIZE_PARAM(classes), {0}};
 static const weir_naive_bayes_options defaults = WEIR_NAIVE_BAYES_OPTIONS_INIT;
 
-static const weir_aggregate counts = {
+const weir_aggregate weir_naive_bayes_aggregate = {
     .descriptor = {"naive_bayes", "", params, sizeof defaults, &defaults},
     .form = WEIR_FORM_COUNT,
     .shape = shape,
@@ -141,7 +141,7 @@ static const weir_aggregate counts = {
 weir_status weir_query_create_naive_bayes(const weir_naive_bayes_options *options,
                                           weir_query **query, weir_error *error)
 {
-    return weir_query_create(&counts, options, query, error);
+    return weir_query_create(&weir_naive_bayes_aggregate, options, query, error);
 }
 
 struct weir_naive_bayes {
@@ -161,7 +161,8 @@ weir_status weir_naive_bayes_create(const weir_naive_bayes_options *options,
     WEIR_REQUIRE(model);
     *model = NULL;
     weir_naive_bayes_options loaded;
-    weir_status status = weir_options_load(&counts.descriptor, options, &loaded, error);
+    weir_status status =
+        weir_options_load(&weir_naive_bayes_aggregate.descriptor, options, &loaded, error);
     if (!status)
         status = shape(&loaded, &(weir_shape){0}, error);
     if (status)
@@ -213,7 +214,7 @@ weir_status weir_naive_bayes_learn(weir_naive_bayes *model, const weir_method *m
     WEIR_REQUIRE(model);
     const layout *sizes = &model->sizes;
     weir_latest latest;
-    weir_status status = weir_method_latest(method, &counts, &latest, error);
+    weir_status status = weir_method_latest(method, &weir_naive_bayes_aggregate, &latest, error);
     if (status)
         return status;
     if (latest.shape.columns != sizes->features + 1 ||

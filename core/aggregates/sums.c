@@ -19,6 +19,14 @@ double weir_magnification_for(double largest)
     return factor;
 }
 
+bool weir_magnification_follow(double *magnification, double largest)
+{
+    bool outgrown = *magnification > 1 && largest * *magnification > WEIR_VALUE_MAX;
+    if (outgrown || (*magnification == 0 && largest > 0))
+        *magnification = weir_magnification_for(largest);
+    return outgrown;
+}
+
 void weir_sums_magnify(double *sums, weir_basis *basis, double factor)
 {
     static const unsigned char degrees[WEIR_SUM_COUNT] = {

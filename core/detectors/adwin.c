@@ -75,10 +75,16 @@ static bool test_slot(const weir_watch *watch, weir_history *history)
     return alarm;
 }
 
+static bool is_sound(const weir_history *history)
+{
+    return ((const adwin *)history)->count <= MAX_BUCKETS;
+}
+
 const weir_detector_class weir_detector_adwin = {
     .descriptor = {.name = "adwin",
                    .help = "adaptive windowing: after each slot, compares the means on both sides "
                            "of every cut of the past"},
     .history_size = sizeof(adwin),
     .test_slot = test_slot,
+    .is_sound = is_sound,
 };

@@ -3,8 +3,10 @@
 
 #include "base/error.h"
 #include "internal/heap.h"
+#include "internal/sums.h"
 
 #include <math.h>
+#include <string.h>
 
 #define DETECTOR(name) extern const weir_detector_class weir_detector_##name;
 #include "detectors/table.def"
@@ -55,6 +57,7 @@ struct weir_detector {
     weir_heap heap;
     weir_watch watch;
     weir_history *history;
+    double magnification; /* of the history; 0 until there has been a value other than 0 */
 };
 
 static const weir_param params[] = {WEIR_WATCH_PARAMS(weir_detector_options), {0}};
@@ -78,7 +81,7 @@ weir_status weir_detector_create(weir_detector_type type, const weir_detector_op
     weir_detector *self = weir_heap_new(&heap, 1, sizeof *self + watch.history_size);
     if (!self)
         return WEIR_FAIL_MEMORY(error);
-    *self = (weir_detector){heap, watch, (weir_history *)(self + 1)};
+    *self = (weir_detector){heap, watch, (weir_history *)(self + 1), 0};
     *detector = self;
     return WEIR_OK;
 }
@@ -88,6 +91,14 @@ void weir_detector_destroy(weir_detector *detector)
     if (detector)
         weir_heap_free(&detector->heap, detector, 1,
                        sizeof *detector + detector->watch.history_size);
+}
+
+static bool take_value(weir_detector *self, double value)
+{
+    bool outgrown = weir_magnification_follow(&self->magnification, fabs(value));
+    if (outgrown)
+        memset(self->history, 0, self->watch.history_size);
+    return weir_history_add(&self->watch, self->history, value * self->magnification) || outgrown;
 }
 
 weir_status weir_detector_update(weir_detector *detector, const double *values, size_t count,
@@ -103,7 +114,7 @@ weir_status weir_detector_update(weir_detector *detector, const double *values, 
             return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT,
                              "detector: value %zu is %g; it must be finite", i, values[i]);
     for (size_t i = 0; i < count; i++)
-        alarms[i] = weir_history_add(&detector->watch, detector->history, values[i]);
+        alarms[i] = take_value(detector, values[i]);
     return WEIR_OK;
 }
 

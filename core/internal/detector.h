@@ -50,6 +50,8 @@ typedef struct {
     bool (*test_value)(const weir_watch *watch, weir_history *history, weir_tally before,
                        double value);
     bool (*test_slot)(const weir_watch *watch, weir_history *history);
+    /* Optional: whether its own part of a loaded history is safe to use. */
+    bool (*is_sound)(const weir_history *history);
 } weir_detector_class;
 
 struct weir_watch {

@@ -51,6 +51,12 @@ typedef struct {
     size_t (*state_size)(const void *options, const weir_method_setting *setting);
     void (*start)(const void *options, const weir_method_setting *setting, void *state);
 
+    /* A state is saved as words of 8 bytes, so it holds no pointer and no shorter number, but in
+     * its first `unsaved_bytes`, which `start` fills and nothing changes. Optional: whether a
+     * loaded one is safe to use. */
+    size_t unsaved_bytes;
+    bool (*is_sound)(const weir_method_setting *setting, void *state);
+
     /* Answers every series. Those at rate 1 are then overwritten with the raw answer. */
     void (*update)(const void *options, void *state, const weir_evidence *evidence,
                    const weir_answers *answers);
@@ -77,6 +83,9 @@ WEIR_MUST_USE weir_status weir_method_update_lanes(weir_method *method,
                                                    weir_answers *answers, weir_error *error);
 
 const weir_method_type *weir_method_type_of(const weir_method *method);
+
+/* Whether two built-in methods are of one type, with equal parameters. */
+bool weir_method_same_options(const weir_method *one, const weir_method *other);
 
 /* The time in seconds at which the window of the next weir_method_update starts. */
 void weir_method_set_start(weir_method *method, double seconds);

@@ -107,6 +107,11 @@ static inline double weir_effective_rate(weir_rate_range rates, double sampled, 
  * underflow. It is 1 for 0, and from 2^-128 up. */
 double weir_magnification_for(double largest);
 
+/* A history keeps the magnification of its first values other than 0; until then it is 0. Sets
+ * that. Returns true if values of this size outgrow it, which takes a rise by a factor of 10^138 or
+ * more: it is then set afresh, and the history must be forgotten. */
+bool weir_magnification_follow(double *magnification, double largest);
+
 /* Turns the sums of some values into those of the values times `factor`, a power of two. */
 void weir_sums_magnify(double *sums, weir_basis *basis, double factor);
 

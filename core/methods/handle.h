@@ -48,8 +48,6 @@ static inline void *weir_method_state(const weir_method *method, size_t state)
     return method->memory.states + state * method->memory.state_size;
 }
 
-size_t weir_method_state_size(const weir_method *method, const weir_method_setting *setting);
-
 /* Gives it its memory and starts its states. `query` is NULL if it will be given evidence. */
 WEIR_MUST_USE weir_status weir_method_settle(weir_method *method, weir_method_setting setting,
                                              const weir_query *query, size_t panes,

@@ -183,6 +183,23 @@ static void update(const void *options, void *state, const weir_evidence *eviden
         learn_by_slot(self, evidence, answers->alarm);
 }
 
+static bool is_sound(const weir_method_setting *setting, void *state)
+{
+    priors *self = state;
+    size_t series = setting->series;
+    for (size_t i = 0; i < series; i++) {
+        const weir_history *history = history_of(self, series, i);
+        const double counts[] = {self->tallies[RUN * series + i], self->tallies[SLOT * series + i],
+                                 history->run.count, history->past.count, history->slot.count};
+        for (size_t which = 0; which < sizeof counts / sizeof *counts; which++)
+            if (!(counts[which] >= 0 && counts[which] <= 0x1p53))
+                return false;
+        if (self->watch.detector->is_sound && !self->watch.detector->is_sound(history))
+            return false;
+    }
+    return true;
+}
+
 static const weir_law_zaniolo_options defaults = WEIR_LAW_ZANIOLO_OPTIONS_INIT;
 static const weir_param params[] = {
     {.name = "detector",
@@ -207,6 +224,8 @@ const weir_method_type weir_law_zaniolo_method = {
     .has_alarms = true,
     .state_size = state_size,
     .start = start,
+    .unsaved_bytes = sizeof(priors),
+    .is_sound = is_sound,
     .update = update,
 };
 

@@ -98,7 +98,7 @@ static weir_status start_states(weir_method *self, weir_error *error)
     return WEIR_OK;
 }
 
-size_t weir_method_state_size(const weir_method *method, const weir_method_setting *setting)
+static size_t aligned_state_size(const weir_method *method, const weir_method_setting *setting)
 {
     const weir_method_type *type = method->type;
     size_t size = type->state_size ? type->state_size(method->options, setting) : 0;
@@ -114,7 +114,7 @@ weir_status weir_method_settle(weir_method *method, weir_method_setting setting,
         (method_memory){.setting = setting,
                         .query = query ? weir_query_copy(query, method->heap.allocator) : NULL,
                         .panes = panes,
-                        .state_size = weir_method_state_size(method, &setting),
+                        .state_size = aligned_state_size(method, &setting),
                         .state_count = method->type->rotates ? panes : 1,
                         .array_count = query ? STREAMING_ARRAYS : PREVIOUS};
     memory->states = weir_heap_new(&method->heap, memory->state_count, memory->state_size);
@@ -177,17 +177,12 @@ weir_status weir_method_update_lanes(weir_method *method, const weir_evidence *e
     return status ? status : answer_evidence(method, evidence, answers, error);
 }
 
-/* A history is in the units of its first window with a value other than 0. It is forgotten when the
- * values outgrow those, which takes a rise by a factor of 10^138 or more. */
 static weir_status choose_magnification(weir_method *self, double largest, weir_error *error)
 {
     method_memory *memory = &self->memory;
-    if (largest == 0 || self->type->try_update)
-        return WEIR_OK;
-    bool outgrown = memory->magnification > 1 && largest * memory->magnification > WEIR_VALUE_MAX;
-    if (outgrown || memory->magnification == 0 || memory->state_size == 0)
-        memory->magnification = weir_magnification_for(largest);
-    if (!outgrown)
+    if (memory->state_size == 0)
+        memory->magnification = 0;
+    if (self->type->try_update || !weir_magnification_follow(&memory->magnification, largest))
         return WEIR_OK;
     memset(memory->states, 0, memory->state_count * memory->state_size);
     return start_states(self, error);

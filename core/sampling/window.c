@@ -1,6 +1,7 @@
 /* A window is the open pane, a ring of the closed ones, and their sum. */
 #include "sampling/window.h"
 
+#include "aggregates/saved.h"
 #include "aggregates/totals.h"
 #include "base/error.h"
 
@@ -12,7 +13,7 @@ static const weir_param params[] = {
      .type = WEIR_PARAM_INT,
      .offset = offsetof(weir_window_options, panes),
      .min = 1,
-     .max = 1e6},
+     .max = WEIR_MOST_PANES},
     {.name = "slide",
      .type = WEIR_PARAM_INT,
      .offset = offsetof(weir_window_options, slide),

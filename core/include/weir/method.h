@@ -66,6 +66,15 @@ WEIR_API WEIR_MUST_USE weir_status weir_method_answer(const weir_method *method,
 /* Forgets every window, and keeps the options. */
 WEIR_API void weir_method_reset(weir_method *method);
 
+/* As for a summary. The loaded method has the same options, history and last answers, and goes on
+ * to give the same bits. */
+WEIR_API WEIR_MUST_USE weir_status weir_method_save(const weir_method *method, void *buffer,
+                                                    size_t capacity, size_t *length,
+                                                    weir_error *error);
+WEIR_API WEIR_MUST_USE weir_status weir_method_load(const void *saved, size_t length,
+                                                    const weir_allocator *allocator,
+                                                    weir_method **method, weir_error *error);
+
 WEIR_END_DECLS
 
 #endif

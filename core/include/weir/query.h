@@ -67,6 +67,17 @@ WEIR_API void weir_summary_reset(weir_summary *summary);
 /* The number of tuples in the sample that pass its filter. */
 WEIR_API uint64_t weir_summary_sampled(const weir_summary *summary);
 
+/* Save writes it, with its query, in a form that every machine and every later release can read,
+ * and sets *length. With a NULL buffer it only measures; one that is too small gives
+ * WEIR_ERROR_LIMIT. Load reads exactly what a save wrote: cut or damaged bytes give
+ * WEIR_ERROR_CORRUPT. */
+WEIR_API WEIR_MUST_USE weir_status weir_summary_save(const weir_summary *summary, void *buffer,
+                                                     size_t capacity, size_t *length,
+                                                     weir_error *error);
+WEIR_API WEIR_MUST_USE weir_status weir_summary_load(const void *saved, size_t length,
+                                                     const weir_allocator *allocator,
+                                                     weir_summary **summary, weir_error *error);
+
 WEIR_END_DECLS
 
 #endif

@@ -65,6 +65,15 @@ WEIR_API bool weir_window_is_due(weir_window *window, int64_t position);
  * has ended is the panes * slide positions before it. */
 WEIR_API int64_t weir_window_position(const weir_window *window);
 
+/* As for a summary. The loaded window has the same query, options, position and panes, the open one
+ * included. */
+WEIR_API WEIR_MUST_USE weir_status weir_window_save(const weir_window *window, void *buffer,
+                                                    size_t capacity, size_t *length,
+                                                    weir_error *error);
+WEIR_API WEIR_MUST_USE weir_status weir_window_load(const void *saved, size_t length,
+                                                    const weir_allocator *allocator,
+                                                    weir_window **window, weir_error *error);
+
 WEIR_END_DECLS
 
 #endif
