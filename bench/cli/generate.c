@@ -1,7 +1,6 @@
 #include "cli/command.h"
 #include "run/plan.h"
 #include "sources/dump.h"
-#include "sources/files/reader.h"
 #include "sources/params.h"
 
 #include <stdlib.h>
@@ -189,8 +188,7 @@ static bool write_stream(const invocation *call, const config_node *cell, catalo
     source *stream = name ? NULL : open_stream(call->memory, files, cell, config, &request, why);
     if (!builtin && !stream)
         return false;
-    for (size_t i = 0; i < catalog_input_count(files); i++)
-        say_note("%s", arena_keep(call->memory, input_record_spell(catalog_input(files, i))));
+    catalog_say_inputs(files);
 
     dump_job job = {stream, request.columns, options->trial};
     if (string_equal(options->output, "-"))

@@ -200,7 +200,8 @@ static bool read_axes(arena *memory, const config_node *sweep, grid *self, failu
     size_t listed = sweep ? sweep->count : 0;
     self->axes = arena_new(memory, listed + MAX_KNOBS, sizeof *self->axes);
     for (size_t i = 0; i < listed; i++)
-        if (!add_axis(memory, self, sweep->items[i]->key, sweep->items[i], why))
+        if (!config_is_null(sweep->items[i]) &&
+            !add_axis(memory, self, sweep->items[i]->key, sweep->items[i], why))
             return false;
     for (const knob *each = self->kind->knobs; each && each->param.name;
          each++, self->knob_count++) {

@@ -2,7 +2,6 @@
 
 #include "run/rows.h"
 #include "run/units.h"
-#include "sources/files/reader.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -226,11 +225,7 @@ enum {
 
 void plan_announce(const plan *self)
 {
-    for (size_t i = 0; i < catalog_input_count(self->files); i++) {
-        char *report = input_record_spell(catalog_input(self->files, i));
-        say_note("%s", report);
-        free(report);
-    }
+    catalog_say_inputs(self->files);
     dictionary said = {0};
     for (size_t i = 0; i < self->setup_count; i++) {
         const char *notice = self->setups[i].work.notice;
