@@ -28,16 +28,22 @@ typedef struct {
     size_t threads;
 } loaded_sweep;
 
-static bool override_sweep(void *context, char *assignment, failure *why)
-{
-    loaded_sweep *loaded = context;
-    return sweep_config_override(loaded->memory, &loaded->config, &assignment, 1, why);
-}
-
-static bool compute_sweep(void *context, result *made, failure *why)
+static const config_node *override_sweep(void *context, const config_node *root, char *assignment,
+                                         failure *why)
 {
     const loaded_sweep *loaded = context;
-    return sweep_compute(&loaded->config, loaded->threads, made, why);
+    sweep_config changed = loaded->config;
+    changed.root = root;
+    return sweep_config_override(loaded->memory, &changed, &assignment, 1, why) ? changed.root
+                                                                                : NULL;
+}
+
+static bool compute_sweep(void *context, const config_node *root, result *made, failure *why)
+{
+    const loaded_sweep *loaded = context;
+    sweep_config changed = loaded->config;
+    changed.root = root;
+    return sweep_compute(&changed, loaded->threads, made, why);
 }
 
 static void print_rates(const advised_rate *rates, size_t count)
@@ -78,11 +84,15 @@ static outcome advise(const invocation *call, failure *why)
     say_note("these rates are for epsilon %g and delta %g", options->epsilon, options->delta);
     say_evidence(found.bounds, found.bound_count);
     say_evidence(found.methods, found.method_count);
-    for (size_t i = 0; i < found.method_count; i++)
-        if (found.methods[i].rate < 1)
-            return OUTCOME_DONE;
-    say_note("only rate 1 will do; allow a larger epsilon or delta, or use longer windows");
-    return OUTCOME_NO;
+    if (!found.verdict) {
+        say_note("only rate 1 will do; allow a larger epsilon or delta, or use longer windows");
+        return OUTCOME_NO;
+    }
+    if (found.shedder_count == 1)
+        say_note("to compare shedders too, add 'sweep.shedder=[bernoulli, blocks]'");
+    say_note("recommended: %s", found.verdict);
+    say_note("there, %s", found.verdict_evidence);
+    return OUTCOME_DONE;
 }
 
 const command advise_command = {
@@ -93,7 +103,9 @@ const command advise_command = {
     .details =
         "Prints a line for each bound and method of a shedding config: its name and its rate. "
         "A bound's rate is by formula. A method's is the least at which at most D of its "
-        "answers miss by more than E, confirmed on fresh trials. Exits 1 if every method "
+        "answers miss by more than E, confirmed on fresh trials. Standard error gets the share "
+        "that missed at each rate, and one recommended shedder, method, bound and rate. Exits 1 if "
+        "every method "
         "needs rate 1.",
     .example = "weir advise examples/first --epsilon 0.2 --delta 0.05",
     .short_options = "j=jobs",

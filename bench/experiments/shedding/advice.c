@@ -1,7 +1,9 @@
 /* Rates lie on a ladder whose rungs are 2% apart. Three sweeps, each finer than the last, find the
  * lowest rung that a method passes. Picking the lowest favours lucky trials, so a last sweep scores
  * only trials that the search has not seen, and climbs until one passes with 95% confidence. */
-#include "experiments/shedding/advice.h"
+#include "experiments/shedding/advice_runs.h"
+
+#include "config/yaml.h"
 
 #include <gsl/gsl_cdf.h>
 #include <math.h>
@@ -15,114 +17,18 @@ enum {
     MOST_TRIALS = 2000
 };
 
-typedef struct {
-    arena *memory;
-    const advised_sweep *sweep;
-    double delta;
-    int64_t trials;
-    advice *found;
-    int *passed; /* by method: the lowest rung that it is known to pass */
-} adviser;
-
-static double round_up(double rate)
-{
-    if (!(rate <= 0.99))
-        return 1;
-    rate = fmax(rate, 1e-9);
-    double scale = pow(10, 2 - floor(log10(rate)));
-    return ceil(rate * scale - 1e-9) / scale;
-}
-
 static double rung_rate(int rung)
 {
-    return rung == 0 ? 1 : round_up(0.99 * pow(1.02, 1 - rung));
-}
-
-static bool set(adviser *self, char *override, failure *why)
-{
-    return self->sweep->override(self->sweep->context, override, why);
-}
-
-/* `rates` may repeat. */
-static bool sweep_rates(adviser *self, const double *rates, size_t count, result *made,
-                        failure *why)
-{
-    text list = {0};
-    for (size_t i = 0; i < count; i++) {
-        size_t earlier = 0;
-        while (earlier < i && rates[earlier] != rates[i])
-            earlier++;
-        if (earlier == i)
-            text_printf(&list, "%s%s", i ? ", " : "", spell_number(rates[i]).text);
-    }
-    char *override = arena_printf(self->memory, "sweep.rate=[%s]", text_string(&list));
-    free(list.bytes);
-    return set(self, override, why) && self->sweep->compute(self->sweep->context, made, why);
-}
-
-static bool has_text(const table *rows, const char *name, size_t row, const char *word)
-{
-    return !word || string_equal(column_text(table_find(rows, name), row), word);
-}
-
-/* Rows of `summary`. NULL and 0 match all. */
-typedef struct {
-    const char *metric, *method, *bound, *moments;
-    double rate;
-} selection;
-
-/* `pick` is fmax or fmin. NaN if no row has a number. */
-static double extreme(const result *from, selection wanted, double (*pick)(double, double))
-{
-    const table *rows = result_table(from, "summary");
-    const column *rates = table_find(rows, "rate"), *means = table_find(rows, "mean");
-    double found = NAN;
-    for (size_t row = 0; row < rows->rows; row++)
-        if ((wanted.rate == 0 || column_number(rates, row) == wanted.rate) &&
-            has_text(rows, "metric", row, wanted.metric) &&
-            has_text(rows, "method", row, wanted.method) &&
-            has_text(rows, "bound", row, wanted.bound) &&
-            has_text(rows, "moments", row, wanted.moments))
-            found = pick(found, column_number(means, row));
-    return found;
-}
-
-/* The distinct texts of a column, in order. */
-static advised_rate *names_in(arena *memory, const result *from, const char *table_name,
-                              const char *column_name, size_t *count)
-{
-    const table *rows = result_table(from, table_name);
-    const dictionary *names = rows ? &table_find(rows, column_name)->words : &(dictionary){0};
-    advised_rate *list = arena_new(memory, names->count, sizeof *list);
-    *count = 0;
-    for (size_t i = 1; i < names->count; i++)
-        list[(*count)++] = (advised_rate){arena_printf(memory, "%s", names->words[i]), 1, ""};
-    return list;
-}
-
-static void read_bound_rates(adviser *self, const result *probe)
-{
-    advice *found = self->found;
-    size_t listed;
-    found->bounds = names_in(self->memory, probe, "bounds", "bound", &listed);
-    for (size_t i = 0; i < listed; i++) {
-        selection wanted = {"rate_needed", .bound = found->bounds[i].name, .moments = "exact"};
-        double rate = extreme(probe, wanted, fmax);
-        wanted.moments = NULL;
-        rate = isnan(rate) ? extreme(probe, wanted, fmax) : rate;
-        /* A method's own interval has no inverse. */
-        if (!isnan(rate))
-            found->bounds[found->bound_count++] = (advised_rate){wanted.bound, round_up(rate), ""};
-    }
+    return rung == 0 ? 1 : advice_round_up(0.99 * pow(1.02, 1 - rung));
 }
 
 /* Enough trials that a share of delta is many misses. */
 static bool choose_trials(adviser *self, const result *probe, failure *why)
 {
-    double windows = extreme(probe, (selection){.metric = "n_windows"}, fmin);
-    if (isnan(extreme(probe, (selection){.metric = "exceed"}, fmax)))
+    double windows = summary_extreme(probe, (selection){.metric = "n_windows"}, fmin);
+    if (isnan(summary_extreme(probe, (selection){.metric = "exceed"}, fmax)))
         return config_fail(
-            why, self->sweep->root,
+            why, self->root,
             "no window has an exact answer other than 0, so none has a relative error");
     if (windows * MOST_TRIALS * self->delta < MISSES_NEEDED)
         return fail(why,
@@ -138,62 +44,14 @@ static bool choose_trials(adviser *self, const result *probe, failure *why)
 static bool probe(adviser *self, failure *why)
 {
     result made = {0};
-    bool ok = sweep_rates(self, (double[]){1}, 1, &made, why) && choose_trials(self, &made, why);
+    bool ok = advice_sweep(self, (double[]){1}, 1, &made, why) && choose_trials(self, &made, why);
     if (ok) {
         advice *found = self->found;
-        read_bound_rates(self, &made);
-        found->methods = names_in(self->memory, &made, "errors", "method", &found->method_count);
+        advice_read_bound_rates(self, &made);
+        found->methods =
+            advice_names(self->memory, &made, "errors", "method", &found->method_count);
         self->passed = arena_new(self->memory, found->method_count, sizeof *self->passed);
     }
-    result_free(&made);
-    return ok;
-}
-
-static const char *guarantee_of(const result *from, selection wanted)
-{
-    const table *rows = result_table(from, "bounds");
-    for (size_t row = 0; row < rows->rows; row++)
-        if (has_text(rows, "bound", row, wanted.bound) &&
-            has_text(rows, "moments", row, wanted.moments))
-            return column_text(table_find(rows, "guarantee"), row);
-    return NULL;
-}
-
-static const char *describe_bound(arena *memory, const result *from, const advised_rate *bound)
-{
-    static const char *const forms[] = {"exact", "sample"};
-    static const char *const metrics[] = {"coverage", "miss_low", "miss_high", "half_width"};
-    if (bound->rate == 1)
-        return "it allows no rate up to 0.99";
-    const char *words = "";
-    for (size_t form = 0; form < LENGTH(forms); form++) {
-        selection wanted = {.bound = bound->name, .moments = forms[form], .rate = bound->rate};
-        const char *guarantee = guarantee_of(from, wanted);
-        if (!guarantee)
-            continue;
-        words = arena_printf(memory, "%s%sfrom %s moments (%s)", words, *words ? "; " : "",
-                             forms[form], guarantee);
-        for (size_t i = 0; i < LENGTH(metrics); i++) {
-            wanted.metric = metrics[i];
-            words = arena_printf(memory, "%s%s %s %.3f", words, i ? "," : "", metrics[i],
-                                 extreme(from, wanted, i == 0 ? fmin : fmax));
-        }
-    }
-    return words;
-}
-
-static bool observe_bounds(adviser *self, failure *why)
-{
-    advice *found = self->found;
-    if (found->bound_count == 0)
-        return true;
-    double *rates = arena_new(self->memory, found->bound_count, sizeof *rates);
-    for (size_t i = 0; i < found->bound_count; i++)
-        rates[i] = found->bounds[i].rate;
-    result made = {0};
-    bool ok = sweep_rates(self, rates, found->bound_count, &made, why);
-    for (size_t i = 0; ok && i < found->bound_count; i++)
-        found->bounds[i].evidence = describe_bound(self->memory, &made, &found->bounds[i]);
     result_free(&made);
     return ok;
 }
@@ -208,7 +66,7 @@ static bool sweep_around(adviser *self, const int *offsets, size_t count, result
         int rung = self->passed[i / count] + offsets[i % count];
         rates[i] = rung_rate(rung < 0 ? 0 : rung);
     }
-    return sweep_rates(self, rates, total, made, why);
+    return advice_sweep(self, rates, total, made, why);
 }
 
 /* Steps down by `stride` rungs, short of `span`, for as long as a method passes. */
@@ -224,7 +82,7 @@ static bool descend(adviser *self, int span, int stride, failure *why)
         selection wanted = {"exceed", .method = self->found->methods[method].name};
         for (size_t step = 0; step < count; step++) {
             wanted.rate = rung_rate(self->passed[method] + stride);
-            if (!(extreme(&made, wanted, fmax) <= self->delta))
+            if (!(summary_extreme(&made, wanted, fmax) <= self->delta))
                 break;
             self->passed[method] += stride;
         }
@@ -263,7 +121,7 @@ static miss_share fresh_misses(const adviser *self, const result *from, const ch
     moments *by_output = memory_new(outputs->words.count + 1, sizeof *by_output);
     miss_share worst = {NAN, NAN};
     for (size_t row = 0; row < rows->rows; row++) {
-        if (column_number(rates, row) != rate || !has_text(rows, "method", row, method))
+        if (column_number(rates, row) != rate || !row_has_text(rows, "method", row, method))
             continue;
         moments *seen = &by_output[column_code(outputs, row)];
         double share = shares->reals[row];
@@ -281,7 +139,8 @@ static bool confirm(adviser *self, failure *why)
     static const int offsets[] = {-128, -64, -32, -16, -12, -8, -6, -4, -3, -2, -1, 0};
     result made = {0};
     bool ok =
-        set(self, arena_printf(self->memory, "trials=%lld", 2 * (long long)self->trials), why) &&
+        advice_set(self, arena_printf(self->memory, "trials=%lld", 2 * (long long)self->trials),
+                   why) &&
         sweep_around(self, offsets, LENGTH(offsets), &made, why);
     for (size_t method = 0; ok && method < self->found->method_count; method++) {
         advised_rate *advised = &self->found->methods[method];
@@ -303,6 +162,87 @@ static bool confirm(adviser *self, failure *why)
     return ok;
 }
 
+/* For the one shedder of `self->root`. */
+static bool advise_on_shedder(adviser *self, failure *why)
+{
+    if (!probe(self, why) ||
+        !advice_set(self, arena_printf(self->memory, "trials=%lld", (long long)self->trials),
+                    why) ||
+        !advice_observe_bounds(self, why))
+        return false;
+    const config_node *with_bounds = self->root;
+    bool ok = advice_set(self, "bounds=[]", why) && descend(self, RUNGS, 64, why) &&
+              descend(self, 64, 8, why) && descend(self, 8, 1, why) && confirm(self, why);
+    self->root = with_bounds;
+    return ok;
+}
+
+/* Keeps the greater rate of each name. */
+static void merge_rates(arena *memory, advised_rate **all, size_t *count, const advised_rate *more,
+                        size_t more_count)
+{
+    advised_rate *merged = arena_new(memory, *count + more_count, sizeof *merged);
+    for (size_t i = 0; i < *count; i++)
+        merged[i] = (*all)[i];
+    for (const advised_rate *each = more; each < more + more_count; each++) {
+        size_t at = 0;
+        while (at < *count && !string_equal(merged[at].name, each->name))
+            at++;
+        *count += at == *count;
+        if (each->rate > merged[at].rate)
+            merged[at] = *each;
+    }
+    *all = merged;
+}
+
+static const char *name_shedder(arena *memory, const config_node *shedder)
+{
+    const config_node *label = config_find(shedder, "label");
+    return !shedder ? "bernoulli" : label ? label->text : config_spell(memory, shedder);
+}
+
+/* The config with that value of the axis `shedder` alone. A map names its values. */
+static const config_node *with_one_shedder(arena *memory, const config_node *root,
+                                           const config_node *axis, size_t index, const char **name)
+{
+    bool named = axis->shape == CONFIG_MAP;
+    const config_node *value = named ? axis->items[index] : config_item(axis, index);
+    *name = named ? value->key : name_shedder(memory, value);
+    const config_node *one =
+        named ? config_with(memory, NULL, *name, value) : config_with_item(memory, NULL, value);
+    return config_with(memory, root, "sweep",
+                       config_with(memory, config_find(root, "sweep"), "shedder", one));
+}
+
+static bool compare_shedders(const adviser *start, advice *found, failure *why)
+{
+    arena *memory = start->memory;
+    const config_node *axis = config_find(config_find(start->root, "sweep"), "shedder");
+    bool is_swept = axis && axis->count > 1 && !config_find(axis, "type");
+    found->shedder_count = is_swept ? axis->count : 1;
+    adviser best = {0};
+    const advised_rate *least = &(advised_rate){.rate = 1};
+    for (size_t i = 0; i < found->shedder_count; i++) {
+        adviser self = *start;
+        advice *own = self.found = arena_new(memory, 1, sizeof *own);
+        self.shedder =
+            name_shedder(memory, axis ? config_item(axis, 0) : config_find(self.root, "shedder"));
+        if (is_swept)
+            self.root = with_one_shedder(memory, self.root, axis, i, &self.shedder);
+        if (!advise_on_shedder(&self, why))
+            return false;
+        for (const advised_rate *each = own->methods; each < own->methods + own->method_count;
+             each++)
+            if (each->rate < least->rate) {
+                least = each;
+                best = self;
+            }
+        merge_rates(memory, &found->bounds, &found->bound_count, own->bounds, own->bound_count);
+        merge_rates(memory, &found->methods, &found->method_count, own->methods, own->method_count);
+    }
+    return !least->name || advice_give_verdict(&best, least, found, why);
+}
+
 bool advice_compute(arena *memory, const advised_sweep *sweep, double epsilon, double delta,
                     advice *found, failure *why)
 {
@@ -313,12 +253,11 @@ bool advice_compute(arena *memory, const advised_sweep *sweep, double epsilon, d
     if (file && string_equal(file->text, "-"))
         return config_fail(why, file, "advise reads the stream several times; save it to a file");
     *found = (advice){0};
-    adviser self = {memory, sweep, delta, .found = found};
-    return set(&self, arena_printf(memory, "sweep.epsilon=%s", spell_number(epsilon).text), why) &&
-           set(&self, arena_printf(memory, "sweep.delta=%s", spell_number(delta).text), why) &&
-           set(&self, "costs=false", why) && set(&self, "answers=none", why) && probe(&self, why) &&
-           set(&self, arena_printf(memory, "trials=%lld", (long long)self.trials), why) &&
-           observe_bounds(&self, why) && set(&self, "bounds=[]", why) &&
-           descend(&self, RUNGS, 64, why) && descend(&self, 64, 8, why) &&
-           descend(&self, 8, 1, why) && confirm(&self, why);
+    adviser self = {memory, sweep, sweep->root, .delta = delta};
+    return advice_set(&self, arena_printf(memory, "sweep.epsilon=%s", spell_number(epsilon).text),
+                      why) &&
+           advice_set(&self, arena_printf(memory, "sweep.delta=%s", spell_number(delta).text),
+                      why) &&
+           advice_set(&self, "costs=false", why) && advice_set(&self, "answers=none", why) &&
+           compare_shedders(&self, found, why);
 }

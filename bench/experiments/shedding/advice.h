@@ -1,5 +1,6 @@
 /* The least rates that keep a shedding config within (epsilon, delta): by each bound's formula, and
- * for each method by simulation. Where a config has several cells or outputs, the worst counts. */
+ * for each method by simulation. Where a config has several cells or outputs, the worst counts.
+ * The verdict alone picks the best of several shedders. */
 #ifndef BENCH_EXPERIMENTS_SHEDDING_ADVICE_H
 #define BENCH_EXPERIMENTS_SHEDDING_ADVICE_H
 
@@ -9,9 +10,10 @@
 /* The config that is advised on, and the means to run it. */
 typedef struct {
     const config_node *root;
-    /* Applies a KEY=VALUE to the config, for good. */
-    bool (*override)(void *context, char *assignment, failure *why);
-    bool (*compute)(void *context, result *made, failure *why);
+    /* `root` with a KEY=VALUE applied; NULL on failure. */
+    const config_node *(*override)(void *context, const config_node *root, char *assignment,
+                                   failure *why);
+    bool (*compute)(void *context, const config_node *root, result *made, failure *why);
     void *context;
 } advised_sweep;
 
@@ -24,6 +26,9 @@ typedef struct {
 typedef struct {
     advised_rate *bounds, *methods;
     size_t bound_count, method_count;
+    /* The one shedder, method, bound and rate to use, in words; NULL if only rate 1 will do. */
+    const char *verdict, *verdict_evidence;
+    size_t shedder_count; /* of those that were compared */
 } advice;
 
 bool advice_compute(arena *memory, const advised_sweep *sweep, double epsilon, double delta,
