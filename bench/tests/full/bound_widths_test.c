@@ -65,6 +65,7 @@ static void measure_widths(int index)
         fflush(stdout);
         ck_assert_double_le(width_of(sum, "gaffke"), many ? 1.12 : 1.35);
         ck_assert_double_le(width_of(avg, "counted"), streams[index].most_avg);
+        ck_assert_double_le(width_of(avg, "gaffke"), streams[index].most_avg);
     }
 }
 
