@@ -8,11 +8,18 @@ enum {
     ARRAYS
 };
 
+enum {
+    LANES_PER_LINE = 8 /* of the cache */
+};
+
 /* Moving these arrays is most of the cost of scoring, so two counts share one. */
 static const double high_miss = COVERAGE_MAX_QUESTIONS;
 
 /* On constant values an interval has no width, and must not miss by the rounding of a sum. */
 static const double rounding = 1e-12;
+
+/* The product of two numbers below this is finite. */
+static const double far_from_overflow = 1e150;
 
 coverage_tally coverage_tally_make(arena *memory, size_t lanes, weir_kernel kernel)
 {
@@ -25,14 +32,18 @@ typedef struct {
     size_t misses;      /* the array that counts them */
 } target;
 
-static target aim_at(coverage_tally *self, double exact)
+static target aim_at(const coverage_tally *self, double exact)
 {
-    self->defined++;
-    self->zeros += exact == 0;
-    self->empty += self->is_empty;
     double slack = rounding * fabs(exact);
     return (target){exact - slack, exact + slack, exact != 0 ? 1 / fabs(exact) : 0,
                     self->is_empty ? EMPTY_MISSES : MISSES};
+}
+
+static void count_question(coverage_tally *self, const target *exact)
+{
+    self->defined++;
+    self->zeros += exact->scale == 0;
+    self->empty += exact->misses == EMPTY_MISSES;
 }
 
 WEIR_INLINE void add_interval(double *sums, size_t lanes, target exact, double low, double high)
@@ -58,37 +69,75 @@ WEIR_KERNEL_CLONES(add_ends,
                     const double *high),
                    (self, exact, low, high))
 
-WEIR_INLINE void add_around(coverage_tally *self, const target *exact, const double *estimates,
+WEIR_INLINE bool are_finite(const double *estimates, const double *spreads, size_t lanes)
+{
+    int64_t unbounded = 0;
+#pragma omp simd reduction(| : unbounded)
+    for (size_t lane = 0; lane < lanes; lane++)
+        unbounded |= fabs(estimates[lane]) + spreads[lane] < far_from_overflow ? 0 : -1;
+    return !unbounded;
+}
+
+/* Where every interval is finite, as nearly always, half of add_interval's tests fall away. */
+WEIR_INLINE void add_finite(double *sums, size_t lanes, target exact, const double *estimates,
                             double factor, const double *spreads)
 {
-    size_t lanes = self->lanes;
-    double *sums = self->sums;
-    target aim = *exact;
+    double *misses = sums + exact.misses * lanes, *widths = sums + WIDTHS * lanes;
     WEIR_EACH_LANE(lane, lanes) {
         double reach = factor * spreads[lane];
-        add_interval(sums + lane, lanes, aim, estimates[lane] - reach, estimates[lane] + reach);
+        double low = estimates[lane] - reach, high = estimates[lane] + reach;
+        double too_low = high < exact.least ? 1.0 : 0.0;
+        misses[lane] += low > exact.most ? high_miss : too_low;
+        widths[lane] += (high - low) * exact.scale;
+    }
+}
+
+WEIR_INLINE void add_around(coverage_tally *tallies, size_t count, const target *exact,
+                            const double *estimates, const double *factors, const double *spreads)
+{
+    size_t lanes = tallies->lanes;
+    target aim = *exact;
+    /* The tallies of all rates outgrow the near caches, and each is too short a run for the
+     * processor to see coming. */
+    for (size_t i = 0; i < count; i++)
+        for (size_t at = 0; at < INFINITE * lanes; at += LANES_PER_LINE)
+            __builtin_prefetch(tallies[i].sums + at, 1);
+    bool finite = are_finite(estimates, spreads, lanes);
+    for (size_t i = 0; i < count; i++) {
+        double *sums = tallies[i].sums, factor = factors[i];
+        count_question(&tallies[i], exact);
+        if (finite && factor < far_from_overflow) {
+            add_finite(sums, lanes, aim, estimates, factor, spreads);
+            continue;
+        }
+        WEIR_EACH_LANE(lane, lanes) {
+            double reach = factor * spreads[lane];
+            add_interval(sums + lane, lanes, aim, estimates[lane] - reach, estimates[lane] + reach);
+        }
     }
 }
 WEIR_KERNEL_CLONES(add_around,
-                   (coverage_tally * self, const target *exact, const double *estimates,
-                    double factor, const double *spreads),
-                   (self, exact, estimates, factor, spreads))
+                   (coverage_tally * tallies, size_t count, const target *exact,
+                    const double *estimates, const double *factors, const double *spreads),
+                   (tallies, count, exact, estimates, factors, spreads))
 
 void coverage_tally_add(coverage_tally *self, double exact, const double *low, const double *high)
 {
     if (isnan(exact))
         return;
     target aim = aim_at(self, exact);
+    count_question(self, &aim);
     add_ends_on[self->kernel](self, &aim, low, high);
 }
 
-void coverage_tally_add_around(coverage_tally *self, double exact, const double *estimates,
-                               double factor, const double *spreads)
+void coverage_tallies_add_around(coverage_tally *tallies, size_t count, double exact,
+                                 const double *estimates, const double *factors,
+                                 const double *spreads)
 {
     if (isnan(exact))
         return;
-    target aim = aim_at(self, exact);
-    add_around_on[self->kernel](self, &aim, estimates, factor, spreads);
+    target aim = aim_at(tallies, exact);
+    add_around_on[tallies->kernel](tallies, count, &aim, estimates, factors, spreads);
 }
 
 coverage_metrics coverage_tally_read(const coverage_tally *self, size_t lane)

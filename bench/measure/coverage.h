@@ -24,9 +24,18 @@ coverage_tally coverage_tally_make(arena *memory, size_t lanes, weir_kernel kern
  * question whose exact answer is NaN is left out. */
 void coverage_tally_add(coverage_tally *self, double exact, const double *low, const double *high);
 
-/* The same for the intervals estimate +- factor * spread. */
-void coverage_tally_add_around(coverage_tally *self, double exact, const double *estimates,
-                               double factor, const double *spreads);
+/* The same for the intervals estimate +- factor * spread, with a factor for each of `count` tallies
+ * that are alike. The first one's `is_empty` stands for all. */
+void coverage_tallies_add_around(coverage_tally *tallies, size_t count, double exact,
+                                 const double *estimates, const double *factors,
+                                 const double *spreads);
+
+static inline void coverage_tally_add_around(coverage_tally *self, double exact,
+                                             const double *estimates, double factor,
+                                             const double *spreads)
+{
+    coverage_tallies_add_around(self, 1, exact, estimates, &factor, spreads);
+}
 
 typedef struct {
     double coverage, miss_low, miss_high;

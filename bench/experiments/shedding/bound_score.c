@@ -21,12 +21,15 @@ void score_start_bounds(pass *self, track *scored)
     arena *memory = &self->memory;
     size_t intervals = plan->bound_count * self->deltas.count;
     scored->scores->prepared = arena_new(memory, intervals, sizeof(weir_bound_prepared));
+    scored->scores->factors = arena_new(memory, intervals, sizeof(double));
     for (size_t output = 0; output < plan->outputs; output++) {
-        bound_tally *bounds = arena_new(memory, intervals, sizeof *bounds);
+        bound_state *bounds = arena_new(memory, intervals, sizeof *bounds);
+        coverage_tally *covered = arena_new(memory, intervals, sizeof *covered);
         scored->scores->outputs[output].bounds = bounds;
+        scored->scores->outputs[output].covered = covered;
         for (size_t i = 0; i < intervals; i++) {
             const weir_bound_rule *rule = plan->bounds[i / self->deltas.count].rule;
-            bounds[i].tally = coverage_tally_make(memory, self->lanes, self->kernel);
+            covered[i] = coverage_tally_make(memory, self->lanes, self->kernel);
             if (rule->gives_ranks || rule->counts_only)
                 bounds[i].known = arena_new(memory, KNOWN_ENDS, sizeof(known_ends));
             if (rule->gives_ranks) {
@@ -60,6 +63,7 @@ static void prepare_bounds(const pass *self, const track *scored)
         const bound_use *use = &self->plan->bounds[i / self->deltas.count];
         scores->prepared[i] = weir_bound_prepare(use->rule, use->options, rate,
                                                  bound_delta(self, use, i % self->deltas.count));
+        scores->factors[i] = scores->prepared[i].factor;
         for (size_t output = 0; output < self->plan->outputs; output++) {
             known_ends *known = scores->outputs[output].bounds[i].known;
             if (known && !(use->rule->gives_ranks && keeps_ranks))
@@ -69,7 +73,7 @@ static void prepare_bounds(const pass *self, const track *scored)
 }
 
 /* `key` is the size of a quantile's sample, or the estimate of a count. */
-static const known_ends *find_ends(const bound_tally *score, const weir_bound_prepared *prepared,
+static const known_ends *find_ends(const bound_state *score, const weir_bound_prepared *prepared,
                                    double sampled, double key, double q)
 {
     known_ends *ends = &score->known[(size_t)sampled % KNOWN_ENDS];
@@ -98,7 +102,7 @@ void score_sorted_sample(void *context, size_t rate_index, size_t lane, const do
     double size = (double)count;
     prepare_bounds(self, scored);
     for (size_t output = 0; output < self->plan->outputs; output++) {
-        const bound_tally *score = scored->scores->outputs[output].bounds;
+        const bound_state *score = scored->scores->outputs[output].bounds;
         double q = level_of(self, output);
         for (size_t i = 0; i < intervals; i++, score++) {
             if (!score->low)
@@ -224,14 +228,10 @@ static const double *spreads_for(const pass *self, const bound_use *use)
                : self->scoring->spreads[use->form];
 }
 
-static void score_bound(pass *self, bound_tally *score, const weir_bound_prepared *prepared,
-                        const weir_bound_answers *answers, double exact)
+/* Fills the pass's `low` and `high`, for a bound that has no factor. */
+static bool find_intervals(pass *self, const bound_state *score,
+                           const weir_bound_prepared *prepared, const weir_bound_answers *answers)
 {
-    if (!isnan(prepared->factor)) {
-        coverage_tally_add_around(&score->tally, exact, answers->estimate, prepared->factor,
-                                  answers->spread);
-        return;
-    }
     double *low = self->scoring->low, *high = self->scoring->high;
     weir_error error;
     if (score->low) {
@@ -246,12 +246,11 @@ static void score_bound(pass *self, bound_tally *score, const weir_bound_prepare
             low[lane] = ends->low;
             high[lane] = ends->high;
         }
-    } else if (self->failed || !succeeds(weir_bound_apply(prepared, answers, low, high, &error),
-                                         &error, self->why)) {
-        self->failed = true;
-        return;
+    } else if (!self->failed) {
+        self->failed =
+            !succeeds(weir_bound_apply(prepared, answers, low, high, &error), &error, self->why);
     }
-    coverage_tally_add(&score->tally, exact, low, high);
+    return !self->failed;
 }
 
 void score_bounds(pass *self, track *scored, size_t window, size_t output)
@@ -278,12 +277,22 @@ void score_bounds(pass *self, track *scored, size_t window, size_t output)
                                   .threshold = scored->threshold};
     for (size_t bound = 0; bound < plan->bound_count; bound++) {
         const bound_use *use = &plan->bounds[bound];
+        const output_tallies *tallies = &scores->outputs[output];
+        size_t first = bound * deltas;
         answers.spread = spreads_for(self, use);
+        if (use->rule->factor) {
+            tallies->covered[first].is_empty = known->tuples == 0;
+            coverage_tallies_add_around(&tallies->covered[first], deltas, exact.answer,
+                                        answers.estimate, &scores->factors[first], answers.spread);
+            continue;
+        }
         bound_range_in(self, use, known, &answers.min, &answers.max);
-        for (size_t i = bound * deltas; i < (bound + 1) * deltas; i++) {
-            bound_tally *score = &scores->outputs[output].bounds[i];
-            score->tally.is_empty = known->tuples == 0;
-            score_bound(self, score, &scores->prepared[i], &answers, exact.answer);
+        for (size_t i = first; i < first + deltas; i++) {
+            if (!find_intervals(self, &tallies->bounds[i], &scores->prepared[i], &answers))
+                return;
+            tallies->covered[i].is_empty = known->tuples == 0;
+            coverage_tally_add(&tallies->covered[i], exact.answer, self->scoring->low,
+                               self->scoring->high);
         }
     }
 }

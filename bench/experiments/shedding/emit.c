@@ -133,7 +133,7 @@ static void emit_intervals(series_at at, const double *rates_needed)
         row.distrusted = is_clt && use->form == WEIR_BOUND_FROM_SAMPLE
                              ? quotient(scores->distrusted, scores->checked)
                              : NAN;
-        emit_interval(at, row, i % deltas, &at.scored->scores->outputs[at.output].bounds[i].tally,
+        emit_interval(at, row, i % deltas, &at.scored->scores->outputs[at.output].covered[i],
                       rates_needed + (at.output * intervals + i) * self->epsilons.count);
     }
 }

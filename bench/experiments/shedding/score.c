@@ -50,11 +50,6 @@ void score_start(pass *self, track *scored)
     score_start_bounds(self, scored);
 }
 
-void score_prepare_bounds(const pass *self, track *scored, size_t window)
-{
-    (void)self, (void)scored, (void)window;
-}
-
 WEIR_INLINE void root_lanes(double *roots, const double *squares, double scale, size_t lanes)
 {
     WEIR_EACH_LANE(lane, lanes)
@@ -99,11 +94,9 @@ static void score_method(pass *self, method_tallies *score, size_t method, size_
         return;
     double *sds = self->scoring->spreads[WEIR_BOUND_FROM_SAMPLE];
     take_roots(self, sds, answers->variance + first_series, 1);
-    for (size_t i = 0; i < self->deltas.count; i++) {
-        score->intervals[i].is_empty = self->known->windows[window].tuples == 0;
-        coverage_tally_add_around(&score->intervals[i], exact, estimates,
-                                  self->scoring->critical[i], sds);
-    }
+    score->intervals->is_empty = self->known->windows[window].tuples == 0;
+    coverage_tallies_add_around(score->intervals, self->deltas.count, exact, estimates,
+                                self->scoring->critical, sds);
 }
 
 void score_window(pass *self, track *scored, size_t window)

@@ -14,21 +14,23 @@ typedef struct {
     error_tally *recovery;     /* by windows since a change; each is made when it is first needed */
 } method_tallies;
 
+/* What a bound keeps between windows, at one delta. */
 typedef struct {
-    coverage_tally tally;
     struct known_ends *known; /* if its ends follow from one number, which recurs */
     double *low, *high;       /* the latest window's order statistics, if it gives ranks */
-} bound_tally;
+} bound_state;
 
 typedef struct {
     method_tallies *methods;
-    bound_tally *bounds; /* by bound, then delta */
+    coverage_tally *covered; /* by bound, then delta */
+    bound_state *bounds;     /* likewise */
 } output_tallies;
 
 typedef struct track_scores {
     output_tallies *outputs;
     double rate;                   /* that the bounds are prepared for */
     weir_bound_prepared *prepared; /* by bound, then delta */
+    double *factors;               /* theirs */
     double checked, distrusted;    /* windows, by the check of the CLT */
 } track_scores;
 
@@ -61,8 +63,6 @@ weir_bound_moments true_moments(const pass *self, const true_window *window, dou
 void emit_changes(const pass *self, const track *scored);
 
 /* score.c */
-/* NOLINTNEXTLINE(readability-redundant-declaration) */
-void score_prepare_bounds(const pass *self, track *scored, size_t window);
 void take_roots(const pass *self, double *roots, const double *squares, double scale);
 
 #endif
