@@ -165,6 +165,6 @@ const char shedding_figures[] =
     "time: {title: Time by method, type: bars, x: rate, y: ns_per_tuple, series: method}\n"
     "memory: {title: Memory by method, type: bars, x: rate, y: bytes, series: method}\n"
     "error_by_time: {title: Error against time, x: ns_per_tuple, y: mre, along: rate,\n"
-    "        series: method, facet: shedder, logx: true, logy: true}\n"
+    "        series: method, facet: shedder, pareto: true, logx: true, logy: true}\n"
     "error_by_space: {title: Error against space, x: bytes, y: mre, along: rate, series: method,\n"
-    "        facet: shedder, logx: true, logy: true}\n";
+    "        facet: shedder, pareto: true, logx: true, logy: true}\n";
