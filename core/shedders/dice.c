@@ -2,9 +2,12 @@
 
 #include <string.h>
 
-double weir_dice_roll(weir_dice *dice)
+void weir_dice_roll_many(weir_dice *dice, double *rolls, size_t count)
 {
-    return weir_random_unit(dice);
+    uint64_t state = *dice;
+    for (size_t i = 0; i < count; i++)
+        rolls[i] = weir_random_unit(&state);
+    *dice = state;
 }
 
 WEIR_INLINE double from_bits(uint64_t bits)
@@ -35,7 +38,6 @@ WEIR_INLINE double logarithm(double x)
 
 WEIR_INLINE void exponential_lanes(uint64_t state, double *variates)
 {
-    /* AVX2 cannot multiply whole numbers of 64 bits, so the mixing is a loop apart. */
     uint64_t mixed[EXPONENTIALS_AT_ONCE];
     for (size_t i = 0; i < EXPONENTIALS_AT_ONCE; i++)
         mixed[i] = weir_random_next(&state);

@@ -22,7 +22,14 @@ static inline weir_dice dice_for_lane(const weir_shedder_setting *setting, size_
 }
 
 /* Uniform, strictly between 0 and 1. */
-double weir_dice_roll(weir_dice *dice);
+void weir_dice_roll_many(weir_dice *dice, double *rolls, size_t count);
+
+static inline double weir_dice_roll(weir_dice *dice)
+{
+    double roll;
+    weir_dice_roll_many(dice, &roll, 1);
+    return roll;
+}
 
 enum {
     EXPONENTIALS_AT_ONCE = 32

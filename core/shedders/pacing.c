@@ -16,10 +16,10 @@ typedef struct {
     uint16_t certain[PACED_AT_ONCE];   /* those with chance 1, which take up no room */
 } chance_line;
 
-static uint64_t mark_from(block_lane *lane, uint64_t least)
+/* A random tick of a block, from `least` on. */
+static uint64_t mark_from(uint64_t least, double roll)
 {
-    return least + (uint64_t)(int64_t)((double)(int64_t)(TICKS_IN_ONE - least) *
-                                       weir_dice_roll(&lane->dice));
+    return least + (uint64_t)(int64_t)((double)(int64_t)(TICKS_IN_ONE - least) * roll);
 }
 
 bool weir_pacer_init(weir_pacer *pacer, const weir_shedder_setting *setting)
@@ -27,7 +27,7 @@ bool weir_pacer_init(weir_pacer *pacer, const weir_shedder_setting *setting)
     block_lane *lanes = pacer->lanes = weir_heap_new(setting->heap, setting->lanes, sizeof *lanes);
     for (size_t lane = 0; lanes && lane < setting->lanes; lane++) {
         lanes[lane].dice = dice_for_lane(setting, lane);
-        lanes[lane].mark = mark_from(&lanes[lane], 0);
+        lanes[lane].mark = mark_from(0, weir_dice_roll(&lanes[lane].dice));
     }
     return lanes != NULL;
 }
@@ -54,7 +54,7 @@ static void lay_out(chance_line *line, uint64_t filled, const uint64_t *ticks, s
     line->certain_count = certain;
 }
 
-/* The tuple from `first` on, and before `end`, that holds `tick`. One does. */
+/* The tuple from `first` on, and before `end`, that holds `tick`, if one does. */
 static size_t tuple_at(const chance_line *line, size_t first, size_t end, uint64_t tick)
 {
     for (size_t span = end - first; span > 1; span -= span / 2)
@@ -62,29 +62,34 @@ static size_t tuple_at(const chance_line *line, size_t first, size_t end, uint64
     return first;
 }
 
-/* Lists the tuples that the lane keeps, but for the certain ones, and returns how many. */
+/* Lists the tuples that the lane keeps, but for the certain ones, and returns how many. It writes
+ * each candidate and advances only past those it keeps: branches would be unpredictable. */
 static size_t walk_blocks(const chance_line *line, block_lane *lane, uint16_t *kept)
 {
+    double rolls[PACED_AT_ONCE][2];
+    weir_dice_roll_many(&lane->dice, (double *)rolls, 2 * line->cut_count);
     size_t count = 0, first = 0;
+    uint64_t mark = lane->mark;
+    bool taken = lane->taken;
     for (size_t block = 0;; block++) {
         size_t cut = line->cuts[block];
         uint64_t start = block * TICKS_IN_ONE, before = line->edges[cut] - start;
-        if (!lane->taken && lane->mark < before) {
-            kept[count++] = (uint16_t)tuple_at(line, first, cut, start + lane->mark);
-            lane->taken = true;
-        }
+        kept[count] = (uint16_t)tuple_at(line, first, cut, start + mark);
+        count += !taken & (mark < before);
+        taken |= mark < before;
         if (block == line->cut_count)
-            return count;
+            break;
         uint64_t after = line->edges[cut + 1] - start - TICKS_IN_ONE;
-        bool keeps = true;
-        if (lane->taken)
-            keeps = lane->taken =
-                weir_dice_roll(&lane->dice) * (double)(int64_t)before < (double)(int64_t)after;
+        bool for_next = rolls[block][0] * (double)(int64_t)before < (double)(int64_t)after;
         kept[count] = (uint16_t)cut;
-        count += keeps;
-        lane->mark = mark_from(lane, after);
+        count += !taken | for_next;
+        taken &= for_next;
+        mark = mark_from(after, rolls[block][1]);
         first = cut + 1;
     }
+    lane->mark = mark;
+    lane->taken = taken;
+    return count;
 }
 
 bool weir_pacer_pick(weir_pacer *pacer, const weir_shedder_setting *setting, const uint64_t *ticks,
@@ -94,7 +99,7 @@ bool weir_pacer_pick(weir_pacer *pacer, const weir_shedder_setting *setting, con
     lay_out(&line, pacer->filled, ticks, count);
     pacer->filled = line.edges[count] % TICKS_IN_ONE;
     for (size_t lane = 0; lane < setting->lanes; lane++, picks++) {
-        uint16_t drawn[PACED_AT_ONCE];
+        uint16_t drawn[PACED_AT_ONCE + 1];
         size_t drawn_count = walk_blocks(&line, &pacer->lanes[lane], drawn);
         size_t end = picks->count + drawn_count + line.certain_count;
         if (!weir_picks_reserve(picks, end, setting->heap))

@@ -5,6 +5,10 @@
 #include "base/error.h"
 #include "shedders/holding.h"
 
+enum {
+    TUPLES_AT_ONCE = 256
+};
+
 static weir_status create(const weir_shedder_setting *setting, void **state, weir_error *error)
 {
     const weir_reservoir_options *options = setting->options;
@@ -20,20 +24,35 @@ static void destroy(const weir_shedder_setting *setting, void *state)
     weir_heap_free(setting->heap, state, 1, sizeof(weir_holder));
 }
 
+static bool put(const weir_shedder_setting *setting, const weir_offer *offer, size_t tuple,
+                size_t place, holding_lane *lane, weir_picks *picks)
+{
+    lane->tuples[place] = (held_tuple){offer->first + tuple, place, 1};
+    return holder_announce(setting, offer, lane->tuples[place], picks);
+}
+
 static bool take_in(const weir_holder *holder, const weir_shedder_setting *setting,
                     const weir_offer *offer, holding_lane *lane, weir_picks *picks)
 {
-    double seen = (double)holder->seen;
-    for (size_t i = 0; i < offer->count; i++) {
-        seen++;
-        size_t place = lane->count < holder->quota
-                           ? lane->count++
-                           : (size_t)(int64_t)(weir_dice_roll(&lane->dice) * seen);
-        if (place >= holder->quota)
-            continue;
-        lane->tuples[place] = (held_tuple){offer->first + i, place, 1};
-        if (!holder_announce(setting, offer, lane->tuples[place], picks))
+    size_t done = 0;
+    for (; done < offer->count && lane->count < holder->quota; done++)
+        if (!put(setting, offer, done, lane->count++, lane, picks))
             return false;
+    for (; done < offer->count; done += TUPLES_AT_ONCE) {
+        size_t count = weir_offer_left(offer, done, TUPLES_AT_ONCE), entering = 0;
+        double places[TUPLES_AT_ONCE], seen = (double)(holder->seen + done);
+        uint16_t tuples[TUPLES_AT_ONCE];
+        weir_dice_roll_many(&lane->dice, places, count);
+        /* Those that enter are listed first: a branch would be unpredictable. */
+        for (size_t i = 0; i < count; i++) {
+            places[i] *= ++seen;
+            tuples[entering] = (uint16_t)i;
+            entering += places[i] < (double)holder->quota;
+        }
+        for (size_t i = 0; i < entering; i++)
+            if (!put(setting, offer, done + tuples[i], (size_t)(int64_t)places[tuples[i]], lane,
+                     picks))
+                return false;
     }
     return true;
 }

@@ -156,11 +156,14 @@ static weir_status check_offer(const weir_shedder *self, double rate, const doub
 
 static inline void copy_tuple(double *to, const double *from, size_t columns)
 {
-    /* Most tuples are one value, which a call of memcpy would take far longer to copy. */
-    if (columns == 1)
-        *to = *from;
-    else
+    /* Most tuples have up to three columns, which a call of memcpy would take far longer to copy.
+     */
+    memcpy(to, from, sizeof *to);
+    if (columns == 2 || columns == 3) {
+        memcpy(to + columns - 2, from + columns - 2, 2 * sizeof *to);
+    } else if (columns > 3) {
         memcpy(to, from, columns * sizeof *to);
+    }
 }
 
 /* Copies the tuples that a lane has taken in to their places. */

@@ -20,14 +20,20 @@ static struct {
     const double *script;
 } odometer;
 
-double weir_dice_roll(weir_dice *dice)
+static double next_roll(void)
 {
-    (void)dice;
     if (odometer.script)
         return *odometer.script++;
     return odometer.rolled < odometer.limit
                ? (odometer.shown[odometer.rolled++] + 0.5) / odometer.faces
                : 0.5;
+}
+
+void weir_dice_roll_many(weir_dice *dice, double *rolls, size_t count)
+{
+    (void)dice;
+    for (size_t i = 0; i < count; i++)
+        rolls[i] = next_roll();
 }
 
 void weir_dice_roll_exponentials(weir_dice *dice, weir_kernel kernel, double *variates)
