@@ -86,6 +86,34 @@ WEIR_INLINE double bandwidth(const weir_sorted_sample *sample, const double *wei
     return shrink * (quartiles > 0 ? weir_smaller(sd, quartiles / 1.34) : sd);
 }
 
+/* The bell's heights at half a step of values, each times its weight over `total`, or its factor.
+ */
+WEIR_INLINE void find_heights(const double *values, const double *weights, double total,
+                              const float *factors, double point, double scale,
+                              float_strands *heights)
+{
+    float terms[FLOATS_AT_ONCE / 2];
+    WEIR_EACH_LANE(k, FLOATS_AT_ONCE / 2) {
+        float distance = (float)((values[k] - point) * scale),
+              height = weir_rough_bell(distance * distance);
+        terms[k] = weights   ? (float)(weights[k] / total) * height
+                   : factors ? factors[k] * height
+                             : height;
+    }
+    memcpy(heights, terms, sizeof *heights);
+}
+
+WEIR_INLINE void add_step(const double *values, const double *weights, double total,
+                          const float *factors, double point, double scale, float_strands *sums)
+{
+    const size_t half = FLOATS_AT_ONCE / 2;
+    float_strands low, high;
+    find_heights(values, weights, total, factors, point, scale, &low);
+    find_heights(values + half, weights ? weights + half : NULL, total,
+                 factors ? factors + half : NULL, point, scale, &high);
+    *sums += low + high;
+}
+
 /* 1 over the density at `point`. Floats are far more exact than the estimate is. */
 WEIR_INLINE double sparsity(const weir_sorted_sample *sample, const double *weights, double total,
                             double point, double width)
@@ -93,19 +121,12 @@ WEIR_INLINE double sparsity(const weir_sorted_sample *sample, const double *weig
     double scale = 1 / width, heights = 0;
     for (size_t first = 0; first < sample->count;) {
         size_t end = sample->count - first < FLOAT_RUN ? sample->count : first + FLOAT_RUN;
-        float_strands sums = {0}, low, high;
-        for (; first < end; first += FLOATS_AT_ONCE) {
-            const float *present = fading(end - first);
-            float terms[FLOATS_AT_ONCE];
-            WEIR_EACH_LANE(k, FLOATS_AT_ONCE) {
-                float distance = (float)((sample->values[first + k] - point) * scale);
-                float share = weights ? (float)(weights[first + k] / total) : present[k];
-                terms[k] = share * weir_rough_bell(distance * distance);
-            }
-            memcpy(&low, terms, sizeof low);
-            memcpy(&high, terms + FLOATS_AT_ONCE / 2, sizeof high);
-            sums += low + high;
-        }
+        float_strands sums = {0};
+        for (; !weights && first + FLOATS_AT_ONCE <= end; first += FLOATS_AT_ONCE)
+            add_step(sample->values + first, NULL, total, NULL, point, scale, &sums);
+        for (; first < end; first += FLOATS_AT_ONCE)
+            add_step(sample->values + first, weights ? weights + first : NULL, total,
+                     fading(end - first), point, scale, &sums);
         heights += SUM_OF_FOUR(sums, 0) + SUM_OF_FOUR(sums, 4);
     }
     return ROOT_TWO_PI * width * (weights ? 1 : total) / heights;
