@@ -6,6 +6,7 @@
 #include "internal/hash.h"
 #include "sources/params.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <weir/shedder.h>
 
@@ -80,8 +81,8 @@ static bool prepare(const setup *given, workload *work, failure *why)
         return config_fail(why, options->source,
                            "a classifier needs a file or a dataset, as it is");
     source_request request = {.features = ROLE_REQUIRED, .label = ROLE_REQUIRED};
-    if (!config_components(given->memory, options->methods, "[raw, law_zaniolo, adaptive, bagging]",
-                           learner_registry(given->memory), &self->methods, why) ||
+    if (!setup_components(given, "methods", "[raw, law_zaniolo, adaptive, bagging]",
+                          learner_registry(given->memory), &self->methods, why) ||
         !(self->rows = source_open(given->files, options->source, NULL, &request, why)) ||
         !size_study(options, self, why))
         return false;
@@ -100,6 +101,10 @@ static bool prepare(const setup *given, workload *work, failure *why)
         (double)(self->layout.features * self->layout.categories * self->layout.classes);
     work->seconds_per_trial = 1e-8 * cells;
     work->seconds_per_point = (double)options->windows * models * (5e-10 * cells + 5e-8 * counts);
+    work->rows[ERRORS] = work->rows[COSTS] = (double)self->methods.count;
+    work->kept_rows[ANSWERS] =
+        (double)self->methods.count * (double)(options->windows - options->warmup);
+    work->unit_bytes = (2 * cells + models * counts) * sizeof(double);
     return true;
 }
 
@@ -162,7 +167,8 @@ static bool training_train(const trial *owner, training *self, failure *why)
     for (size_t i = 0; i < self->sampled; i++)
         memcpy(owner->sample + i * width, all.cells + owner->kept[i] * width,
                width * sizeof *all.cells);
-    return learner_train(self->model, self->rate, (row_set){owner->sample, self->sampled}, why);
+    return learner_train(self->model, self->rate, (row_set){owner->sample, self->sampled},
+                         all.count - self->sampled, why);
 }
 
 static bool training_step(const trial *owner, training *self, failure *why)
@@ -203,7 +209,8 @@ static bool score(const trial *self, const component *method, const point *at, d
 }
 
 /* Of shedding and learning; not of classifying. */
-static bool measure_cost(const trial *self, const component *method, const point *at, failure *why)
+static bool measure_once(const trial *self, const component *method, const point *at, cost_row *row,
+                         failure *why)
 {
     const classifier_options *options = self->work->setup->options;
     cost_meter meter;
@@ -214,10 +221,30 @@ static bool measure_cost(const trial *self, const component *method, const point
     for (int64_t window = 0; done && window < options->windows; window++)
         done = training_train(self, &run, why);
     cost_meter_pause(&meter);
-    cost_row row = cost_meter_read(&meter, method->label,
-                                   (uint64_t)options->windows * self->data.training.count);
-    unit_emit(self->work, COSTS, at->cell, &row);
+    if (done)
+        *row = cost_meter_read(&meter, method->label,
+                               (uint64_t)options->windows * self->data.training.count);
     training_end(&run);
+    return done;
+}
+
+/* The methods take turns, so that a slow spell of the machine falls on all. */
+static bool measure_costs(const trial *self, const point *at, failure *why)
+{
+    const component_list *methods = &self->plan->methods;
+    double(*times)[COST_REPEATS] = memory_new(methods->count, sizeof *times);
+    bool done = true;
+    for (size_t repeat = 0; repeat < COST_REPEATS; repeat++)
+        for (size_t i = 0; done && i < methods->count; i++) {
+            cost_row row = {0};
+            done = measure_once(self, &methods->items[i], at, &row, why);
+            times[i][repeat] = row.ns_per_tuple;
+            if (!done || repeat + 1 < COST_REPEATS)
+                continue;
+            cost_row_set_times(&row, times[i], COST_REPEATS);
+            unit_emit(self->work, COSTS, at->cell, &row);
+        }
+    free(times);
     return done;
 }
 
@@ -229,14 +256,13 @@ static bool run_point(const trial *self, const point *at, failure *why)
         return false;
     for (const component *method = methods->items; method < methods->items + methods->count;
          method++) {
-        if (!score(self, method, at, &accuracy, why) ||
-            (self->number == 0 && !measure_cost(self, method, at, why)))
+        if (!score(self, method, at, &accuracy, why))
             return false;
         unit_emit(self->work, ERRORS, at->cell,
                   &(error_row){method->label, self->number, accuracy, accuracy - raw, self->unshed,
                                self->majority});
     }
-    return true;
+    return self->number > 0 || measure_costs(self, at, why);
 }
 
 static bool start_trial(arena *memory, trial *self, failure *why)

@@ -3,6 +3,7 @@
 #include "internal/method.h"
 #include "sources/generate/variates.h"
 #include "sources/params.h"
+#include "util/components.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -38,11 +39,12 @@ const weir_registry ensemble_registry = {
 
 const weir_registry *learner_registry(arena *memory)
 {
+    const weir_descriptor *const *known = components_of(&weir_method_registry);
     size_t methods = 0;
-    while (weir_method_registry.entries[methods])
+    while (known[methods])
         methods++;
     const weir_descriptor **entries = arena_new(memory, methods + 2, sizeof *entries);
-    memcpy(entries, weir_method_registry.entries, methods * sizeof *entries);
+    memcpy(entries, known, methods * sizeof *entries);
     entries[methods] = &bagging;
     weir_registry *joined = arena_new(memory, 1, sizeof *joined);
     *joined = (weir_registry){weir_method_registry.name, weir_method_registry.help, entries};
@@ -99,8 +101,10 @@ learner *learner_create(const component *method, const weir_naive_bayes_options 
 
     weir_error error;
     bool failed = weir_query_create_naive_bayes(layout, &self->query, &error) ||
-                  weir_summary_create(self->query, &self->counts, &error) ||
                   create_method(method, layout->allocator, &self->method, &error);
+    if (!failed && weir_method_type_of(self->method)->needs_samples)
+        weir_query_keep_tuples(self->query);
+    failed = failed || weir_summary_create(self->query, &self->counts, &error);
     for (size_t i = 0; !failed && i < self->model_count; i++)
         failed = weir_naive_bayes_create(layout, &self->models[i], &error);
     if (!failed)
@@ -123,22 +127,29 @@ void learner_destroy(learner *self)
     free(self);
 }
 
-static bool train_next_model(learner *self, double rate, row_set sample, failure *why)
+static bool train_next_model(learner *self, double rate, row_set sample, size_t dropped,
+                             failure *why)
 {
     weir_naive_bayes *model = self->models[self->trained++ % self->model_count];
     weir_error error;
     weir_summary_reset(self->counts);
-    if (weir_summary_add(self->counts, rate, sample.cells, sample.count, &error) ||
+    weir_kept kept = WEIR_KEPT_INIT;
+    kept.count = sample.count;
+    kept.columns = self->row_cells;
+    kept.tuples = sample.cells;
+    kept.rate = rate;
+    kept.dropped = kept.dropped_sizes = kept.dropped_squares = (double)dropped;
+    if (weir_summary_add_kept(self->counts, &kept, &error) ||
         weir_method_update(self->method, self->counts, &error) ||
         weir_naive_bayes_learn(model, self->method, &error))
         return fail(why, "%s", error.message);
     return true;
 }
 
-bool learner_train(learner *self, double rate, row_set sample, failure *why)
+bool learner_train(learner *self, double rate, row_set sample, size_t dropped, failure *why)
 {
     if (!self->bootstraps)
-        return train_next_model(self, rate, sample, why);
+        return train_next_model(self, rate, sample, dropped, why);
     size_t width = self->row_cells;
     double *resample = memory_new(sample.count, width * sizeof *resample);
     bool trained = true;
@@ -147,7 +158,7 @@ bool learner_train(learner *self, double rate, row_set sample, failure *why)
             memcpy(resample + row * width,
                    sample.cells + variate_below(&self->random, sample.count) * width,
                    width * sizeof *resample);
-        trained = train_next_model(self, rate, (row_set){resample, sample.count}, why);
+        trained = train_next_model(self, rate, (row_set){resample, sample.count}, dropped, why);
     }
     free(resample);
     return trained;

@@ -28,8 +28,8 @@ learner *learner_create(const component *method, const weir_naive_bayes_options 
                         uint64_t seed, failure *why);
 void learner_destroy(learner *self); /* accepts NULL */
 
-/* Takes the next window's sample. */
-bool learner_train(learner *self, double rate, row_set sample, failure *why);
+/* Takes the next window's sample, and the number of rows that it lacks. */
+bool learner_train(learner *self, double rate, row_set sample, size_t dropped, failure *why);
 
 bool learner_classify(learner *self, row_set rows, size_t *classes, failure *why);
 
