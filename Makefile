@@ -88,7 +88,7 @@ $(BENCH_TESTS): %: %.o $(call support,bench/tests) $(call support,core/tests) $(
 
 # Tests run from the top folder. `make test-NAME` runs NAME_test.c alone.
 TEST_NAMES := $(patsubst %_test,test-%,$(notdir $(CORE_TESTS) $(BENCH_TESTS)))
-test: test-python test-c ## every quick test; real data is read from $WEIR_TEST_DATA
+test: test-python test-manual test-c ## every quick test; real data is read from $WEIR_TEST_DATA
 test-c: $(TEST_NAMES)
 RUN_TEST = @WEIR_BUILD=$(abspath $(BUILD)) WEIR_PYTHON=$(PYTHON) $<
 $(patsubst %_test,test-%,$(notdir $(CORE_TESTS))): test-%: $(BUILD)/core/tests/%_test
@@ -96,18 +96,22 @@ $(patsubst %_test,test-%,$(notdir $(CORE_TESTS))): test-%: $(BUILD)/core/tests/%
 $(patsubst %_test,test-%,$(notdir $(BENCH_TESTS))): test-%: $(BUILD)/bench/tests/%_test $(BUILD)/weir $(EXAMPLES)
 	$(RUN_TEST)
 test-headers: $(BUILD)/libweir.so.1
-PYTEST = @WEIR_BUILD=$(abspath $(BUILD)) WEIR_PYTHON=$(PYTHON) PYTHONPYCACHEPREFIX=$(abspath $(BUILD))/python \
+PYTEST = @WEIR_BUILD=$(abspath $(BUILD)) WEIR_PYTHON=$(PYTHON) PYTHONPATH=$(abspath bench/python) PYTHONPYCACHEPREFIX=$(abspath $(BUILD))/python \
     $(PYTHON) -m pytest -q -p no:cacheprovider
 test-python: all
-	$(PYTEST) bench/tests/release
-.PHONY: test-c test-python $(TEST_NAMES)
+	$(PYTEST) bench/tests/release bench/python/tests
+# PAGE=NAME runs one page.
+test-manual: all
+	$(PYTEST) bench/tests/manual $(if $(PAGE),-k $(PAGE))
+.PHONY: test-c test-python test-manual $(TEST_NAMES)
 
-C_FILES = $(shell find core bench -name '*.[ch]')
+C_FILES = $(shell find core bench configs -name '*.[ch]')
 lint: $(addprefix tidy/,$(filter %.c,$(C_FILES))) ## every linter; `make tidy/FILE` runs clang-tidy on one file
 	@clang-format --dry-run --Werror $(C_FILES)
 	@shellcheck .ci/install .ci/run $$(find bench datasets -name '*.sh')
-	@flake8 bench datasets
-	@mypy --disallow-untyped-defs --ignore-missing-imports --cache-dir $(BUILD)/mypy bench/speed datasets
+	@flake8 bench configs datasets
+	@mypy --disallow-untyped-defs --ignore-missing-imports --cache-dir $(BUILD)/mypy bench/speed datasets \
+	    bench/python/weir bench/python/setup.py configs/plugins
 # The analyzer takes ten times as long as all the other checks, so it reads only the files in ANALYZE.
 ANALYZE ?=
 tidy/%:

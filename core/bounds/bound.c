@@ -3,6 +3,7 @@
 #include "bounds/describe.h"
 
 #include <float.h>
+#include <weir/named.h>
 
 static const weir_bound_descriptor *const public_bounds[] = {
     [WEIR_BOUND_CLT] = &weir_clt_bound,
@@ -16,6 +17,19 @@ static const weir_bound_descriptor *const public_bounds[] = {
     [WEIR_BOUND_SKEW] = &weir_skew_bound,
     [WEIR_BOUND_BOOTSTRAP] = &weir_bootstrap_bound,
 };
+
+weir_status weir_bound_named(const char *name, weir_bound *bound, weir_error *error)
+{
+    WEIR_REQUIRE(name);
+    WEIR_REQUIRE(bound);
+    for (size_t i = 0; i < sizeof public_bounds / sizeof *public_bounds; i++) {
+        if (strcmp(public_bounds[i]->descriptor.name, name) == 0) {
+            *bound = (weir_bound)i;
+            return WEIR_OK;
+        }
+    }
+    return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT, "there is no bound '%.60s'", name);
+}
 
 static weir_status check_share(const char *name, double value, bool may_be_one, weir_error *error)
 {

@@ -16,7 +16,10 @@ import pytest
 RELEASED = Path(__file__).parent / "1.0"
 RESULTS = sorted(path.stem for path in (RELEASED / "results").glob("*.h5"))
 # What gives the released numbers where a method has since been corrected.
-AS_RELEASED = {}
+AS_RELEASED = {
+    "shedding": "methods.adaptive.guard=false",
+    "classifier": "'methods=[raw, law_zaniolo, {type: adaptive, guard: false}, bagging]'",
+}
 
 
 def shell(command, folder=None):

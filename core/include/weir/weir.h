@@ -17,6 +17,7 @@
 #include <weir/method.h>
 #include <weir/moments.h>
 #include <weir/naive_bayes.h>
+#include <weir/named.h>
 #include <weir/planner.h>
 #include <weir/plugin.h>
 #include <weir/quantile.h>
