@@ -21,5 +21,7 @@ static void release(void *context, void *block, size_t bytes)
 
 void weir_counting_allocator_init(weir_counting_allocator *counter)
 {
+    if (!counter)
+        return;
     *counter = (weir_counting_allocator){.allocator = {allocate, release, counter}};
 }

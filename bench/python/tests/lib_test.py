@@ -30,9 +30,11 @@ def test_defaults_come_from_the_library():
 @pytest.mark.parametrize("name", lib.components("shedder"))
 def test_every_shedder_is_unbiased_and_counts_what_it_drops(name):
     fixed_size = "pane_tuples" in lib.describe("shedder", name)
-    shedder = lib.Shedder(name, seed=2**64 - 1, **({"pane_tuples": 500} if fixed_size else {}))
+    options = {"seed": 2**64 - 1, **({"pane_tuples": 500} if fixed_size else {})}
     estimator, pane, totals = lib.Estimator("sum", "raw"), VALUES[:500], []
-    for _ in range(200):
+    for trial in range(200):
+        shedder = lib.Shedder(name, trial=trial, **options)
+        shedder.shed(pane[::-1], 0.13)
         kept = shedder.shed(pane, 0.13)
         assert len(kept.values) + kept.dropped == len(pane)
         np.testing.assert_array_equal(kept.values, pane[kept.positions])

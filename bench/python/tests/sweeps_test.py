@@ -33,7 +33,7 @@ def exact_answers(config, data):
 
 def test_a_frame_gives_pandas_answers(frame, result):
     exact = weir.select(result["answers"], method="raw", rate=0.1)["exact"]
-    np.testing.assert_allclose(exact, frame.resample("1min", on="time")["bytes"].sum()[:50])
+    np.testing.assert_allclose(exact, frame.resample("1min", on="time")["bytes"].sum())
 
 
 def test_zones_categories_missing_cells_and_the_index_go_in():
