@@ -1,7 +1,7 @@
 /* One random tuple from every block of 1 / rate tuples; pacing.c has the method. The sample's size
  * is as steady as that of `systematic`, but each block has a draw of its own, so no period in the
  * data can fall into step with it. The tuples' fates are negatively associated (Dubhashi, Jonasson
- * and Ranjan 2007). It takes constant time for each tuple, and constant space. */
+ * and Ranjan 2007). It takes constant time for each kept tuple, and constant space. */
 #include "base/error.h"
 #include "shedders/pacing.h"
 
@@ -20,12 +20,10 @@ static void destroy(const weir_shedder_setting *setting, void *state)
 static weir_status shed(const weir_shedder_setting *setting, void *state, const weir_offer *offer,
                         weir_picks *picks, weir_error *error)
 {
-    uint64_t ticks[PACED_AT_ONCE], each = ticks_of(offer->rate);
-    for (size_t i = 0; i < weir_offer_left(offer, 0, PACED_AT_ONCE); i++)
-        ticks[i] = each;
     for (size_t done = 0; done < offer->count; done += PACED_AT_ONCE)
-        if (!weir_pacer_pick(state, setting, ticks, weir_offer_left(offer, done, PACED_AT_ONCE),
-                             offer->first + done, picks))
+        if (!weir_pacer_pick_evenly(state, setting, ticks_of(offer->rate),
+                                    weir_offer_left(offer, done, PACED_AT_ONCE),
+                                    offer->first + done, picks))
             return WEIR_FAIL_MEMORY(error);
     return WEIR_OK;
 }

@@ -60,7 +60,7 @@ WEIR_MUST_USE bool weir_holder_close(weir_holder *holder, const weir_shedder_set
         "pane_tuples", WEIR_PARAM_REAL, offsetof(options, pane_tuples),                            \
             .max = 1e15, .above_min = true,                                                        \
             .help = "a pane's sample has the rate times this many tuples; by default the "         \
-                    "stream's mean pane"                                                           \
+                    "mean of the panes that are not empty"                                         \
     }
 
 #endif

@@ -41,6 +41,11 @@ WEIR_MUST_USE bool weir_pacer_pick(weir_pacer *pacer, const weir_shedder_setting
                                    const uint64_t *ticks, size_t count, uint64_t first,
                                    weir_picks *picks);
 
+/* The same for tuples of one chance, in a time that follows the kept ones alone. */
+WEIR_MUST_USE bool weir_pacer_pick_evenly(weir_pacer *pacer, const weir_shedder_setting *setting,
+                                          uint64_t ticks, size_t count, uint64_t first,
+                                          weir_picks *picks);
+
 /* A window that ends a share a into a block keeps that block's tuple with chance a. The variance
  * a (1 - a) is 1/6 on average, and a window has two ends. */
 #define BLOCKS_COUNT_VARIANCE (1. / 3)
