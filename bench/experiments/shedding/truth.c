@@ -23,8 +23,8 @@ typedef struct truth_builder {
     weir_ring value_ring; /* it keeps the values' range over the panes */
     weir_rate_range pane_values;
     weir_bound_moments open_moments, latest_moments;
-    double arrived;
-    int64_t panes, latest_time, since_change;
+    double arrived, busy_panes; /* a pane is busy unless it is empty */
+    int64_t panes, next_busy, latest_time, since_change;
     size_t next_change, window_capacity, output_capacity;
 } truth_builder;
 
@@ -117,7 +117,6 @@ static void describe_values(truth_builder *builder, const double *values, size_t
 
 static bool add_tuples(truth_builder *builder, const batch *tuples, failure *why)
 {
-    builder->arrived += (double)tuples->count;
     for (size_t done = 0; done < tuples->count; done += TUPLES_AT_ONCE) {
         size_t count =
             tuples->count - done < TUPLES_AT_ONCE ? tuples->count - done : TUPLES_AT_ONCE;
@@ -177,8 +176,7 @@ static void close_pane(truth *self)
     weir_rate_range values = builder->pane_values;
     double no_cells;
     weir_ring_push(&builder->value_ring, &no_cells, &values);
-    self->mean_pane = builder->arrived / (double)++builder->panes;
-    if (builder->panes % builder->plan->shape.panes_per_window == 0) {
+    if (++builder->panes % builder->plan->shape.panes_per_window == 0) {
         builder->latest_moments = builder->open_moments;
         builder->open_moments = (weir_bound_moments){0};
     }
@@ -222,6 +220,12 @@ bool truth_add(truth *self, const pane_piece *piece, failure *why)
     const window_shape *shape = &builder->plan->shape;
     if (piece->opens)
         open_pane(self, piece);
+    if (piece->tuples.count > 0) {
+        builder->busy_panes += piece->pane >= builder->next_busy;
+        builder->next_busy = piece->pane + 1;
+        builder->arrived += (double)piece->tuples.count;
+        self->mean_pane = builder->arrived / builder->busy_panes;
+    }
     if (!add_tuples(builder, &piece->tuples, why))
         return false;
     if (shape->by_time) {

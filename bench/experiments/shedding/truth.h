@@ -23,7 +23,7 @@ typedef struct {
     true_window *windows;
     true_output *outputs; /* by window, then output */
     double min, max;      /* over all the windows */
-    double mean_pane;     /* tuples, before the filter */
+    double mean_pane;     /* tuples before the filter, in the panes that have any */
     /* See reader.h. Whatever is in the values' units must be divided by it before it is written. */
     double magnification;
     stream_change *changes;
