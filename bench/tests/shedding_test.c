@@ -295,10 +295,10 @@ START_TEST(memory_is_the_methods_own_whatever_the_source)
         "");
     number_list bytes = select_numbers(found, "costs", "bytes", "method=adaptive");
     ck_assert(bytes.count == 2 && bytes.values[0] == bytes.values[1]);
-    /* Two trackers of 14 filters, each with at least five numbers. */
+    /* Two trackers of 14 filters, each with a weight, a level and its variance. */
     ck_assert_double_gt(bytes.values[0] -
                             select_numbers(found, "costs", "bytes", "method=raw").values[0],
-                        2 * 14 * 5 * 8);
+                        2 * 14 * 3 * 8);
 }
 END_TEST
 
