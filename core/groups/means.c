@@ -150,12 +150,14 @@ static weir_group_guess guess(const weir_groups *self, const weir_whole *whole, 
         return raw(one);
 
     double mass = remembered(one, memory, SUM_MASS), within = all->within;
+    double apart = share_between_windows(self, memory);
     double mean = whole->estimate - one->origin, variance = all->between + whole->sd * whole->sd;
     if (mass > 0) {
         double squared = remembered(one, memory, SUM_MASS_SQUARED);
         double tuples = squared > 0 ? mass / squared * mass : 1;
-        within = (scatter_of(one, memory) / mass * tuples + pooled_tuples * within) /
-                 (tuples - 1 + pooled_tuples);
+        /* Tuples of one window say little about how the windows differ. */
+        within = ((1 - apart) * scatter_of(one, memory) / mass * tuples + pooled_tuples * within) /
+                 ((1 - apart) * (tuples - 1) + pooled_tuples);
         double own = remembered(one, memory, SUM_FIRST) / mass;
         double pull = isnan(mean) ? 0 : pull_on(within / tuples, all);
         mean = pull > 0 ? own + pull * (mean - own) : own;
@@ -164,7 +166,7 @@ static weir_group_guess guess(const weir_groups *self, const weir_whole *whole, 
     }
 
     /* This window has a mean of its own about the group's, which only its own sample shows. */
-    double apart = share_between_windows(self, memory), now = one->window[SUM_MASS];
+    double now = one->window[SUM_MASS];
     if (apart > 0 && within < INFINITY) {
         double seen = now > 0 ? now / one->window[SUM_MASS_SQUARED] * now : 0;
         double trust = seen > 0 ? apart * seen / (apart * seen + 1 - apart) : 0;

@@ -290,6 +290,42 @@ START_TEST(a_mean_follows_its_group_when_that_moves)
 }
 END_TEST
 
+/* Groups lie 100 apart. Each window moves each of them by up to 4, and its tuples by up to 2 more.
+ * A long history tells the groups apart best, but only the window's own sample can tell its move.
+ */
+START_TEST(a_mean_heeds_its_window_beside_a_long_history)
+{
+    pipeline self = start(AVG, 1, NULL);
+    uint64_t random = 1;
+    score found = {0};
+    for (int window = 0; window < 200; window++) {
+        double exact[10] = {0};
+        for (uint64_t key = 0; key < LENGTH(exact); key++) {
+            double level = 100 * (double)key + 4 * weir_random_unit(&random);
+            for (int i = 0; i < 20; i++) {
+                double value = level + 2 * weir_random_unit(&random);
+                exact[key] += value / 20;
+                if (weir_random_unit(&random) < 0.1)
+                    add(&self, 0.1, key, value);
+            }
+        }
+        close_pane(&self);
+        for (uint64_t key = 0; window >= 50 && key < LENGTH(exact); key++) {
+            weir_answer improved = answer_of(&self, self.adaptive, key);
+            found.covered += improved.low <= exact[key] && exact[key] <= improved.high;
+            found.asked++;
+            if (weir_groups_sampled(self.groups, key)) {
+                found.raw += fabs(answer_of(&self, self.raw, key).estimate - exact[key]);
+                found.adaptive += fabs(improved.estimate - exact[key]);
+            }
+        }
+    }
+    ck_assert_double_lt(found.adaptive, found.raw);
+    ck_assert_double_eq_tol(found.covered / found.asked, 0.95, 0.03);
+    stop(&self);
+}
+END_TEST
+
 /* Two groups of two tuples at rate 0.5: the variance within them is 2, and between them 49. */
 START_TEST(a_mean_is_drawn_towards_the_whole_by_its_credibility)
 {
@@ -568,6 +604,7 @@ void add_tests(void)
     ADD_TESTS(
         a_worked_example_holds, a_group_that_is_missing_from_the_sample_may_be_gone,
         a_history_that_misleads_is_not_used, a_mean_follows_its_group_when_that_moves,
+        a_mean_heeds_its_window_beside_a_long_history,
         a_mean_is_drawn_towards_the_whole_by_its_credibility,
         memory_follows_the_groups_that_are_alive, a_long_pane_takes_no_more_memory_than_a_short_one,
         damaged_bytes_are_refused_or_harmless, mistakes_are_refused, every_allocation_may_fail);
