@@ -1,0 +1,172 @@
+#include "live/keeper.h"
+
+#include "live/state.h"
+#include "util/files.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+/* A run that is killed outright loses the rows of a few seconds, or more if saving is slow: it
+ * should take no more than a twentieth of the time. */
+static const double least_seconds_between = 5, rest_per_save = 20;
+
+struct state_keeper {
+    const char *path;
+    live_stream *stream;
+    text saved;
+    double due;
+    pthread_mutex_t lock; /* on the stream */
+    bool is_closed;
+    sigset_t stops, mask_before;
+    pthread_t watcher;
+};
+
+static double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static bool blame_file(const state_keeper *self, failure *why)
+{
+    return fail(why, "--state %s: %s", self->path, why->message);
+}
+
+static bool flush_lines(const live_stream *stream, failure *why)
+{
+    FILE *out = stream->setting->out;
+    return (fflush(out) == 0 && !ferror(out)) || fail(why, "standard output: %s", strerror(errno));
+}
+
+static bool capture(state_keeper *self, failure *why)
+{
+    return state_save(self->stream, &self->saved, why) || blame_file(self, why);
+}
+
+static bool publish(const state_keeper *self, failure *why)
+{
+    return file_publish(self->path, self->saved.bytes, self->saved.length, why);
+}
+
+/* The run itself may be waiting on a pipe, with half a line read, so this thread does the saving.
+ */
+static void *watch_signals(void *context)
+{
+    state_keeper *self = context;
+    int stop;
+    if (sigwait(&self->stops, &stop))
+        return NULL;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
+    pthread_mutex_lock(&self->lock);
+    failure why;
+    if (!self->is_closed && !(capture(self, &why) && publish(self, &why))) {
+        say_note("%s", why.message);
+        _exit(2);
+    }
+    pthread_sigmask(SIG_UNBLOCK, &self->stops, NULL);
+    signal(stop, SIG_DFL);
+    raise(stop);
+    return NULL;
+}
+
+/* A signal that the run was told to ignore, as by nohup, stays ignored. */
+static void start_watching(state_keeper *self)
+{
+    const int stops[] = {SIGINT, SIGTERM, SIGHUP};
+    sigemptyset(&self->stops);
+    for (size_t i = 0; i < LENGTH(stops); i++) {
+        struct sigaction action;
+        if (sigaction(stops[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+            sigaddset(&self->stops, stops[i]);
+    }
+    pthread_mutex_init(&self->lock, NULL);
+    pthread_mutex_lock(&self->lock);
+    pthread_sigmask(SIG_BLOCK, &self->stops, &self->mask_before);
+    if (pthread_create(&self->watcher, NULL, watch_signals, self))
+        memory_exhausted();
+}
+
+static bool load(state_keeper *self, failure *why)
+{
+    struct stat facts;
+    if (stat(self->path, &facts) != 0)
+        return true;
+    if (!S_ISREG(facts.st_mode))
+        return fail(why, "--state %s: it is not a plain file", self->path);
+    if (facts.st_size > MAX_STATE_BYTES)
+        return fail(why, "--state %s: it is over the limit of %g GB", self->path,
+                    MAX_STATE_BYTES / 1e9);
+    return file_read(self->path, MAX_STATE_BYTES, &self->saved, why) &&
+           (!self->saved.length ||
+            state_load(self->stream, self->saved.bytes, self->saved.length, why) ||
+            blame_file(self, why));
+}
+
+state_keeper *keeper_open(const char *path, live_stream *stream, failure *why)
+{
+    state_keeper *self = memory_new(1, sizeof *self);
+    *self = (state_keeper){.path = path, .stream = stream};
+    stream->has_state = true;
+    /* Saving once shows, before any row is read, whether the method can be saved. */
+    if (!load(self, why) || !capture(self, why) || !file_check_writable(path, why)) {
+        free(self->saved.bytes);
+        free(self);
+        return NULL;
+    }
+    self->due = seconds_now() + least_seconds_between;
+    start_watching(self);
+    return self;
+}
+
+bool keeper_rest(state_keeper *self, live_stream *stream, failure *why)
+{
+    if (!flush_lines(stream, why))
+        return false;
+    if (!self)
+        return true;
+    double start = seconds_now();
+    if (start >= self->due) {
+        if (!capture(self, why) || !publish(self, why))
+            return false;
+        double end = seconds_now();
+        self->due = end + fmax(least_seconds_between, rest_per_save * (end - start));
+    }
+    pthread_mutex_unlock(&self->lock);
+    return true;
+}
+
+void keeper_resume(state_keeper *self)
+{
+    if (self)
+        pthread_mutex_lock(&self->lock);
+}
+
+bool keeper_finish(state_keeper *self, live_stream *stream, failure *why)
+{
+    if ((self && !capture(self, why)) || !stream_finish(stream, why) || !flush_lines(stream, why))
+        return false;
+    if (!self)
+        return true;
+    state_mark_printed(stream, &self->saved);
+    return publish(self, why);
+}
+
+void keeper_close(state_keeper *self)
+{
+    if (!self)
+        return;
+    self->is_closed = true;
+    pthread_mutex_unlock(&self->lock);
+    pthread_cancel(self->watcher);
+    pthread_join(self->watcher, NULL);
+    pthread_sigmask(SIG_SETMASK, &self->mask_before, NULL);
+    pthread_mutex_destroy(&self->lock);
+    free(self->saved.bytes);
+    free(self);
+}

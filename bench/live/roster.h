@@ -1,0 +1,40 @@
+/* The names of the groups that are alive. */
+#ifndef BENCH_LIVE_ROSTER_H
+#define BENCH_LIVE_ROSTER_H
+
+#include "internal/bytes.h"
+#include "util/numbering.h"
+
+#include <weir/groups.h>
+
+typedef struct {
+    char *name;
+    int64_t pane; /* the latest in which it has a row */
+} named_group;
+
+typedef struct {
+    numbering keys;
+    named_group *groups; /* by the key's number */
+    size_t capacity, after_sweep;
+} group_roster;
+
+static inline group_roster roster_start(void)
+{
+    return (group_roster){.keys = {.key_size = sizeof(uint64_t)}};
+}
+
+/* Notes a row of the group. False if it has no name yet. */
+bool roster_touch(group_roster *self, uint64_t key, int64_t pane);
+void roster_add(group_roster *self, uint64_t key, int64_t pane, const char *name);
+
+/* "" if it has none. */
+const char *roster_find(const group_roster *self, uint64_t key);
+
+/* Now and then forgets the groups that are neither in the table nor in a pane after `closed`. */
+void roster_sweep(group_roster *self, const weir_groups *table, int64_t closed);
+
+void roster_save(const group_roster *self, weir_writer *writer);
+void roster_load(group_roster *self, weir_reader *reader);
+void roster_free(group_roster *self);
+
+#endif
