@@ -157,6 +157,9 @@ static const struct {
     {"queries.Q1.value=c", "no column 'c'"},
     {"operators.O1.cots=1ms", "did you mean 'cost'?"},
     {"capacity=0", "capacity"},
+    {"shedder=reservoir", "holds a pane before it decides"},
+    {"shedder=by_value queries.Q1.value=a", "read several columns"},
+    {"shedder=by_value queries.Q1.query=count", "plus_mean"},
     {"capacity=1e-6", "no feasible plan"},
     {"queries.Q2.min_rate=0.5", "at 0 s: no feasible plan"},
     {"replan=1ns", "the network advances by"},
@@ -170,6 +173,63 @@ START_TEST(a_mistake_gets_a_clear_error)
     write_file("a.csv", "time\n1e9\n");
     write_file("net.yaml", worked_example);
     assert_refused(mistakes[_i].cause, "weir run net.yaml --no-plots %s", mistakes[_i].overrides);
+}
+END_TEST
+
+/* `all` is shed once, and `part` twice, with a selection after its second shedder. */
+static const char counted_example[] =
+    "kind: network\ntrials: 2\nwarmup: 10\nplanners: [clt]\n"
+    "methods: [raw, ratio, adaptive, {type: adaptive, label: counted, counted: true}]\n"
+    "sources:\n"
+    "  in: {generate: {duration: 110s, arrivals: {type: poisson, per_second: 2000},\n"
+    "       values: {type: gamma, shape: 8, scale: 10}, columns: {a: {type: uniform, max: 1}}}}\n"
+    "operators:\n"
+    "  read: {input: in, cost: 100us}\n"
+    "  most: {input: read, where: a < 0.9, cost: 100us}\n"
+    "queries:\n"
+    "  all: {input: read, query: count, window: {time: 1s}, cost: 100us, min_rate: 0.1}\n"
+    "  part: {input: most, query: sum, window: {time: 2s, slide: 1s}, cost: 1ms}\n"
+    "sweep: {capacity: [0.2], drift: {wild: [{type: jumps, target: arrivals, probability: 1, "
+    "sigma: 0.2}]}}\n";
+
+static double error_of(const result *made, const char *method, const char *query)
+{
+    return summary_mean(made, "metric=nrmse,method=%s,output=%s", method, query);
+}
+
+/* Of the 1 + 1/8 of raw's variance that `part` has for each tuple, the count removes 0.9. */
+START_TEST(counts_pass_down_the_network)
+{
+    const result *made = run_config(counted_example, "answers=all");
+    ck_assert_double_lt(error_of(made, "ratio", "all"), 1e-12);
+    ck_assert_double_lt(error_of(made, "counted", "all"), 1e-12);
+    ck_assert_double_lt(error_of(made, "ratio", "part"), 0.6 * error_of(made, "raw", "part"));
+    ck_assert_double_lt(error_of(made, "counted", "part"),
+                        0.6 * error_of(made, "adaptive", "part"));
+    const result *plain = run_config(counted_example, "'methods=[raw, adaptive]' --force");
+    ck_assert_double_eq(error_of(plain, "adaptive", "part"), error_of(made, "adaptive", "part"));
+}
+END_TEST
+
+static const char *const shedders[] = {
+    "bernoulli", "skips", "systematic", "blocks", "by_value", "{type: by_value, plus_mean: true}"};
+
+/* 200 windows, half of them independent, place the bias within a tenth of the RMSE. */
+START_TEST(every_shedder_that_decides_at_once_is_unbiased_in_a_network)
+{
+    char arguments[200];
+    snprintf(arguments, sizeof arguments, "'shedder=%s' queries.all.query=sum", shedders[_i]);
+    const result *made = run_config(counted_example, arguments);
+    const char *methods[] = {"raw", "ratio"};
+    for (size_t i = 0; i < LENGTH(methods); i++) {
+        double bias = summary_mean(made, "metric=bias,method=%s,output=part", methods[i]);
+        double rmse = summary_mean(made, "metric=rmse,method=%s,output=part", methods[i]);
+        ck_assert_double_lt(fabs(bias), 0.4 * rmse);
+        ck_assert_double_lt(error_of(made, methods[i], "part"), 0.1);
+    }
+    assert_near(summary_mean(made, "metric=utilisation,method=raw"), 1, 0.1);
+    if (string_equal(shedders[_i], "by_value"))
+        ck_assert_double_lt(error_of(made, "ratio", "all"), 1e-12);
 }
 END_TEST
 
@@ -196,5 +256,7 @@ void add_tests(void)
         the_posterior_planner_gains_where_dynamics_differ,
         each_query_keeps_its_own_source_and_windows, a_cell_keeps_its_numbers_whatever_else_runs);
     ADD_LOOP_TEST(a_mistake_gets_a_clear_error, LENGTH(mistakes));
+    ADD_TESTS(counts_pass_down_the_network);
+    ADD_LOOP_TEST(every_shedder_that_decides_at_once_is_unbiased_in_a_network, LENGTH(shedders));
     ADD_DATA_TESTS(a_real_trace_adds_up);
 }

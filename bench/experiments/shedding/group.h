@@ -44,7 +44,7 @@ void group_pass_close_pane(group_pass *self);
 /* Scores, and emits if they are kept, the groups' shares of the pass's latest answers. */
 void group_pass_score(group_pass *self, size_t rate_index, size_t window);
 
-/* The rows of `errors` and `bounds`. */
+/* The rows of `errors`, `bounds` and `changes`. */
 void group_pass_emit(const group_pass *self);
 
 #endif

@@ -4,8 +4,8 @@
  * Whatever a method gives to a group with no tuples is added to its errors, but makes no question:
  * so all methods and shedders share one denominator, however many dead groups the stream has. */
 #include "experiments/shedding/group.h"
+#include "experiments/shedding/score.h"
 #include "internal/groups.h"
-#include "internal/normal.h"
 
 #include <stdlib.h>
 
@@ -35,7 +35,6 @@ struct group_pass {
     pass *whole;
     weir_groups *exact;
     group_lane *lanes; /* by rate, then lane */
-    double *critical;  /* by delta */
     bool *is_asked;    /* by a table's groups */
     size_t asked_capacity;
 };
@@ -59,9 +58,7 @@ group_pass *group_pass_create(pass *whole)
     arena *memory = &whole->memory;
     group_pass *self = arena_new(memory, 1, sizeof *self);
     *self = (group_pass){.whole = whole, .exact = make_table(whole)};
-    self->critical = arena_new(memory, whole->deltas.count, sizeof(double));
-    for (size_t i = 0; i < whole->deltas.count; i++)
-        self->critical[i] = weir_normal_upper(whole->deltas.values[i] / 2);
+
     self->lanes = arena_new(memory, lane_count(self), sizeof *self->lanes);
     for (group_lane *lane = self->lanes; lane < self->lanes + lane_count(self); lane++) {
         lane->table = make_table(whole);
@@ -197,7 +194,7 @@ static void answer_question(grouped_answer *self, uint64_t key, size_t index,
     self->score->missed += isnan(guess.estimate) || (guess.estimate == 0 && exact->estimate != 0);
     for (size_t i = 0; i < self->owner->whole->deltas.count; i++)
         count_interval(&self->score->intervals[i], exact->estimate,
-                       weir_group_answer(&guess, self->owner->critical[i]));
+                       weir_group_answer(&guess, self->owner->whole->scoring->critical[i]));
 }
 
 static void answer_empty_group(grouped_answer *self, size_t index)
@@ -320,6 +317,8 @@ void group_pass_emit(const group_pass *self)
 {
     const pass *whole = self->whole;
     const shedding_plan *plan = whole->plan;
+    for (size_t i = 0; i < whole->work->point_count; i++)
+        emit_changes(whole, &whole->tracks[i]);
     for (size_t i = 0; i < lane_count(self) * plan->method_count; i++) {
         size_t method = i % plan->method_count, rate_index = i / plan->method_count / whole->lanes;
         size_t lane = i / plan->method_count % whole->lanes;
