@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "run/plan.h"
+#include "sources/catalog.h"
 #include "sources/dump.h"
 #include "sources/params.h"
 
@@ -161,6 +162,7 @@ static bool write_file(const dump_job *job, const builtin_table *builtin, const 
     bool is_hdf5 = string_ends_with(path, ".h5") || string_ends_with(path, ".hdf5");
     if (is_hdf5 && builtin)
         return fail(why, "%s: a data set of categories is written as CSV", path);
+    drafts_remove(path);
     draft file;
     if (!draft_open(&file, path, why))
         return false;

@@ -1,8 +1,9 @@
 #include "run/merge.h"
 
 #include "cli/command.h"
-#include "run/produce.h"
 #include "util/files.h"
+
+#include <signal.h>
 
 typedef struct {
     const char *output;
@@ -21,14 +22,8 @@ static outcome merge(const invocation *call, failure *why)
         if (file_is_same(call->operands[i], output))
             return outcome_of(
                 fail(why, "%s: it is one of the shards; name another file with -o", output));
-    result whole = {0};
-    bool merged =
-        output_check(output, why) && shards_merge(call->operands, call->operand_count, &whole, why);
-    if (merged)
-        result_set(&whole, "command", call->line);
-    merged = merged && result_save(&whole, output, why);
-    result_free(&whole);
-    return outcome_of(merged);
+    signal(SIGPIPE, SIG_IGN);
+    return outcome_of(shards_merge(call->operands, call->operand_count, output, call->line, why));
 }
 
 const command merge_command = {

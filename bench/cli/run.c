@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "report/presentation.h"
+#include "run/output.h"
 #include "run/produce.h"
 #include "run/provenance.h"
 #include "run/slurm.h"
@@ -7,11 +8,14 @@
 #include "util/parallel.h"
 #include "util/process.h"
 
+#include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     const char *output, *plots, *shard;
-    int64_t jobs, slurm;
+    int64_t jobs, slurm, throttle;
     bool no_plots, quick, force;
 } run_options;
 
@@ -28,6 +32,8 @@ static const weir_param params[] = {
      .help = "I/N: do share I of N, from 0, for `weir merge`"},
     {"slurm", WEIR_PARAM_INT, offsetof(run_options, slurm), .min = 1, .max = MAX_SHARDS,
      .help = "submit this many shards to Slurm; what follows -- goes to sbatch"},
+    {"throttle", WEIR_PARAM_INT, offsetof(run_options, throttle), .min = 1, .max = MAX_SHARDS,
+     .help = "with --slurm: the most shards that run at once"},
     {0},
 };
 
@@ -50,6 +56,8 @@ static bool read_request(run *self, failure *why)
     if (self->own_operands < call->operand_count && !options->slurm)
         return fail(why, "%s: what follows -- is for sbatch, and needs --slurm",
                     call->operands[self->own_operands]);
+    if (options->throttle && !options->slurm)
+        return fail(why, "--throttle needs --slurm");
     if (options->plots && options->no_plots)
         return fail(why, "give --plots or --no-plots, not both");
     if (options->output && string_equal(options->output, "-"))
@@ -60,7 +68,8 @@ static bool read_request(run *self, failure *why)
         return fail(why, "--shard is '%s'; it must be I/N, with I from 0 to N - 1 and N at most %d",
                     options->shard, MAX_SHARDS);
     if (!sweep_config_load(call->memory, call->operands[0], call->operands + 1,
-                           self->own_operands - 1, options->quick, &self->config, why))
+                           self->own_operands - 1, options->quick, &self->config, why) ||
+        !sweep_config_load_plugins(&self->config, why))
         return false;
 
     const char *name = self->config.name;
@@ -91,7 +100,7 @@ static bool check_paths(const run *self, const plan *work, failure *why)
             file_check_writable(arena_printf(self->call->memory, "%s/figure", self->plots), why));
 }
 
-static bool submit(const run *self, const result *described, failure *why)
+static bool submit(const run *self, const plan *work, const result *described, failure *why)
 {
     text shared = {0};
     text_add(&shared, self->options->quick ? "--quick --" : "--");
@@ -102,9 +111,11 @@ static bool submit(const run *self, const result *described, failure *why)
     slurm_order order = {
         .shards = (size_t)self->options->slurm,
         .run = arena_keep(self->call->memory, shared.bytes),
+        .kind = work->grid.kind,
         .output = self->output,
         .plots = self->plots,
         .threads = (size_t)self->options->jobs,
+        .throttle = (size_t)self->options->throttle,
         .force = self->options->force,
         .options = self->call->operands + self->own_operands,
         .option_count = self->call->operand_count - self->own_operands,
@@ -112,37 +123,65 @@ static bool submit(const run *self, const result *described, failure *why)
     return slurm_submit(&order, described, why);
 }
 
-static bool present(const run *self, const result *made, size_t threads, failure *why)
+/* A reader that has seen enough, such as head, is no failure. */
+static void flush_headline(void)
 {
-    bool shown = self->share.count || presentation_headline(made, stdout, why);
-    fflush(stdout);
-    if (!shown || (self->plots && !presentation_draw(made, self->plots, threads, why)))
+    if (fflush(stdout) != 0 && errno == EPIPE)
+        clearerr(stdout);
+}
+
+static bool present(const run *self, size_t threads, failure *why)
+{
+    result made = {0};
+    bool shown = self->share.count || (result_open(self->output, &made, why) &&
+                                       presentation_headline(&made, stdout, why));
+    flush_headline();
+    shown = shown && (!self->plots || presentation_draw(&made, self->plots, threads, why));
+    result_free(&made);
+    if (!shown)
         return fail(why, "%s (the results are kept in %s)", why->message, self->output);
     say_note("results are in %s%s%s", self->output, self->plots ? ", figures in " : "",
              self->plots ? self->plots : "");
     return true;
 }
 
-static bool carry_out(const run *self, const plan *work, const result *described, failure *why)
+/* Where the shards at this path get merged, if the path tells. */
+static const char *whole_output(const run *self)
+{
+    arena *memory = self->call->memory;
+    const char *folder = arena_keep(memory, path_folder(self->output));
+    if (!self->options->output)
+        return arena_printf(memory, "results/%s.h5", self->config.name);
+    return string_ends_with(folder, ".shards")
+               ? arena_printf(memory, "%.*s", (int)(strlen(folder) - strlen(".shards")), folder)
+               : NULL;
+}
+
+static bool is_for_slurm(const run *self, const plan *work, const result *described)
+{
+    result found = {0};
+    bool submits = self->options->slurm &&
+                   (self->options->force ||
+                    !output_is_current(self->output, work->grid.kind, described, &found));
+    result_free(&found);
+    return submits;
+}
+
+static bool carry_out(const run *self, plan *work, const result *described, failure *why)
 {
     if (!presentation_check(self->config.root, described, why) || !check_paths(self, work, why))
         return false;
     plan_announce(work);
-    result made = {0};
-    if (self->options->slurm &&
-        (self->options->force || !output_is_current(self->output, described, &made)))
-        return submit(self, described, why);
-    result_free(&made);
-
-    production order = {self->output, thread_count(self->options->jobs), self->options->force};
-    bool done = produce_file(work, described, &order, &made, why) &&
-                present(self, &made, order.threads, why);
-    result_free(&made);
-    return done;
+    if (is_for_slurm(self, work, described))
+        return submit(self, work, described, why);
+    production order = {self->output, self->share.count ? whole_output(self) : NULL,
+                        thread_count(self->options->jobs), self->options->force};
+    return produce_file(work, described, &order, why) && present(self, order.threads, why);
 }
 
 static outcome run_sweep(const invocation *call, failure *why)
 {
+    signal(SIGPIPE, SIG_IGN);
     run self = {.call = call, .options = call->options};
     plan *work = read_request(&self, why) ? plan_create(&self.config, self.share, why) : NULL;
     if (!work)
@@ -161,8 +200,9 @@ const command run_command = {
     .usage = "CONFIG [KEY=VALUE]... [OPTION]...",
     .details =
         "CONFIG is a file, or the name of a shipped one (`weir list configs`). KEY=VALUE sets a "
-        "dotted key to a YAML value. A run that was stopped resumes, and a result that is up to "
-        "date is only drawn.",
+        "dotted key to a YAML value. Only what is new is computed: rows that the output, a stopped "
+        "run or OUTPUT.previous/ holds are reused. What the new result lacks is first moved to "
+        "OUTPUT.previous/.",
     .example = "weir run examples/first trials=50 'sweep.rate=[0.01, 0.1]'\n"
                "weir run long.yaml --slurm 20 -- --time=2:00:00 --cpus-per-task=4",
     .short_options = "o=output j=jobs",

@@ -1,54 +1,130 @@
 #include "cli/command.h"
+#include "config/yaml.h"
+#include "plugins/plugins.h"
+#include "run/changes.h"
 #include "run/compare.h"
 #include "run/produce.h"
 #include "run/provenance.h"
+#include "run/released.h"
 
 typedef struct {
     const char *folder;
+    const config_node *plugin;
     int64_t jobs;
 } verify_options;
 
 static const weir_param params[] = {
     {"folder", WEIR_PARAM_TEXT, offsetof(verify_options, folder),
      .help = "where the config's paths start, if its folder has moved"},
+    PLUGIN_OPTION(verify_options),
     JOBS_OPTION(verify_options),
     {0},
 };
 
-static outcome run_again(const invocation *call, result *stored, const plan *work, failure *why)
+static bool spelled_alike(arena *memory, const config_node *a, const config_node *b,
+                          const char *key)
+{
+    return string_equal(config_spell(memory, config_find(a, key)),
+                        config_spell(memory, config_find(b, key)));
+}
+
+/* Figures and findings go by the schema, so it must say of each column what this weir would. */
+static bool schema_is_true(arena *memory, const result *stored, const result *fresh)
+{
+    failure unread;
+    const config_node *stated = attribute_parse(memory, stored, "schema", &unread),
+                      *own = attribute_parse(memory, fresh, "schema", &unread),
+                      *tables = config_find(own, "tables");
+    bool is_true = spelled_alike(memory, stated, own, "measured") &&
+                   spelled_alike(memory, stated, own, "axes");
+    for (size_t i = 0; tables && i < tables->count; i++) {
+        const config_node *columns = tables->items[i];
+        const table *rows = result_table(stored, columns->key);
+        const config_node *said = config_find(config_find(stated, "tables"), columns->key);
+        for (size_t j = 0; rows && j < columns->count; j++) {
+            const config_node *meant = columns->items[j], *given = config_find(said, meant->key);
+            is_true &=
+                !table_find(rows, meant->key) || (spelled_alike(memory, given, meant, "role") &&
+                                                  spelled_alike(memory, given, meant, "ignores") &&
+                                                  spelled_alike(memory, given, meant, "better"));
+        }
+    }
+    if (!is_true)
+        puts("schema: it does not describe the tables as this weir does");
+    return is_true;
+}
+
+/* The type of the method with this label. */
+static const char *type_of(const plan *work, const char *label)
+{
+    for (size_t i = 0; i < work->setup_count; i++) {
+        const component_list *methods = listed_under(&work->setups[i].setup, "methods");
+        for (size_t j = 0; methods && j < methods->count; j++)
+            if (string_equal(methods->items[j].label, label))
+                return methods->items[j].descriptor->name;
+    }
+    return label;
+}
+
+static void name_methods(const plan *work, const result *stored, const dictionary *labels)
+{
+    for (size_t i = 0; i < labels->count; i++)
+        printf("%s %s%s", i ? "," : "methods whose rows differ:", labels->words[i],
+               i + 1 < labels->count ? "" : "\n");
+    for (size_t i = 0; is_of_first_release(stored) && i < labels->count; i++) {
+        const char *label = labels->words[i], *type = type_of(work, label);
+        const char *setting = setting_as_first_released(type);
+        if (setting)
+            printf(
+                "%s: the method %s has been corrected since release 1.0, which made this result; "
+                "with `%s` it gives the earlier answers, and an override can set that here\n",
+                label, type, setting);
+    }
+}
+
+static outcome run_again(const invocation *call, const result *stored, const plan *work,
+                         failure *why)
 {
     const char *path = call->operands[0];
     result fresh = {0};
     provenance_record(work, call->line, &fresh);
-    size_t changed_inputs = inputs_compare(stored, &fresh, stdout);
+    size_t changed_inputs = print_changed_files(stored, &fresh, "inputs", stdout),
+           changed_plugins = print_changed_files(stored, &fresh, "plugins", stdout);
     result_free(&fresh);
-    if (changed_inputs) {
-        printf("%s: not verified: its inputs have changed\n", path);
+    if (changed_inputs || changed_plugins) {
+        printf("%s: not verified: its %s have changed\n", path,
+               changed_inputs ? "inputs" : "plug-ins");
         return OUTCOME_NO;
     }
-    bool identical = false;
-    bool compared =
-        produce_in_memory(work, thread_count(((const verify_options *)call->options)->jobs), &fresh,
-                          why) &&
-        results_compare(stored, &fresh, true, stdout, &identical, why);
+    differences found = {0};
+    size_t threads = thread_count(((const verify_options *)call->options)->jobs);
+    bool compared = result_reads_back(stored, why) && produce_afresh(work, threads, &fresh, why) &&
+                    results_compare(stored, &fresh, stdout, &found, why);
+    bool same = compared && schema_is_true(call->memory, stored, &fresh) && !found.any;
+    if (compared)
+        name_methods(work, stored, &found.methods);
+    dictionary_free(&found.methods);
     result_free(&fresh);
     if (!compared)
         return OUTCOME_ERROR;
-    printf("%s: %s\n", path,
-           identical ? "verified: the inputs and every number are the same"
-                     : "not verified: a new run differs");
-    return identical ? OUTCOME_DONE : OUTCOME_NO;
+    printf("%s: %s%s\n", path,
+           same ? "verified: the inputs and every number are the same, measured costs aside"
+                : "not verified: a new run differs",
+           work->share.count ? "; it is only one shard" : "");
+    return same ? OUTCOME_DONE : OUTCOME_NO;
 }
 
 static bool recall(const invocation *call, const result *stored, sweep_config *config, failure *why)
 {
-    const char *folder = ((const verify_options *)call->options)->folder;
+    const verify_options *options = call->options;
     if (!sweep_config_recall(call->memory, stored, call->operands[0], config, why))
         return false;
-    if (folder)
-        config->folder = folder;
+    if (options->folder)
+        config->folder = options->folder;
     return sweep_config_override(call->memory, config, call->operands + 1, call->operand_count - 1,
-                                 why);
+                                 why) &&
+           plugins_load(options->plugin, ".", why) &&
+           plugins_expect(config_find(config->root, "plugins"), config->folder, why);
 }
 
 static outcome verify(const invocation *call, failure *why)
@@ -58,7 +134,7 @@ static outcome verify(const invocation *call, failure *why)
     sweep_config config;
     shard share;
     plan *work = NULL;
-    if (result_load(path, &stored, why) && recall(call, &stored, &config, why) &&
+    if (result_open(path, &stored, why) && recall(call, &stored, &config, why) &&
         (shard_parse(result_get(&stored, "shard"), &share) ||
          fail(why, "%s: its attribute shard is damaged", path)))
         work = plan_create(&config, share, why);
@@ -72,8 +148,8 @@ const command verify_command = {
     .descriptor = {"verify", "run a result's config again and compare", params,
                    sizeof(verify_options), NULL},
     .usage = "FILE.h5 [KEY=VALUE]... [OPTION]...",
-    .details =
-        "Exits 1 if an input's hash or any number differs. An override says where an input is now.",
+    .details = "Exits 1 if an input's hash or any number differs. An override says where an input "
+               "is now. A plug-in is loaded only if --plugin names it.",
     .example =
         "weir verify results/first.h5\nweir verify theirs.h5 source.file=downloads/trace.pcap",
     .short_options = "j=jobs",

@@ -1,80 +1,116 @@
 #include "run/assemble.h"
 
-#include "run/rows.h"
 #include "run/summary.h"
+#include "store/result_writer.h"
 
-#include <assert.h>
-#include <stdlib.h>
-
-/* Which knobs cannot change a row: the same for a whole table, or by the row's metric. */
 typedef struct {
-    const column *metric;
-    const unsigned *by_code;
-} ignored_knobs;
+    piece_maker pieces;
+    unsigned ignores;
+} copied_table;
 
-static void add_axis(const axis *each, table *rows, size_t position, ignored_knobs ignored)
+static void copy_rows(void *context, int64_t cell, const uint64_t *rows, size_t count)
 {
-    assert(each->count > 0);
-    column *added =
-        each->numeric ? table_insert_levels(rows, position, each->name, each->numbers, each->count)
-                      : table_insert_column(rows, position, each->name, COLUMN_TEXT);
-    for (size_t i = 0; !each->numeric && i < each->count; i++)
-        dictionary_code(&added->words, each->labels[i]);
+    copied_table *self = context;
+    pieces_add(&self->pieces, cell, self->ignores, rows, count);
+}
 
-    const int64_t *cells = table_find(rows, "cell")->integers;
-    unsigned bit = each->knob == NO_KNOB ? 0 : 1u << each->knob;
-    uint32_t code = 0;
-    for (size_t row = 0; row < rows->rows; row++) {
-        if (!row || cells[row] != cells[row - 1])
-            code = (uint32_t)axis_index(each, cells[row]) + 1;
-        if (!(ignored.by_code[ignored.metric ? column_code(ignored.metric, row) : 0] & bit))
-            column_set_code(added, row, code);
+static size_t count_rows(const stretch_list *list)
+{
+    size_t rows = 0;
+    for (size_t i = 0; i < list->count; i++)
+        rows += list->items[i].count;
+    return rows;
+}
+
+/* A receiver that refuses a piece tells of that itself. */
+static bool make_tables(const assembly *self, piece_receiver receive, void *context, failure *why)
+{
+    const grid *cells = self->named->grid;
+    piece_order order = {.grid = cells,
+                         .store = self->store,
+                         .with_axes = self->form != FORM_PART,
+                         .receive = receive,
+                         .context = context};
+    row_index_sort(self->rows);
+    bool read = self->form == FORM_PART || summary_make(&order, self->rows, why);
+    order.with_cell = self->form != FORM_WHOLE;
+    for (size_t i = 0; read && !order.refused && cells->kind->tables[i].name; i++) {
+        const table_layout *layout = &cells->kind->tables[i];
+        const stretch_list *list = &self->rows->tables[i];
+        copied_table copy = {pieces_start(&order, layout, count_rows(list)),
+                             layout_ignores(layout)};
+        read = row_store_replay(self->store, i, list->items, list->count, copy_rows, &copy, why);
+        pieces_end(&copy.pieces);
     }
+    return read;
 }
 
-static void add_axes(const grid *cells, table *rows, ignored_knobs ignored, bool keep_cell)
+static void describe(const assembly *self, result *into)
 {
-    static const char *const in_every_table[] = {"rate", "epsilon", "delta"};
-    size_t position = 1;
-    for (const axis *each = cells->axes; each < cells->axes + cells->axis_count; each++)
-        add_axis(each, rows, position++, ignored);
-    for (size_t i = 0; i < LENGTH(in_every_table); i++)
-        if (!table_find(rows, in_every_table[i]))
-            table_insert_levels(rows, position++, in_every_table[i], NULL, 0);
-    if (!table_find(rows, "output"))
-        table_insert_column(rows, position, "output", COLUMN_TEXT);
-    if (!keep_cell)
-        table_remove_column(rows, "cell");
+    size_t rows[MAX_TABLES];
+    for (size_t i = 0; i < MAX_TABLES; i++)
+        rows[i] = count_rows(&self->rows->tables[i]);
+    result_copy_attributes(into, self->described);
+    ledger_record(self->named, self->held, rows, into);
 }
 
-static unsigned metric_ignores(const kind *owner, const char *metric)
+/* With few trials the summary is the largest table: it has a row for each metric of each row. */
+static double rough_cells(const assembly *self)
 {
-    for (const table_layout *layout = owner->tables; layout->name; layout++)
-        for (const column_layout *each = layout->columns; each->name; each++)
-            if (each->role == COLUMN_METRIC && string_equal(each->name, metric))
-                return each->ignores;
-    return 0;
-}
-
-void assemble_tables(const grid *cells, result *rows, bool is_shard)
-{
-    for (size_t i = 0; i < rows->table_count; i++)
-        rows_sort(rows->tables[i]);
-    table *summary = summary_create(cells, rows);
-    for (size_t i = 0; i < rows->table_count; i++) {
-        unsigned ignores = layout_ignores(&cells->kind->tables[i]);
-        add_axes(cells, rows->tables[i], (ignored_knobs){NULL, &ignores}, is_shard);
+    enum {
+        SUMMARY_COLUMNS = 12
+    };
+    const grid *cells = self->named->grid;
+    double count = 0;
+    for (size_t i = 0; cells->kind->tables[i].name; i++) {
+        const table_layout *layout = &cells->kind->tables[i];
+        const stretch_list *list = &self->rows->tables[i];
+        double groups = 0;
+        for (size_t j = 0; j < list->count; j++)
+            if (list->items[j].first_trial == 0)
+                groups += list->items[j].count / (list->items[j].last_trial + 1.0);
+        count += (double)count_rows(list) * (double)(layout_width(layout) + cells->axis_count) +
+                 groups * (double)(layout_metric_count(layout) * SUMMARY_COLUMNS);
     }
+    return count;
+}
 
-    const column *metric = table_find(summary, "metric");
-    unsigned *by_code = memory_new(metric->words.count, sizeof *by_code);
-    for (size_t code = 0; code < metric->words.count; code++)
-        by_code[code] = metric_ignores(cells->kind, metric->words.words[code]);
-    add_axes(cells, summary, (ignored_knobs){metric, by_code}, false);
-    free(by_code);
+static bool write_piece(void *writer, const table *piece, bool is_last)
+{
+    return result_writer_add(writer, piece, is_last);
+}
 
-    result_add_table(rows, summary);
-    for (size_t i = rows->table_count - 1; i > 0; i--)
-        rows->tables[i] = rows->tables[i - 1];
-    rows->tables[0] = summary;
+bool assemble_into_draft(const assembly *self, const draft *file, failure *why)
+{
+    result described = {0};
+    describe(self, &described);
+    result_writer *writer = result_writer_start(file, rough_cells(self));
+    bool made = make_tables(self, write_piece, writer, why);
+    bool written = result_writer_finish(writer, made ? &described : NULL, why);
+    result_free(&described);
+    return written;
+}
+
+static bool keep_piece(void *context, const table *piece, bool is_last)
+{
+    (void)is_last;
+    result *made = context;
+    if (!result_table(made, piece->name)) {
+        table *whole = table_create(piece->name);
+        for (size_t i = 0; i < piece->column_count; i++)
+            table_add_column(whole, piece->columns[i]->name, piece->columns[i]->type);
+        result_add_table(made, whole);
+    }
+    table_append(result_table(made, piece->name), piece);
+    return true;
+}
+
+bool assemble_in_memory(const assembly *self, result *made, failure *why)
+{
+    *made = (result){0};
+    describe(self, made);
+    bool read = make_tables(self, keep_piece, made, why);
+    if (!read)
+        result_free(made);
+    return read;
 }

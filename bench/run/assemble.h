@@ -1,11 +1,27 @@
+/* Turns stored rows into the tables of a result: sorted, with their axes and a summary. */
 #ifndef BENCH_RUN_ASSEMBLE_H
 #define BENCH_RUN_ASSEMBLE_H
 
-#include "run/grid.h"
-#include "store/result.h"
+#include "run/ledger.h"
+#include "run/row_store.h"
+#include "util/files.h"
 
-/* Turns emitted rows into the tables of a result: sorted, with their axes and a summary. A shard
- * keeps the column `cell`, for the merge. */
-void assemble_tables(const grid *cells, result *rows, bool is_shard);
+typedef enum {
+    FORM_WHOLE,
+    FORM_SHARD, /* with the column `cell` too */
+    FORM_PART   /* with `cell`, but no axes and no summary */
+} result_form;
+
+typedef struct {
+    row_store *store;
+    row_index *rows;            /* they get sorted */
+    const ledger *named, *held; /* as for ledger_record */
+    const result *described;    /* the attributes */
+    result_form form;
+} assembly;
+
+/* Leaves the draft open, to publish or discard. */
+bool assemble_into_draft(const assembly *self, const draft *file, failure *why);
+bool assemble_in_memory(const assembly *self, result *made, failure *why);
 
 #endif

@@ -1,60 +1,117 @@
 #include "run/compare.h"
 
-#include "config/yaml.h"
+#include "run/changes.h"
+#include "run/released.h"
+#include "run/rows.h"
+#include "util/components.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    MOST_LINES = 20
-};
+typedef struct {
+    const result *data;
+    const char *which;
+    const kind *kind; /* NULL if this program has none of that name */
+    const config_node *schema;
+    table *piece;
+    size_t next, at; /* the next row to read of the table, and to compare of the piece */
+} side;
 
 typedef struct {
     arena memory;
-    const config_node *schema; /* the first result's */
+    side sides[2];
     text report;
+    differences *found;
 } comparison;
 
-static const config_node *parse_attribute(arena *memory, const result *from, const char *name,
-                                          failure *why)
+static const table_layout *layout_named(const side *self, const char *name)
 {
-    const char *yaml = result_get(from, name);
-    return config_parse(memory, arena_printf(memory, "the attribute %s", name), yaml, strlen(yaml),
-                        why);
-}
-
-static bool is_measured(const config_node *schema, const char *table_name)
-{
-    const config_node *measured = config_find(schema, "measured");
-    for (size_t i = 0; i < config_length(measured); i++)
-        if (string_equal(config_item(measured, i)->text, table_name))
-            return true;
-    return false;
-}
-
-/* NULL if the schema has no such metric. */
-static const char *table_of_metric(const config_node *schema, const char *metric)
-{
-    const config_node *tables = config_find(schema, "tables");
-    for (size_t i = 0; tables && i < tables->count; i++) {
-        const config_node *role = config_find(config_find(tables->items[i], metric), "role");
-        if (role && string_equal(role->text, "metric"))
-            return tables->items[i]->key;
-    }
+    for (const table_layout *each = self->kind ? self->kind->tables : NULL; each && each->name;
+         each++)
+        if (string_equal(each->name, name))
+            return each;
     return NULL;
 }
 
-static void keep_repeatable_metrics(const config_node *schema, table *summary, bool keep_unknown)
+static bool is_measured(const comparison *self, const char *table_name)
 {
-    const column *metric = summary ? table_find(summary, "metric") : NULL;
+    const table_layout *first = layout_named(&self->sides[0], table_name),
+                       *second = layout_named(&self->sides[1], table_name);
+    return (first || second) && (!first || first->measured) && (!second || second->measured);
+}
+
+static bool is_axis(const side *self, const char *name)
+{
+    return config_find(config_find(self->schema, "axes"), name) || string_equal(name, "rate") ||
+           string_equal(name, "epsilon") || string_equal(name, "delta");
+}
+
+/* Whether weir writes it. A NULL column asks for the table alone. */
+static bool is_own(const comparison *self, const char *table_name, const char *column_name)
+{
+    for (const side *each = self->sides; each < self->sides + 2; each++) {
+        const config_node *stated = config_find(config_find(each->schema, "tables"), table_name);
+        if ((stated || layout_named(each, table_name) || string_equal(table_name, "summary")) &&
+            (!column_name || is_axis(each, column_name) || config_find(stated, column_name) ||
+             !each->kind || rows_have_column(each->kind, column_name)))
+            return true;
+    }
+    return false;
+}
+
+static bool came_later(const side *self, const char *table_name, const char *column_name)
+{
+    static const char *const placing[] = {"cell", "output"};
+    if (!self->kind || !is_of_first_release(self->data))
+        return false;
+    for (size_t i = 0; column_name && i < LENGTH(placing); i++)
+        if (string_equal(column_name, placing[i]))
+            return false;
+    return !first_release_had(self->kind->descriptor.name, table_name, column_name);
+}
+
+static bool is_compared_metric(void *context, const char *name)
+{
+    const comparison *self = context;
+    for (const side *each = self->sides; each < self->sides + 2; each++) {
+        for (const table_layout *layout = each->kind ? each->kind->tables : NULL;
+             layout && layout->name; layout++) {
+            int place = layout_find(layout, name);
+            if (place == NO_COLUMN || layout->columns[place].role != COLUMN_METRIC)
+                continue;
+            if (layout->measured || (is_of_first_release(each->data) &&
+                                     !first_release_had_metric(each->kind->descriptor.name, name)))
+                return false;
+        }
+    }
+    return true;
+}
+
+static void report_missing(comparison *self, const side *from, const side *other)
+{
+    for (size_t i = 0; i < from->data->table_count; i++) {
+        const table *ours = from->data->tables[i], *theirs = result_table(other->data, ours->name);
+        if (!theirs && is_own(self, ours->name, NULL) && !came_later(other, ours->name, NULL))
+            text_printf(&self->report, "%s: only in the %s\n", ours->name, from->which);
+        for (size_t j = 0; theirs && j < ours->column_count; j++) {
+            const char *name = ours->columns[j]->name;
+            if (!table_find(theirs, name) && is_own(self, ours->name, name) &&
+                (is_axis(from, name) || !came_later(other, ours->name, name)))
+                text_printf(&self->report, "%s: column %s is only in the %s\n", ours->name, name,
+                            from->which);
+        }
+    }
+}
+
+static void keep_compared_metrics(comparison *self, table *summary)
+{
+    const column *metric = table_find(summary, "metric");
     if (!metric || metric->type != COLUMN_TEXT)
         return;
     bool *keep = memory_new(metric->words.count, sizeof *keep);
-    for (size_t code = 0; code < metric->words.count; code++) {
-        const char *home = table_of_metric(schema, metric->words.words[code]);
-        keep[code] = home ? !is_measured(schema, home) : keep_unknown;
-    }
+    for (size_t code = 0; code < metric->words.count; code++)
+        keep[code] = is_compared_metric(self, metric->words.words[code]);
     size_t *rows = memory_new(summary->rows, sizeof *rows), count = 0;
     for (size_t row = 0; row < summary->rows; row++)
         if (keep[column_code(metric, row)])
@@ -64,178 +121,134 @@ static void keep_repeatable_metrics(const config_node *schema, table *summary, b
     free(keep);
 }
 
-static bool cells_equal(const column *a, size_t a_row, const column *b, size_t b_row)
+/* Leaves it with rows to compare, unless its table has ended. */
+static bool refill(comparison *self, side *each, failure *why)
 {
-    if (!b || a->type != b->type)
-        return false;
-    if (a->type == COLUMN_TEXT)
-        return string_equal(column_text(a, a_row), column_text(b, b_row));
-    if (a->type == COLUMN_INTEGER)
-        return a->integers[a_row] == b->integers[b_row];
-    double ours = column_number(a, a_row), theirs = column_number(b, b_row);
-    return isnan(ours) ? isnan(theirs) : ours == theirs && !signbit(ours) == !signbit(theirs);
-}
-
-static void compare_table(comparison *self, const table *a, const table *b)
-{
-    if (a->rows != b->rows) {
-        text_printf(&self->report, "%s: %zu rows against %zu\n", a->name, a->rows, b->rows);
-        return;
+    size_t rows = result_table(each->data, each->piece->name)->rows;
+    while (each->at == each->piece->rows && each->next < rows) {
+        size_t count = rows - each->next < PIECE_ROWS ? rows - each->next : PIECE_ROWS;
+        if (!result_read(each->data, each->next, count, each->piece, why))
+            return false;
+        each->next += count;
+        each->at = 0;
+        if (string_equal(each->piece->name, "summary"))
+            keep_compared_metrics(self, each->piece);
     }
-    size_t differing = 0;
-    for (size_t i = 0; i < a->column_count; i++) {
-        const column *ours = a->columns[i], *theirs = table_find(b, ours->name);
-        size_t row = 0;
-        while (theirs && row < a->rows && cells_equal(ours, row, theirs, row))
-            row++;
-        if (theirs && row < a->rows)
-            text_printf(&self->report, "%s%s%s", differing ? "" : a->name,
-                        differing ? ", " : ": differs in ", ours->name);
-        differing += theirs && row < a->rows;
-    }
-    if (differing)
-        text_add(&self->report, "\n");
-}
-
-static void report_missing(comparison *self, const result *from, const result *other,
-                           const char *which)
-{
-    for (size_t i = 0; i < from->table_count; i++) {
-        const table *ours = from->tables[i], *theirs = result_table(other, ours->name);
-        if (!theirs)
-            text_printf(&self->report, "%s: only in the %s\n", ours->name, which);
-        for (size_t j = 0; theirs && j < ours->column_count; j++)
-            if (!table_find(theirs, ours->columns[j]->name))
-                text_printf(&self->report, "%s: column %s is only in the %s\n", ours->name,
-                            ours->columns[j]->name, which);
-    }
-}
-
-/* Names a row of the summary by the columns up to `metric`. To free(). */
-static char *name_row(const table *summary, size_t row)
-{
-    text name = {0};
-    text_add(&name, "");
-    for (size_t i = 0;
-         i < summary->column_count && !string_equal(summary->columns[i]->name, "mean"); i++) {
-        const column *each = summary->columns[i];
-        if (column_applies(each, row))
-            text_printf(&name, " %s=%s", each->name,
-                        each->type == COLUMN_TEXT ? column_text(each, row)
-                                                  : spell_number(column_number(each, row)).text);
-    }
-    return name.bytes;
-}
-
-static void print_summary_rows(const table *a, const table *b, FILE *out)
-{
-    const column *ours = a ? table_find(a, "mean") : NULL,
-                 *theirs = b ? table_find(b, "mean") : NULL;
-    if (!ours || !theirs || ours->type != COLUMN_REAL || theirs->type != COLUMN_REAL)
-        return;
-    dictionary names = {0};
-    for (size_t row = 0; row < a->rows; row++) {
-        char *name = name_row(a, row);
-        dictionary_code(&names, name);
-        free(name);
-    }
-    size_t shared = 0, differing = 0;
-    for (size_t row = 0, known = names.count; row < b->rows; row++) {
-        char *name = name_row(b, row);
-        size_t match = dictionary_code(&names, name);
-        shared += match < known;
-        if (match < known && !cells_equal(ours, match, theirs, row) && differing++ < MOST_LINES)
-            fprintf(out, " %s: %s against %s\n", name, spell_number(ours->reals[match]).text,
-                    spell_number(theirs->reals[row]).text);
-        free(name);
-    }
-    fprintf(out,
-            "summary: %zu of %zu shared means differ; %zu rows are only in the first, %zu only in "
-            "the second\n",
-            differing, shared, a->rows - shared, b->rows - shared);
-    dictionary_free(&names);
-}
-
-static void print_config_changes(arena *memory, const char *path, const config_node *a,
-                                 const config_node *b, FILE *out)
-{
-    if (!a || !b || a->shape != CONFIG_MAP || b->shape != CONFIG_MAP) {
-        const char *ours = a ? config_spell(memory, a) : "not given",
-                   *theirs = b ? config_spell(memory, b) : "not given";
-        if (!string_equal(ours, theirs))
-            fprintf(out, "config: %s: %s against %s\n", path, ours, theirs);
-        return;
-    }
-    for (size_t i = 0; i < a->count + b->count; i++) {
-        const char *key = i < a->count ? a->items[i]->key : b->items[i - a->count]->key;
-        if (i < a->count || !config_find(a, key))
-            print_config_changes(memory,
-                                 arena_printf(memory, "%s%s%s", path, *path ? "." : "", key),
-                                 config_find(a, key), config_find(b, key), out);
-    }
-}
-
-static const char *input_fact(const config_node *inputs, size_t index, const char *key)
-{
-    const config_node *fact =
-        index < config_length(inputs) ? config_find(config_item(inputs, index), key) : NULL;
-    return fact ? fact->text : "none";
-}
-
-size_t inputs_compare(const result *a, const result *b, FILE *out)
-{
-    arena memory = {0};
-    failure unread;
-    const config_node *ours = parse_attribute(&memory, a, "inputs", &unread),
-                      *theirs = parse_attribute(&memory, b, "inputs", &unread);
-    size_t differing = 0;
-    for (size_t i = 0; i < config_length(ours) || i < config_length(theirs); i++) {
-        if (string_equal(input_fact(ours, i, "hash"), input_fact(theirs, i, "hash")))
-            continue;
-        fprintf(out, "input: %s (hash %s) against %s (hash %s)\n", input_fact(ours, i, "file"),
-                input_fact(ours, i, "hash"), input_fact(theirs, i, "file"),
-                input_fact(theirs, i, "hash"));
-        differing++;
-    }
-    arena_free(&memory);
-    return differing;
-}
-
-static bool compare(comparison *self, result *a, result *b, bool may_grow, FILE *out, failure *why)
-{
-    const config_node *ours = parse_attribute(&self->memory, a, "config", why),
-                      *theirs = parse_attribute(&self->memory, b, "config", why);
-    self->schema = parse_attribute(&self->memory, a, "schema", why);
-    if (!ours || !theirs || !self->schema)
-        return false;
-    keep_repeatable_metrics(self->schema, result_table(a, "summary"), true);
-    keep_repeatable_metrics(self->schema, result_table(b, "summary"), !may_grow);
-    report_missing(self, a, b, "first");
-    if (!may_grow)
-        report_missing(self, b, a, "second");
-    for (size_t i = 0; i < a->table_count; i++)
-        if (!is_measured(self->schema, a->tables[i]->name) && result_table(b, a->tables[i]->name))
-            compare_table(self, a->tables[i], result_table(b, a->tables[i]->name));
-    if (!self->report.length)
-        return true;
-
-    print_config_changes(&self->memory, "", ours, theirs, out);
-    inputs_compare(a, b, out);
-    static const char *const makers[] = {"weir_version", "commit", "compiler", "cpu", "shard"};
-    for (size_t i = 0; i < LENGTH(makers); i++)
-        if (!string_equal(result_get(a, makers[i]), result_get(b, makers[i])))
-            fprintf(out, "%s: '%s' against '%s'\n", makers[i], result_get(a, makers[i]),
-                    result_get(b, makers[i]));
-    fputs(self->report.bytes, out);
-    print_summary_rows(result_table(a, "summary"), result_table(b, "summary"), out);
     return true;
 }
 
-bool results_compare(result *a, result *b, bool may_grow, FILE *out, bool *identical, failure *why)
+static bool cells_equal(const column *a, size_t a_row, const column *b, size_t b_row)
 {
-    comparison self = {0};
-    bool compared = compare(&self, a, b, may_grow, out, why);
-    *identical = !self.report.length;
+    if (a->type != b->type)
+        return false;
+    if (a->type == COLUMN_TEXT)
+        return string_equal(column_text(a, a_row), column_text(b, b_row));
+    return a->integers[a_row] == b->integers[b_row] ||
+           (a->type == COLUMN_REAL && isnan(a->reals[a_row]) && isnan(b->reals[b_row]));
+}
+
+static bool compare_cells(comparison *self, size_t place, size_t count)
+{
+    const side *a = &self->sides[0], *b = &self->sides[1];
+    const column *methods = table_find(a->piece, "method");
+    bool differs = false;
+    for (size_t i = 0; i < count; i++) {
+        if (cells_equal(a->piece->columns[place], a->at + i, b->piece->columns[place], b->at + i))
+            continue;
+        differs = true;
+        if (methods && methods->type == COLUMN_TEXT && column_applies(methods, a->at + i))
+            dictionary_code(&self->found->methods, column_text(methods, a->at + i));
+    }
+    return differs;
+}
+
+/* Sets the flag of each column that differs, and `rows` to how many each side has. */
+static bool compare_rows(comparison *self, bool *differs, size_t *rows, failure *why)
+{
+    side *a = &self->sides[0], *b = &self->sides[1];
+    for (;;) {
+        if (!refill(self, a, why) || !refill(self, b, why))
+            return false;
+        size_t left[] = {a->piece->rows - a->at, b->piece->rows - b->at};
+        if (!left[0] && !left[1])
+            return true;
+        size_t paired = left[0] < left[1] ? left[0] : left[1];
+        for (size_t i = 0; i < a->piece->column_count; i++)
+            differs[i] |= compare_cells(self, i, paired);
+        for (size_t i = 0; i < 2; i++) {
+            self->sides[i].at += paired ? paired : left[i];
+            rows[i] += paired ? paired : left[i];
+        }
+    }
+}
+
+static bool compare_table(comparison *self, const table *a, const table *b, failure *why)
+{
+    size_t count = 0, rows[2] = {0};
+    const char **names = arena_new(&self->memory, a->column_count, sizeof *names);
+    for (size_t i = 0; i < a->column_count; i++)
+        if (table_find(b, a->columns[i]->name) && is_own(self, a->name, a->columns[i]->name))
+            names[count++] = a->columns[i]->name;
+    for (side *each = self->sides; each < self->sides + 2; each++) {
+        each->piece = result_piece(each->data, a->name, names, count);
+        each->next = each->at = 0;
+    }
+    bool *differs = arena_new(&self->memory, count, sizeof *differs);
+    bool read = compare_rows(self, differs, rows, why);
+    table_destroy(self->sides[0].piece);
+    table_destroy(self->sides[1].piece);
+
+    text listed = {0};
+    for (size_t i = 0; i < count; i++)
+        if (differs[i])
+            text_printf(&listed, "%s%s", listed.length ? ", " : "", names[i]);
+    if (rows[0] != rows[1])
+        text_printf(&self->report, "%s: %zu rows against %zu\n", a->name, rows[0], rows[1]);
+    else if (listed.length)
+        text_printf(&self->report, "%s: differs in %s\n", a->name, listed.bytes);
+    free(listed.bytes);
+    return read;
+}
+
+static bool read_side(arena *memory, side *self, failure *why)
+{
+    const config_node *config = attribute_parse(memory, self->data, "config", why);
+    self->schema = config ? attribute_parse(memory, self->data, "schema", why) : NULL;
+    const config_node *name = config_find(config, "kind");
+    self->kind = name ? (const kind *)components_find(&kind_registry, name->text) : NULL;
+    return self->schema;
+}
+
+static bool compare(comparison *self, FILE *out, failure *why)
+{
+    const result *a = self->sides[0].data, *b = self->sides[1].data;
+    if (!read_side(&self->memory, &self->sides[0], why) ||
+        !read_side(&self->memory, &self->sides[1], why))
+        return false;
+    if (!result_table(a, "summary") && !result_table(b, "summary"))
+        return fail(why, "both results are damaged: neither has a summary");
+    report_missing(self, &self->sides[0], &self->sides[1]);
+    report_missing(self, &self->sides[1], &self->sides[0]);
+    for (size_t i = 0; i < a->table_count; i++) {
+        const table *ours = a->tables[i], *theirs = result_table(b, ours->name);
+        if (theirs && is_own(self, ours->name, NULL) && !is_measured(self, ours->name) &&
+            !compare_table(self, ours, theirs, why))
+            return false;
+    }
+    self->found->any = self->report.length > 0;
+    if (!self->found->any)
+        return true;
+    print_changed_origins(a, b, out);
+    fputs(self->report.bytes, out);
+    return print_changed_means(a, b, is_compared_metric, self, out, why);
+}
+
+bool results_compare(const result *a, const result *b, FILE *out, differences *found, failure *why)
+{
+    comparison self = {.sides = {{.data = a, .which = "first"}, {.data = b, .which = "second"}},
+                       .found = found};
+    bool compared =
+        result_reads_back(a, why) && result_reads_back(b, why) && compare(&self, out, why);
     free(self.report.bytes);
     arena_free(&self.memory);
     return compared;

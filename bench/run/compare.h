@@ -1,4 +1,6 @@
-/* Whether two results hold the same numbers. Measured times and bytes are left out. */
+/* Whether two results hold the same numbers. Measured times and bytes are left out, and so is what
+ * a user has added. What a result must hold, and what is measured, is for this program to say:
+ * a file's own schema can only add to what is compared. */
 #ifndef BENCH_RUN_COMPARE_H
 #define BENCH_RUN_COMPARE_H
 
@@ -6,11 +8,14 @@
 
 #include <stdio.h>
 
-/* Prints to `out` what differs, in the configs too, if any number does. With `may_grow`, columns,
- * tables and metrics that only `b` has are no difference. Drops the measured rows from both. */
-bool results_compare(result *a, result *b, bool may_grow, FILE *out, bool *identical, failure *why);
+/* Starts as {0}. */
+typedef struct {
+    bool any;
+    dictionary methods; /* the labels on rows that differ */
+} differences;
 
-/* Prints each input whose hash differs, and returns how many do. */
-size_t inputs_compare(const result *a, const result *b, FILE *out);
+/* Prints to `out` what differs, in the configs too, if any number does. The order of the two does
+ * not change the answer. */
+bool results_compare(const result *a, const result *b, FILE *out, differences *found, failure *why);
 
 #endif

@@ -3,14 +3,14 @@
 #include "run/execute.h"
 
 #include "run/progress.h"
-#include "run/rows.h"
+#include "run/row_sink.h"
 #include "util/parallel.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 
 typedef struct {
-    size_t next, end; /* in the queue */
+    size_t next, end; /* among the plan's units */
     size_t unfinished;
     bool open;
     void *shared;
@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
     const plan *plan;
-    size_t *queue; /* the indices of the units to run */
+    row_store *store;
     stream_work *streams;
     size_t stream_count;
     size_t first_busy, first_unopened;
@@ -42,13 +42,17 @@ static void close_stream(const schedule *self, stream_work *stream)
 static bool run_unit(schedule *self, size_t index, const void *shared, failure *why)
 {
     const planned_unit *planned = &self->plan->units[index];
+    const grid *cells = &self->plan->grid;
     point *points = memory_new(planned->point_count, sizeof *points);
     for (size_t i = 0; i < planned->point_count; i++) {
-        points[i] = self->plan->points[planned->first_point + i];
-        points[i].cell += planned->owner->cell;
+        int64_t cell = cells->points[planned->points[i]];
+        points[i].cell = planned->owner->cell + cell;
+        for (size_t k = 0; k < cells->knob_count; k++)
+            points[i].knobs[k] = cells->knobs[k].values[knob_index(&cells->knobs[k], cell)];
     }
-    struct row_sink sink;
-    row_sink_init(&sink, &self->plan->grid);
+    struct row_sink *sink = row_sink_create(self->store, cells);
+    row_sink_want(sink, self->plan->wanted.setups[planned->setup].labels, planned->strands);
+    row_index rows = {0};
     unit work = {
         .setup = &planned->owner->setup,
         .state = planned->owner->work.state,
@@ -57,16 +61,17 @@ static bool run_unit(schedule *self, size_t index, const void *shared, failure *
         .point_count = planned->point_count,
         .first_trial = planned->first_trial,
         .trial_count = planned->trial_count,
-        .rows = &sink,
+        .rows = sink,
     };
-    bool done = self->plan->grid.kind->run(&work, why);
+    bool done = cells->kind->run(&work, why) && row_sink_take(sink, &rows, why);
+    row_sink_destroy(sink);
     if (done) {
         pthread_mutex_lock(&self->receiving);
-        done = self->receive(self->context, index, &sink.tables, why);
+        done = self->receive(self->context, planned, &rows, why);
         progress_add(&self->bar, planned->seconds);
         pthread_mutex_unlock(&self->receiving);
     }
-    result_free(&sink.tables);
+    row_index_free(&rows);
     free(points);
     return done;
 }
@@ -75,7 +80,7 @@ static bool run_unit(schedule *self, size_t index, const void *shared, failure *
 
 static bool take_unit(schedule *self, stream_work *stream, failure *why)
 {
-    size_t index = self->queue[stream->next++];
+    size_t index = stream->next++;
     pthread_mutex_unlock(&self->lock);
     bool done = run_unit(self, index, stream->shared, why);
     pthread_mutex_lock(&self->lock);
@@ -88,7 +93,7 @@ static bool open_next_stream(schedule *self, failure *why)
 {
     const kind *owner = self->plan->grid.kind;
     stream_work *stream = &self->streams[self->first_unopened++];
-    const planned_setup *first = self->plan->units[self->queue[stream->next]].owner;
+    const planned_setup *first = self->plan->units[stream->next].owner;
     pthread_mutex_unlock(&self->lock);
     bool open = !owner->open_stream ||
                 owner->open_stream(&first->setup, first->work.state, &stream->shared, why);
@@ -131,12 +136,12 @@ static bool work_until_done(void *context, size_t thread, failure *why)
     return well;
 }
 
-bool execute_units(const plan *work, const bool *skip, size_t threads, unit_receiver receive,
+bool execute_units(const plan *work, row_store *store, size_t threads, unit_receiver receive,
                    void *context, failure *why)
 {
     schedule self = {
         .plan = work,
-        .queue = memory_new(work->unit_count, sizeof *self.queue),
+        .store = store,
         .streams = memory_new(work->stream_count, sizeof *self.streams),
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .opened = PTHREAD_COND_INITIALIZER,
@@ -144,27 +149,19 @@ bool execute_units(const plan *work, const bool *skip, size_t threads, unit_rece
         .receive = receive,
         .context = context,
     };
-    size_t queued = 0;
-    double seconds = 0;
     for (size_t i = 0; i < work->unit_count; i++) {
-        if (skip && skip[i])
-            continue;
-        if (!queued ||
-            work->units[i].owner->stream != work->units[self.queue[queued - 1]].owner->stream)
-            self.streams[self.stream_count++].next = queued;
-        self.queue[queued++] = i;
-        self.streams[self.stream_count - 1].end = queued;
+        if (!i || work->units[i].owner->stream != work->units[i - 1].owner->stream)
+            self.streams[self.stream_count++].next = i;
+        self.streams[self.stream_count - 1].end = i + 1;
         self.streams[self.stream_count - 1].unfinished++;
-        seconds += work->units[i].seconds;
     }
 
-    threads = threads < queued ? threads : queued;
-    self.bar = progress_start(seconds);
+    threads = threads < work->unit_count ? threads : work->unit_count;
+    self.bar = progress_start(work->seconds);
     bool done = parallel_run(threads, threads, work_until_done, &self, why);
     progress_end(&self.bar);
     for (size_t i = 0; i < self.stream_count; i++)
         close_stream(&self, &self.streams[i]);
-    free(self.queue);
     free(self.streams);
     return done;
 }

@@ -215,6 +215,33 @@ static bool read_axes(arena *memory, const config_node *sweep, grid *self, failu
     return true;
 }
 
+static axis_effect effect_of(const axis *each, const kind *owner)
+{
+    if (each->knob != NO_KNOB)
+        return owner->knobs[each->knob].scoring ? CHANGES_SCORE : CHANGES_POINT;
+    bool changes =
+        axis_changes(each, "seed") || axis_changes(each, "drift") || axis_changes(each, "trials");
+    for (const char *const *key = owner->stream_keys; key && *key; key++)
+        changes |= axis_changes(each, *key);
+    return changes ? CHANGES_STREAM : CHANGES_SETUP;
+}
+
+int64_t *grid_cells_along(const grid *self, arena *memory, axis_effect effect, size_t *count)
+{
+    int64_t *cells = arena_new(memory, 1, sizeof *cells);
+    *count = 1;
+    for (const axis *each = self->axes; each < self->axes + self->axis_count; each++) {
+        if (effect_of(each, self->kind) != effect)
+            continue;
+        *count *= each->count;
+        int64_t *more = arena_new(memory, *count, sizeof *more);
+        for (size_t i = 0; i < *count; i++)
+            more[i] = cells[i / each->count] + (int64_t)(i % each->count) * each->stride;
+        cells = more;
+    }
+    return cells;
+}
+
 bool grid_read(arena *memory, const config_node *root, grid *self, failure *why)
 {
     const config_node *name = config_find(root, "kind");
@@ -224,7 +251,7 @@ bool grid_read(arena *memory, const config_node *root, grid *self, failure *why)
     if (!self->kind)
         return false;
     for (size_t i = 0; i < root->count; i++)
-        if (is_axis_only(self->kind, root->items[i]->key))
+        if (is_axis_only(self->kind, root->items[i]->key) && !config_is_null(root->items[i]))
             return config_fail(why, root->items[i], "%s is an axis; put it under sweep",
                                root->items[i]->key);
     if (!read_axes(memory, config_find(root, "sweep"), self, why))
@@ -236,13 +263,24 @@ bool grid_read(arena *memory, const config_node *root, grid *self, failure *why)
         if (each->knob != NO_KNOB)
             self->knobs[each->knob] = (knob_axis){each->numbers, each->count, each->stride};
     }
+    for (size_t k = 0; k < self->knob_count; k++)
+        self->scoring_knobs |= (unsigned)self->kind->knobs[k].scoring << k;
+    self->points = grid_cells_along(self, memory, CHANGES_POINT, &self->point_count);
     return true;
+}
+
+int64_t grid_at_first(const grid *self, int64_t cell, unsigned knobs)
+{
+    for (size_t k = 0; k < self->knob_count; k++)
+        if (knobs >> k & 1)
+            cell -= (int64_t)knob_index(&self->knobs[k], cell) * self->knobs[k].stride;
+    return cell;
 }
 
 bool grid_is_first(const grid *self, int64_t cell, unsigned knobs)
 {
     for (size_t k = 0; knobs && k < self->knob_count; k++, knobs >>= 1)
-        if (knobs & 1 && (size_t)(cell / self->knobs[k].stride) % self->knobs[k].count)
+        if (knobs & 1 && self->knobs[k].count > 1 && knob_index(&self->knobs[k], cell))
             return false;
     return true;
 }
@@ -261,7 +299,8 @@ bool axis_changes(const axis *self, const char *key)
 static const config_node *set_key(const grid *self, arena *memory, const config_node *root,
                                   const char *path, const config_node *value, failure *why)
 {
-    bool fixed = is_under(path, "kind") || is_under(path, "sweep") || is_under(path, "quick");
+    bool fixed = is_under(path, "kind") || is_under(path, "sweep") || is_under(path, "quick") ||
+                 is_under(path, "plugins");
     for (const char *const *key = presentation_keys; *key; key++)
         fixed |= is_under(path, *key);
     if (fixed) {

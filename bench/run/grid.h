@@ -27,6 +27,9 @@ typedef struct {
     int64_t cells;
     knob_axis knobs[MAX_KNOBS];
     size_t knob_count;
+    unsigned scoring_knobs; /* a set of knobs has bit k for knob k */
+    const int64_t *points;  /* the cell of each point, counted from its setup's */
+    size_t point_count;
 } grid;
 
 extern const weir_descriptor range_descriptor;
@@ -44,7 +47,23 @@ static inline size_t axis_index(const axis *self, int64_t cell)
     return (size_t)(cell / self->stride) % self->count;
 }
 
-/* Whether each of the knobs in the bit set is at its first value in this cell. */
+static inline size_t knob_index(const knob_axis *self, int64_t cell)
+{
+    return (size_t)(cell / self->stride) % self->count;
+}
+
+typedef enum {
+    CHANGES_STREAM,
+    CHANGES_SETUP,
+    CHANGES_POINT,
+    CHANGES_SCORE
+} axis_effect;
+
+/* The cells in which only the axes with this effect leave their first values, in order. */
+int64_t *grid_cells_along(const grid *self, arena *memory, axis_effect effect, size_t *count);
+
+/* The cell with these knobs moved to their first values, and whether they are there already. */
+int64_t grid_at_first(const grid *self, int64_t cell, unsigned knobs);
 bool grid_is_first(const grid *self, int64_t cell, unsigned knobs);
 
 /* The config as this cell changes it, with its schedule under `drift`. */

@@ -1,8 +1,6 @@
 #include "run/merge.h"
 
-#include "run/assemble.h"
-#include "run/plan.h"
-#include "run/rows.h"
+#include "run/output.h"
 
 #include <stdlib.h>
 
@@ -18,6 +16,8 @@ static const char *what_differs(const result *a, const result *b)
 {
     if (!string_equal(result_get(a, "build"), result_get(b, "build")))
         return "build of weir";
+    if (!string_equal(result_get(a, "plugins"), result_get(b, "plugins")))
+        return "plug-in";
     return string_equal(result_get(a, "inputs"), result_get(b, "inputs")) ? "config" : "input";
 }
 
@@ -59,45 +59,58 @@ static bool check_complete(const shard_set *set, failure *why)
     return !missing;
 }
 
-static bool join(shard_set *set, result *whole, failure *why)
+static bool list_holdings(const shard_set *set, ledger *whole, failure *why)
+{
+    for (size_t i = 0; i < set->shards; i++) {
+        result share;
+        if (!result_open(set->paths[i], &share, why))
+            return false;
+        bool fits = ledger_read(whole, &share);
+        result_free(&share);
+        if (!fits)
+            return fail(why,
+                        "%s: it was changed, or its tables are not those of this weir; merge with "
+                        "the one that made it",
+                        set->paths[i]);
+    }
+    return true;
+}
+
+static bool join(shard_set *set, const char *output_path, failure *why)
 {
     sweep_config config;
     grid cells;
     if (!sweep_config_recall(&set->memory, &set->first, set->first_path, &config, why) ||
         !grid_read(&set->memory, config.root, &cells, why))
         return false;
-    rows_create(cells.kind, whole);
-    for (size_t i = 0; i < set->shards; i++) {
-        result share;
-        if (!result_load(set->paths[i], &share, why))
-            return false;
-        bool fits = rows_fit(whole, &share, &cells);
-        if (fits)
-            rows_append(whole, &share);
-        result_free(&share);
-        if (!fits)
-            return fail(
-                why, "%s: its tables are not those of this weir; merge with the one that made it",
-                set->paths[i]);
-    }
-    assemble_tables(&cells, whole, false);
-    result_copy_attributes(whole, &set->first);
-    result_set(whole, "shard", "");
-    return true;
+    ledger whole = ledger_start(&cells);
+    output target = output_at(output_path, &whole, &set->first);
+    bool joined = list_holdings(set, &whole, why) && output_lock(&target, why) &&
+                  output_gather(&target, false, why);
+    for (size_t i = 0; joined && i < set->shards; i++)
+        joined = output_take(&target, set->paths[i], why);
+    joined = joined &&
+             (reuse_is_complete(target.missing) || fail(why, "the shards do not fit together")) &&
+             output_publish(&target, why);
+    output_close(&target);
+    ledger_free(&whole);
+    return joined;
 }
 
-bool shards_merge(char *const *paths, size_t count, result *whole, failure *why)
+bool shards_merge(char *const *paths, size_t count, const char *output_path, const char *command,
+                  failure *why)
 {
     shard_set set = {0};
-    *whole = (result){0};
-    bool merged = true;
+    bool merged = output_check(output_path, why);
     for (size_t i = 0; merged && i < count; i++) {
         result described;
         merged = result_load_attributes(paths[i], &described, why) &&
                  enrol(&set, paths[i], &described, why);
         result_free(&described);
     }
-    merged = merged && check_complete(&set, why) && join(&set, whole, why);
+    result_set(&set.first, "shard", "");
+    result_set(&set.first, "command", command);
+    merged = merged && check_complete(&set, why) && join(&set, output_path, why);
     result_free(&set.first);
     arena_free(&set.memory);
     return merged;

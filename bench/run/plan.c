@@ -1,7 +1,9 @@
 #include "run/plan.h"
 
+#include "run/keys.h"
 #include "run/rows.h"
 #include "run/units.h"
+#include "sources/catalog.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -30,6 +32,7 @@ static const weir_param common_params[] = {
      .help = "independent repeats of each cell"},
     {"answers", WEIR_PARAM_CHOICE, offsetof(common_options, answers), .choices = answer_choices,
      .help = "the trials whose every answer is stored"},
+    READ_ELSEWHERE("plugins", "files of further components; each a path, or {file, depends}"),
     READ_ELSEWHERE("sweep", "the axes: each a value, a list, a range or a map of named values"),
     READ_ELSEWHERE("quick", "the overrides that --quick applies"),
     READ_ELSEWHERE("title", "heads the report"),
@@ -62,55 +65,6 @@ bool shard_parse(const char *spelling, shard *parsed)
     return valid || !*spelling;
 }
 
-typedef enum {
-    CHANGES_STREAM,
-    CHANGES_SETUP,
-    CHANGES_POINT,
-    CHANGES_SCORE
-} axis_effect;
-
-static axis_effect effect_of(const axis *each, const kind *owner)
-{
-    if (each->knob != NO_KNOB)
-        return owner->knobs[each->knob].scoring ? CHANGES_SCORE : CHANGES_POINT;
-    bool changes =
-        axis_changes(each, "seed") || axis_changes(each, "drift") || axis_changes(each, "trials");
-    for (const char *const *key = owner->stream_keys; key && *key; key++)
-        changes |= axis_changes(each, *key);
-    return changes ? CHANGES_STREAM : CHANGES_SETUP;
-}
-
-/* The cells in which only the axes with this effect leave their first values, in order. */
-static int64_t *cells_along(plan *self, axis_effect effect, size_t *count)
-{
-    int64_t *cells = arena_new(&self->memory, 1, sizeof *cells);
-    *count = 1;
-    for (const axis *each = self->grid.axes; each < self->grid.axes + self->grid.axis_count;
-         each++) {
-        if (effect_of(each, self->grid.kind) != effect)
-            continue;
-        *count *= each->count;
-        int64_t *more = arena_new(&self->memory, *count, sizeof *more);
-        for (size_t i = 0; i < *count; i++)
-            more[i] = cells[i / each->count] + (int64_t)(i % each->count) * each->stride;
-        cells = more;
-    }
-    return cells;
-}
-
-static void list_points(plan *self)
-{
-    const int64_t *cells = cells_along(self, CHANGES_POINT, &self->point_count);
-    self->points = arena_new(&self->memory, self->point_count, sizeof *self->points);
-    for (size_t i = 0; i < self->point_count; i++) {
-        self->points[i].cell = cells[i];
-        for (const axis *each = self->grid.axes; each < self->grid.axes + self->grid.axis_count;
-             each++)
-            if (each->knob != NO_KNOB)
-                self->points[i].knobs[each->knob] = each->numbers[axis_index(each, cells[i])];
-    }
-}
-
 bool setup_components(const setup *self, const char *key, const char *fallback,
                       const weir_registry *registry, component_list *found, failure *why)
 {
@@ -124,17 +78,18 @@ bool setup_components(const setup *self, const char *key, const char *fallback,
     return true;
 }
 
-static bool prepare_setup(plan *self, planned_setup *each, failure *why)
+const component_list *listed_under(const setup *self, const char *key)
+{
+    for (size_t i = 0; i < self->listed->count; i++)
+        if (string_equal(self->listed->lists[i].key, key))
+            return &self->listed->lists[i].items;
+    return NULL;
+}
+
+static bool prepare_setup(plan *self, const config_node *config, const config_node *drift,
+                          planned_setup *each, failure *why)
 {
     const kind *owner = self->grid.kind;
-    const config_node *config =
-        grid_resolve(&self->grid, &self->memory, self->config.root, each->cell, why);
-    if (!config)
-        return false;
-    const config_node *drift = owner->takes_drift ? config_find(config, "drift") : NULL;
-    if (drift)
-        config = config_with(&self->memory, config, "drift", NULL);
-
     common_options common;
     void *options = arena_new(&self->memory, 1, owner->descriptor.options_size);
     config_section sections[] = {{&common_descriptor, &common}, {&owner->descriptor, options}};
@@ -162,11 +117,28 @@ static bool prepare_setup(plan *self, planned_setup *each, failure *why)
     return true;
 }
 
+static bool add_setup(plan *self, planned_setup *each, failure *why)
+{
+    const config_node *config =
+        grid_resolve(&self->grid, &self->memory, self->config.root, each->cell, why);
+    if (!config)
+        return false;
+    const config_node *drift = self->grid.kind->takes_drift ? config_find(config, "drift") : NULL;
+    if (drift)
+        config = config_with(&self->memory, config, "drift", NULL);
+    if (!prepare_setup(self, config, drift, each, why))
+        return false;
+    keys_enter_setup(each, catalog_take_digest(self->files), &self->wanted);
+    return true;
+}
+
 static bool prepare_setups(plan *self, failure *why)
 {
     size_t per_stream;
-    const int64_t *streams = cells_along(self, CHANGES_STREAM, &self->stream_count);
-    const int64_t *others = cells_along(self, CHANGES_SETUP, &per_stream);
+    const int64_t *streams =
+        grid_cells_along(&self->grid, &self->memory, CHANGES_STREAM, &self->stream_count);
+    const int64_t *others =
+        grid_cells_along(&self->grid, &self->memory, CHANGES_SETUP, &per_stream);
     self->setup_count = self->stream_count * per_stream;
     self->setups = arena_new(&self->memory, self->setup_count, sizeof *self->setups);
     planned_setup *each = self->setups;
@@ -174,7 +146,7 @@ static bool prepare_setups(plan *self, failure *why)
         for (size_t other = 0; other < per_stream; other++, each++) {
             each->stream = stream;
             each->cell = streams[stream] + others[other];
-            if (!prepare_setup(self, each, why))
+            if (!add_setup(self, each, why))
                 return false;
         }
     return true;
@@ -193,20 +165,86 @@ static bool check_axis_names(const plan *self, failure *why)
     return true;
 }
 
+void unit_enter(const planned_unit *done, ledger *into)
+{
+    for (size_t first = 0, end = 1; first < done->point_count; first = end++) {
+        while (end < done->point_count && done->points[end] == done->points[end - 1] + 1)
+            end++;
+        ledger_add_holding(into, (holding){done->setup, done->points[first], end - first,
+                                           done->first_trial, done->trial_count, done->strands});
+    }
+    into->seconds += done->seconds;
+}
+
+static void cut_into_units(plan *self)
+{
+    size_t *points = arena_new(&self->memory, self->grid.point_count, sizeof *points);
+    for (size_t i = 0; i < self->grid.point_count; i++)
+        points[i] = i;
+    planned_unit *jobs = memory_new(self->setup_count, sizeof *jobs);
+    for (size_t i = 0; i < self->setup_count; i++)
+        jobs[i] = (planned_unit){.owner = &self->setups[i],
+                                 .setup = i,
+                                 .points = points,
+                                 .point_count = self->grid.point_count,
+                                 .trial_count = self->setups[i].setup.trials,
+                                 .strands = every_strand(self->wanted.setups[i].labels)};
+    units_cut(self, jobs, self->setup_count, self->share);
+    size_t count = self->share.count ? self->unit_count : self->setup_count;
+    for (size_t i = 0; i < count; i++)
+        unit_enter(self->share.count ? &self->units[i] : &jobs[i], &self->wanted);
+    self->wanted.seconds = self->seconds;
+    free(jobs);
+}
+
 plan *plan_create(const sweep_config *config, shard share, failure *why)
 {
     plan *self = memory_new(1, sizeof *self);
     self->config = *config;
     self->share = share;
     self->files = catalog_create(config->folder);
+    self->wanted = ledger_start(&self->grid);
     if (!grid_read(&self->memory, config->root, &self->grid, why) || !prepare_setups(self, why) ||
         !check_axis_names(self, why)) {
         plan_destroy(self);
         return NULL;
     }
-    list_points(self);
-    units_cut(self);
+    cut_into_units(self);
     return self;
+}
+
+/* The setup with just the methods that these strands need. NULL on failure. */
+static const planned_setup *narrow_setup(plan *self, size_t index, uint64_t strands, failure *why)
+{
+    const planned_setup *whole = &self->setups[index];
+    const roster *labels = self->wanted.setups[index].labels;
+    if ((strands | OTHER_ROWS) == every_strand(labels))
+        return whole;
+    const component_list *methods = listed_under(&whole->setup, "methods");
+    const component *baseline = listed_baseline(self->grid.kind, methods);
+    const config_node *needed = NULL;
+    for (size_t i = 0; i < methods->count; i++)
+        if (strands >> (i + 1) & 1 || &methods->items[i] == baseline)
+            needed = config_with_item(&self->memory, needed, methods->items[i].node);
+    planned_setup *narrow = arena_new(&self->memory, 1, sizeof *narrow);
+    *narrow = (planned_setup){.cell = whole->cell, .stream = whole->stream};
+    /* No kind runs with no method at all. */
+    const config_node *config = config_with(&self->memory, whole->setup.config, "methods",
+                                            needed ? needed : methods->items->node);
+    return prepare_setup(self, config, whole->setup.drift, narrow, why) ? narrow : NULL;
+}
+
+bool plan_limit_to(plan *self, planned_unit *jobs, size_t count, failure *why)
+{
+    for (planned_unit *job = jobs; job < jobs + count; job++) {
+        bool as_before =
+            job > jobs && job->setup == job[-1].setup && job->strands == job[-1].strands;
+        job->owner = as_before ? job[-1].owner : narrow_setup(self, job->setup, job->strands, why);
+        if (!job->owner)
+            return false;
+    }
+    units_cut(self, jobs, count, (shard){0});
+    return true;
 }
 
 void plan_destroy(plan *self)
@@ -215,6 +253,7 @@ void plan_destroy(plan *self)
         return;
     catalog_destroy(self->files);
     free(self->units);
+    ledger_free(&self->wanted);
     arena_free(&self->memory);
     free(self);
 }

@@ -1,9 +1,9 @@
 /* A config, checked and cut into units. The cut depends on the config, its inputs and the number
- * of shards, but not on threads or the machine, so saved units stay valid. */
+ * of shards, but not on threads or the machine, so shards that run apart fit together. */
 #ifndef BENCH_RUN_PLAN_H
 #define BENCH_RUN_PLAN_H
 
-#include "run/grid.h"
+#include "run/ledger.h"
 #include "run/sweep.h"
 
 typedef struct {
@@ -30,6 +30,9 @@ typedef struct listed_keys {
     size_t count;
 } listed_keys;
 
+/* NULL if the kind has read no such list. */
+const component_list *listed_under(const setup *self, const char *key);
+
 typedef struct {
     setup setup;
     workload work;
@@ -38,10 +41,13 @@ typedef struct {
 } planned_setup;
 
 typedef struct {
-    const planned_setup *owner;
-    size_t first_point, point_count;
+    const planned_setup *owner; /* its setup, or that with fewer methods */
+    size_t setup;               /* its index in the plan, and in the plan's ledger */
+    const size_t *points;       /* their indices in the grid, rising */
+    size_t point_count;
     int64_t first_trial, trial_count;
-    double seconds; /* expected */
+    uint64_t strands; /* those whose rows are wanted */
+    double seconds;   /* expected */
 } planned_unit;
 
 typedef struct {
@@ -52,11 +58,10 @@ typedef struct {
     catalog *files;
     planned_setup *setups; /* those of one stream stand together */
     size_t setup_count, stream_count;
-    point *points; /* of any setup: their cells count from its cell */
-    size_t point_count;
-    planned_unit *units; /* this shard's, in the order of the setups */
+    ledger wanted;       /* what the result will hold */
+    planned_unit *units; /* those that are left to run, in the order of the setups */
     size_t unit_count;
-    double seconds;
+    double seconds; /* of those units */
 } plan;
 
 /* The keys that every kind has. */
@@ -65,6 +70,12 @@ extern const weir_descriptor common_descriptor;
 /* Checks every setup and reads the inputs. */
 plan *plan_create(const sweep_config *config, shard share, failure *why);
 void plan_destroy(plan *self);
+
+/* Replaces the units by those that make up `jobs`, which are units of any size, with no owner. */
+bool plan_limit_to(plan *self, planned_unit *jobs, size_t count, failure *why);
+
+/* Notes in a ledger of the plan's setups that it holds this unit's rows. */
+void unit_enter(const planned_unit *done, ledger *into);
 
 /* Prints what was read from each input, and the kind's notices. */
 void plan_announce(const plan *self);

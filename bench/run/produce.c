@@ -2,105 +2,164 @@
 
 #include "run/assemble.h"
 #include "run/execute.h"
+#include "run/footprint.h"
 #include "run/parts.h"
 #include "run/provenance.h"
-#include "run/rows.h"
-#include "util/files.h"
 
-static bool collect(void *rows, size_t unit_index, const result *more, failure *why)
+#include <math.h>
+#include <stdlib.h>
+
+/* A run that leaves no file. */
+typedef struct {
+    result described;
+    row_index rows;
+    assembly whole;
+} passing_run;
+
+static bool collect(void *rows, const planned_unit *done, const row_index *more, failure *why)
 {
-    (void)unit_index, (void)why;
-    rows_append(rows, more);
+    (void)done, (void)why;
+    row_index_add(rows, more);
     return true;
 }
 
-bool produce_in_memory(const plan *work, size_t threads, result *made, failure *why)
+static bool passing_run_start(passing_run *self, const plan *work, size_t threads, failure *why)
+{
+    const char *folder = temporary_folder();
+    *self = (passing_run){.whole = {row_store_create(work->grid.kind, folder, folder), &self->rows,
+                                    &work->wanted, &work->wanted, &self->described,
+                                    work->share.count ? FORM_SHARD : FORM_WHOLE}};
+    provenance_record(work, "", &self->described);
+    return footprint_check(work, threads, folder, why) &&
+           execute_units(work, self->whole.store, threads, collect, &self->rows, why);
+}
+
+static void passing_run_end(passing_run *self)
+{
+    row_store_destroy(self->whole.store);
+    row_index_free(&self->rows);
+    result_free(&self->described);
+}
+
+bool produce_afresh(const plan *work, size_t threads, result *made, failure *why)
 {
     *made = (result){0};
-    rows_create(work->grid.kind, made);
-    if (!execute_units(work, NULL, threads, collect, made, why)) {
-        result_free(made);
-        return false;
-    }
-    assemble_tables(&work->grid, made, work->share.count > 0);
-    provenance_record(work, "", made);
-    return true;
+    passing_run run;
+    draft file = {0};
+    char *path = path_join(temporary_folder(), "weir-result");
+    bool done = passing_run_start(&run, work, threads, why) && draft_open(&file, path, why) &&
+                assemble_into_draft(&run.whole, &file, why) &&
+                result_open(file.temporary, made, why);
+    draft_discard(&file);
+    passing_run_end(&run);
+    free(path);
+    return done;
 }
 
 bool sweep_compute(const sweep_config *config, size_t threads, result *computed, failure *why)
 {
     *computed = (result){0};
-    plan *work = plan_create(config, (shard){0}, why);
-    bool done = work && produce_in_memory(work, threads, computed, why);
+    plan *work =
+        sweep_config_load_plugins(config, why) ? plan_create(config, (shard){0}, why) : NULL;
+    if (!work)
+        return false;
+    passing_run run;
+    bool done = passing_run_start(&run, work, threads, why) &&
+                assemble_in_memory(&run.whole, computed, why);
+    passing_run_end(&run);
     plan_destroy(work);
     return done;
 }
 
-bool output_check(const char *path, failure *why)
-{
-    if (!file_check_writable(path, why))
-        return false;
-    return !file_exists(path) || result_is_at(path) ||
-           fail(why,
-                "%s: it exists and is not a weir result; remove it, or name another file with -o",
-                path);
-}
-
-bool output_is_current(const char *path, const result *described, result *found)
+bool output_is_current(const char *path, const kind *owner, const result *described, result *found)
 {
     failure unread;
-    bool current =
-        result_load_attributes(path, found, &unread) && provenance_matches(found, described);
-    result_free(found);
-    return current && result_load(path, found, &unread);
+    donor earlier = {0};
+    bool current = result_open(path, &earlier.file, &unread) &&
+                   provenance_matches(&earlier.file, described) &&
+                   result_table(&earlier.file, "summary") && donor_read(&earlier, owner) &&
+                   result_reads_back(&earlier.file, &unread);
+    *found = current ? earlier.file : (result){0};
+    if (current)
+        earlier.file = (result){0};
+    donor_close(&earlier);
+    return current;
 }
 
-static void report_reuse(const plan *work, const bool *done)
+int percent_of(double share)
 {
-    size_t units = 0;
-    double seconds = 0;
-    for (size_t i = 0; i < work->unit_count; i++) {
-        units += done[i];
-        seconds += done[i] ? work->units[i].seconds : 0;
-    }
-    if (units)
-        say_note("resuming: reused %zu of %zu units, %.0f%% of the work", units, work->unit_count,
-                 100 * seconds / work->seconds);
+    return share <= 0 ? 0 : share >= 1 ? 100 : (int)fmin(fmax(round(100 * share), 1), 99);
 }
 
-static bool compute_and_save(const plan *work, const result *described, const production *order,
-                             parts *saved, result *made, failure *why)
+static double share_reused(const output *target)
 {
-    if (order->force)
-        parts_remove(saved, false);
-    const bool *done = parts_resume(saved);
-    report_reuse(work, done);
-    if (!execute_units(work, done, order->threads, parts_add, saved, why) ||
-        !parts_flush(saved, why))
+    return target->missing ? reuse_share(target->missing) : 0;
+}
+
+static bool gather(output *target, plan *work, const production *order, failure *why)
+{
+    return output_gather(target, !order->force, why) &&
+           (order->force || !order->whole_path || output_borrow(target, order->whole_path, why)) &&
+           (!target->missing || reuse_limit_plan(target->missing, work, why));
+}
+
+bool produce_foresee(plan *work, const result *described, const char *path, double *reused,
+                     failure *why)
+{
+    output target = output_at(path, &work->wanted, described);
+    bool seen = gather(&target, work, &(production){0}, why);
+    *reused = share_reused(&target);
+    output_close(&target);
+    return seen;
+}
+
+static bool compute(output *target, plan *work, const production *order, failure *why)
+{
+    if (!footprint_check(work, order->threads, target->parts_folder, why) ||
+        !gather(target, work, order, why))
         return false;
-    parts_take_rows(saved, made);
-    assemble_tables(&work->grid, made, work->share.count > 0);
-    result_copy_attributes(made, described);
-    return result_save(made, order->path, why);
+    if (share_reused(target) > 0)
+        say_note("%sreused %d%% of the work", target->took_parts ? "resuming: " : "",
+                 percent_of(share_reused(target)));
+    parts saved = parts_start(target);
+    bool done = execute_units(work, target->store, order->threads, parts_add, &saved, why);
+    /* A run that is too short to have saved any part is not worth one now. */
+    failure later;
+    if (target->has_parts)
+        done = parts_save(&saved, done ? why : &later) && done;
+    parts_free(&saved);
+    return done && output_publish(target, why);
 }
 
-bool produce_file(const plan *work, const result *described, const production *order, result *made,
-                  failure *why)
+/* Its numbers stay, and so does the record of what made them. */
+static bool refresh(output *target, const result *current, failure *why)
 {
-    *made = (result){0};
-    parts *saved = parts_open(order->path, work, described, why);
-    if (!saved)
-        return false;
-    bool done;
-    if (!order->force && output_is_current(order->path, described, made)) {
-        say_note("%s is up to date: reused all of it; --force computes it again", order->path);
-        done = !provenance_refresh(made, described) || result_save(made, order->path, why);
-    } else {
-        done = compute_and_save(work, described, order, saved, made, why);
-    }
-    /* A quick look at a config does not cost its interrupted full run. */
-    if (done)
-        parts_remove(saved, !work->config.quick);
-    parts_close(saved);
+    result refreshed = {0};
+    result_copy_attributes(&refreshed, current);
+    bool changed = provenance_refresh(&refreshed, target->described);
+    target->described = &refreshed;
+    say_note("%s is up to date: reused all of it; --force computes it again", target->path);
+    bool done = !changed
+                    ? output_tidy(target, why)
+                    : output_gather(target, true, why) &&
+                          ((target->missing && reuse_is_complete(target->missing)) ||
+                           fail(why, "%s: damaged; --force computes it again", target->path)) &&
+                          output_publish(target, why);
+    target->described = NULL;
+    result_free(&refreshed);
+    return done;
+}
+
+bool produce_file(plan *work, const result *described, const production *order, failure *why)
+{
+    output target = output_at(order->path, &work->wanted, described);
+    result current = {0};
+    bool done =
+        output_lock(&target, why) &&
+        (!order->force && output_is_current(order->path, work->grid.kind, described, &current)
+             ? refresh(&target, &current, why)
+             : compute(&target, work, order, why));
+    result_free(&current);
+    output_close(&target);
     return done;
 }

@@ -2,6 +2,8 @@
 
 #include "config/yaml.h"
 #include "internal/kernel.h"
+#include "plugins/plugins.h"
+#include "sources/catalog.h"
 #include "store/uses.h"
 #include "util/identity.h"
 
@@ -88,6 +90,22 @@ static const char *spell_schema(arena *memory, const grid *cells)
     return config_spell_block(memory, schema);
 }
 
+static const config_node *describe_file(arena *memory, const char *name, const char *hash)
+{
+    config_node *quoted = config_copy(memory, config_scalar(memory, "", hash));
+    quoted->quoted = true; /* some would read as numbers */
+    return config_with(memory, with_text(memory, NULL, "file", name), "hash", quoted);
+}
+
+static const char *spell_plugins(arena *memory)
+{
+    const config_node *files = text_list(memory, NULL, 0);
+    for (size_t i = 0; i < plugins_count(); i++)
+        files = config_with_item(memory, files,
+                                 describe_file(memory, plugins_at(i)->name, plugins_at(i)->hash));
+    return config_spell(memory, files);
+}
+
 static const char *spell_inputs(arena *memory, const catalog *files)
 {
     const config_node *inputs = text_list(memory, NULL, 0);
@@ -96,10 +114,7 @@ static const char *spell_inputs(arena *memory, const catalog *files)
         const config_node *skipped = parse_own(memory, "{}");
         for (size_t j = 0; j < input->skipped_count; j++)
             skipped = with_count(memory, skipped, input->skipped[j].cause, input->skipped[j].rows);
-        config_node *hash = config_copy(memory, config_scalar(memory, "", input->hash));
-        hash->quoted = true; /* some would read as numbers */
-        const config_node *record =
-            config_with(memory, with_text(memory, NULL, "file", input->name), "hash", hash);
+        const config_node *record = describe_file(memory, input->name, input->hash);
         record = with_count(memory, record, "rows_read", input->rows_read);
         record = with_count(memory, record, "rows_kept", input->rows_kept);
         inputs = config_with_item(memory, inputs, config_with(memory, record, "skipped", skipped));
@@ -107,7 +122,42 @@ static const char *spell_inputs(arena *memory, const catalog *files)
     return config_spell(memory, inputs);
 }
 
-/* With the defaults that the runner fills in. */
+static const config_node *listed_nodes(arena *memory, const component_list *list)
+{
+    const config_node *nodes = text_list(memory, NULL, 0);
+    for (size_t i = 0; list && i < list->count; i++)
+        nodes = config_with_item(memory, nodes, list->items[i].node);
+    return nodes;
+}
+
+static bool has_the_same_types(const component_list *a, const component_list *b)
+{
+    bool same = b && a->count == b->count;
+    for (size_t i = 0; same && i < a->count; i++)
+        same = a->items[i].descriptor == b->items[i].descriptor;
+    return same;
+}
+
+/* A default list that follows a swept key, such as the query, cannot be written once for all. */
+static const config_node *with_default_lists(arena *memory, const plan *work,
+                                             const config_node *root)
+{
+    const listed_keys *listed = work->setups->setup.listed;
+    for (size_t i = 0; i < listed->count; i++) {
+        const char *key = listed->lists[i].key;
+        bool is_default = true;
+        for (const planned_setup *each = work->setups; each < work->setups + work->setup_count;
+             each++)
+            is_default &=
+                !config_find(each->setup.config, key) &&
+                has_the_same_types(&listed->lists[i].items, listed_under(&each->setup, key));
+        if (is_default)
+            root = config_with(memory, root, key, listed_nodes(memory, &listed->lists[i].items));
+    }
+    return root;
+}
+
+/* With the defaults that the runner and the kind fill in. */
 static const config_node *resolved_config(arena *memory, const plan *work)
 {
     const config_node *root = config_with(memory, work->config.root, "quick", NULL);
@@ -125,7 +175,7 @@ static const config_node *resolved_config(arena *memory, const plan *work)
         root = with_count(memory, root, "seed", work->setups->setup.seed);
     if (!sweeps_trials && !config_find(root, "trials"))
         root = with_count(memory, root, "trials", (uint64_t)work->setups->setup.trials);
-    return config_with(memory, root, "sweep", sweep);
+    return config_with(memory, with_default_lists(memory, work, root), "sweep", sweep);
 }
 
 static int by_key(const void *a, const void *b)
@@ -133,7 +183,7 @@ static int by_key(const void *a, const void *b)
     return strcmp((*(const config_node *const *)a)->key, (*(const config_node *const *)b)->key);
 }
 
-static const char *fingerprint(arena *memory, const config_node *config, const catalog *files)
+static const char *fingerprint(arena *memory, const config_node *config, const plan *work)
 {
     for (const char *const *key = presentation_keys; *key; key++)
         config = config_with(memory, config, *key, NULL);
@@ -142,8 +192,12 @@ static const char *fingerprint(arena *memory, const config_node *config, const c
 
     text content = {0};
     text_printf(&content, "%s %s", build_hash, config_spell(memory, sorted));
-    for (size_t i = 0; i < catalog_input_count(files); i++)
-        text_add(&content, catalog_input(files, i)->hash);
+    for (size_t i = 0; i < catalog_input_count(work->files); i++)
+        text_add(&content, catalog_input(work->files, i)->hash);
+    for (size_t i = 0; i < plugins_count(); i++)
+        text_add(&content, plugins_at(i)->hash);
+    for (size_t i = 0; i < work->setup_count; i++)
+        text_add_bytes(&content, &work->wanted.setups[i].key, sizeof(uint64_t));
     XXH128_hash_t hash = XXH3_128bits(content.bytes, content.length);
     free(content.bytes);
     return arena_printf(memory, "%016" PRIx64 "%016" PRIx64, hash.high64, hash.low64);
@@ -171,8 +225,11 @@ void provenance_record(const plan *work, const char *command, result *into)
     result_set(into, "config_folder", work->config.folder);
     result_set(into, "schema", spell_schema(&memory, &work->grid));
     result_set(into, "inputs", spell_inputs(&memory, work->files));
+    result_set(into, "plugins", spell_plugins(&memory));
+    const char *zone = catalog_date_zone(work->files);
+    result_set(into, "time_zone", zone ? zone : "");
     result_set(into, "notes", spell_notes(&memory, work));
-    result_set(into, "fingerprint", fingerprint(&memory, config, work->files));
+    result_set(into, "fingerprint", fingerprint(&memory, config, work));
     result_set(into, "shard",
                work->share.count
                    ? arena_printf(&memory, "%zu/%zu", work->share.index, work->share.count)

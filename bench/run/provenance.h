@@ -4,8 +4,8 @@
 
 #include "run/plan.h"
 
-/* Among them is `fingerprint`: a hash of the program, the inputs and all of the config that can
- * change a number. */
+/* Among them is `fingerprint`: a hash of the program, the plug-ins, the inputs and all of the
+ * config that can change a number. */
 void provenance_record(const plan *work, const char *command, result *into);
 
 /* Takes from `current` the attributes that only present a result. Returns whether any changed. */

@@ -1,28 +1,17 @@
-/* Rows as units emit them: a table per layout of the kind, with a column `cell` and no axes. */
+/* Questions about the layouts of a kind's tables. */
 #ifndef BENCH_RUN_ROWS_H
 #define BENCH_RUN_ROWS_H
 
-#include "run/grid.h"
-#include "store/result.h"
+#include "experiments/kind.h"
 
-struct row_sink {
-    const grid *grid;
-    result tables;
-    unsigned ignores[MAX_TABLES];
-    bool per_trial[MAX_TABLES];
+enum {
+    NO_COLUMN = -1,
+    MAX_COLUMNS = 64
 };
 
-void row_sink_init(struct row_sink *self, const grid *cells);
-
-/* Adds the kind's tables, with no rows. */
-void rows_create(const kind *owner, result *rows);
-
-/* Whether `other` has every table and column of `rows`, and only cells of this grid. */
-bool rows_fit(const result *rows, const result *other, const grid *cells);
-void rows_append(result *rows, const result *other);
-
-/* By cell, method and trial, whatever order the units ended in. */
-void rows_sort(table *rows);
+size_t layout_width(const table_layout *layout);
+size_t layout_metric_count(const table_layout *layout);
+int layout_find(const table_layout *layout, const char *name); /* its index, or NO_COLUMN */
 
 /* The knobs that change nothing in the table. */
 unsigned layout_ignores(const table_layout *layout);

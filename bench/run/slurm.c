@@ -1,6 +1,7 @@
 #include "run/slurm.h"
 
 #include "run/produce.h"
+#include "run/sbatch_options.h"
 #include "util/files.h"
 #include "util/identity.h"
 #include "util/process.h"
@@ -12,6 +13,7 @@ typedef struct {
     const slurm_order *order;
     const char *folder; /* absolute; for the shards and Slurm's logs */
     arena memory;
+    sbatch_options options;
 } submission;
 
 static const char *quote(submission *self, const char *word)
@@ -38,7 +40,8 @@ static const char *list_missing(submission *self, const result *described, size_
     for (size_t i = 0; i <= shards; i++) {
         result_set(&wanted, "shard", arena_printf(&self->memory, "%zu/%zu", i, shards));
         if (i < shards &&
-            (self->order->force || !output_is_current(shard_path(self, i), &wanted, &found)))
+            (self->order->force ||
+             !output_is_current(shard_path(self, i), self->order->kind, &wanted, &found)))
             continue;
         result_free(&found);
         if (run_start < i)
@@ -50,35 +53,59 @@ static const char *list_missing(submission *self, const result *described, size_
     return arena_keep(&self->memory, list.bytes);
 }
 
-/* `placement` may be NULL. Returns the job's number. */
-static const char *submit(submission *self, const char *name, const char *placement,
-                          const char *commands, failure *why)
+typedef struct {
+    const char *name, *commands;
+    const char *placement[2]; /* weir's own options, which follow the user's and so prevail */
+    bool is_first, is_merge;
+    const char *number, *cluster; /* once it is submitted; the second may be "" */
+} job;
+
+/* With --parsable it prints NUMBER or NUMBER;CLUSTER, though a site's wrapper may say more. */
+static void read_job_number(arena *memory, const char *printed, job *submitted)
+{
+    for (const char *line = printed; *line;) {
+        size_t digits = strspn(line, "0123456789"), length = strcspn(line, "\n");
+        if (digits && (digits == length || line[digits] == ';')) {
+            size_t rest = digits + (digits < length);
+            submitted->number = arena_printf(memory, "%.*s", (int)digits, line);
+            submitted->cluster = arena_printf(memory, "%.*s", (int)(length - rest), line + rest);
+        }
+        line += length + (line[length] != '\0');
+    }
+}
+
+static bool submit(submission *self, job *wanted, failure *why)
 {
     arena *memory = &self->memory;
-    const char **arguments = arena_new(memory, self->order->option_count + 6, sizeof *arguments);
+    const char **arguments = arena_new(memory, self->options.count + 7, sizeof *arguments);
     size_t count = 0;
     arguments[count++] = "sbatch";
     arguments[count++] = "--parsable";
-    arguments[count++] = arena_printf(memory, "--job-name=%s", name);
+    arguments[count++] = arena_printf(memory, "--job-name=%s", wanted->name);
     arguments[count++] = arena_printf(memory, "--chdir=%s", self->folder);
-    for (size_t i = 0; i < self->order->option_count; i++)
-        arguments[count++] = self->order->options[i];
-    arguments[count] = placement;
+    for (size_t i = 0; i < self->options.count; i++) {
+        sbatch_word each = self->options.words[i];
+        if (each.audience == FOR_BOTH ||
+            (each.audience == FOR_FIRST ? wanted->is_first : wanted->is_merge))
+            arguments[count++] = each.word;
+    }
+    memcpy(arguments + count, wanted->placement, sizeof wanted->placement);
 
     const char *script = arena_printf(memory, "#!/bin/sh\nset -e\ncd %s\nweir=%s\n%s",
                                       quote(self, arena_keep(memory, path_absolute("."))),
-                                      quote(self, program_path(memory)), commands);
+                                      quote(self, program_path(memory)), wanted->commands);
     process_output ran;
     if (!process_run(arguments, script, &ran, why))
-        return NULL;
-    const char *printed = text_string(&ran.out), *complaint = text_string(&ran.err), *job = NULL;
-    if (ran.status == 0 && strspn(printed, "0123456789"))
-        job = arena_printf(memory, "%.*s", (int)strspn(printed, "0123456789"), printed);
-    else
+        return false;
+    read_job_number(memory, text_string(&ran.out), wanted);
+    const char *complaint = text_string(&ran.err);
+    if (!wanted->number)
         failure_set(why, "sbatch gave no job: %.*s",
                     (int)strlen(complaint) - string_ends_with(complaint, "\n"), complaint);
+    else if (ran.status != 0) /* as after --wait */
+        failure_set(why, "job %s failed; its log is in %s", wanted->number, self->folder);
     process_output_free(&ran);
-    return job;
+    return wanted->number && ran.status == 0;
 }
 
 static const char *shard_commands(submission *self)
@@ -111,23 +138,33 @@ static const char *merge_commands(submission *self)
 static bool submit_jobs(submission *self, const result *described, failure *why)
 {
     arena *memory = &self->memory;
-    size_t missing = 0, shards = self->order->shards;
-    const char *indices = list_missing(self, described, &missing), *dependency = NULL;
-    if (missing < shards)
-        say_note("reused %zu of %zu shards", shards - missing, shards);
+    const slurm_order *order = self->order;
+    size_t missing = 0, throttle = order->throttle ? order->throttle : self->options.throttle;
+    const char *indices = list_missing(self, described, &missing);
+    if (missing < order->shards)
+        say_note("reused %zu of %zu shards", order->shards - missing, order->shards);
+    job array = {"weir", shard_commands(self), .is_first = true};
+    job merge = {"weir-merge", merge_commands(self), .is_first = !missing, .is_merge = true};
     if (missing) {
-        const char *array = submit(self, "weir", arena_printf(memory, "--array=%s", indices),
-                                   shard_commands(self), why);
-        if (!array)
+        array.placement[0] = throttle ? arena_printf(memory, "--array=%s%%%zu", indices, throttle)
+                                      : arena_printf(memory, "--array=%s", indices);
+        if (!submit(self, &array, why))
             return false;
-        printf("job %s computes %zu of %zu shards\n", array, missing, shards);
-        dependency = arena_printf(memory, "--dependency=afterany:%s", array);
+        printf("job %s computes %zu of %zu shards\n", array.number, missing, order->shards);
+        fflush(stdout);
+        merge.placement[0] = arena_printf(memory, "--dependency=afterany:%s", array.number);
+        /* Of several clusters sbatch picks one, and a job can wait only for one of its own. */
+        if (*array.cluster)
+            merge.placement[1] = arena_printf(memory, "--clusters=%s", array.cluster);
     }
-    const char *merge = submit(self, "weir-merge", dependency, merge_commands(self), why);
-    if (merge)
-        printf("job %s merges them into %s; the logs are in %s\n", merge, self->order->output,
-               self->folder);
-    return merge != NULL;
+    if (!submit(self, &merge, why))
+        return missing && !merge.number
+                   ? fail(why, "%s; when job %s has ended, give this command again to merge",
+                          why->message, array.number)
+                   : false;
+    printf("job %s merges them into %s; the logs are in %s\n", merge.number, order->output,
+           self->folder);
+    return true;
 }
 
 bool slurm_submit(const slurm_order *order, const result *described, failure *why)
@@ -135,7 +172,11 @@ bool slurm_submit(const slurm_order *order, const result *described, failure *wh
     submission self = {.order = order};
     self.folder = arena_keep(&self.memory,
                              path_absolute(arena_printf(&self.memory, "%s.shards", order->output)));
-    bool submitted = folder_make(self.folder, why) && submit_jobs(&self, described, why);
+    /* It would make an array of the merge too. */
+    unsetenv("SBATCH_ARRAY_INX");
+    bool submitted = sbatch_options_read(&self.memory, order->options, order->option_count,
+                                         order->shards, &self.options, why) &&
+                     folder_make(self.folder, why) && submit_jobs(&self, described, why);
     arena_free(&self.memory);
     return submitted;
 }

@@ -1,199 +1,281 @@
 #include "run/summary.h"
 
-#include "run/rows.h"
-
 #include <gsl/gsl_cdf.h>
 #include <math.h>
 #include <stdlib.h>
-
-/* The rows of one table that differ only in their trial, as chains in trial order. */
-typedef struct {
-    size_t *firsts, count;
-    size_t *next; /* 0 ends a chain */
-} row_groups;
-
-/* A table's key columns, and theirs in the summary. */
-typedef struct {
-    const column **from;
-    column **to;
-    size_t count;
-} key_columns;
-
-static uint64_t key_bits(const column *key, size_t row)
-{
-    return key->type == COLUMN_TEXT ? column_code(key, row) : (uint64_t)key->integers[row];
-}
-
-static row_groups group_rows(const key_columns *keys, size_t rows)
-{
-    row_groups groups = {memory_new(rows, sizeof(size_t)), 0, memory_new(rows, sizeof(size_t))};
-    size_t *latest = memory_new(rows, sizeof *latest); /* each group's last row */
-    uint64_t bits[keys->count];
-    numbering seen = {.key_size = sizeof bits};
-    for (size_t row = 0; row < rows; row++) {
-        for (size_t k = 0; k < keys->count; k++)
-            bits[k] = key_bits(keys->from[k], row);
-        size_t group = numbering_add(&seen, bits);
-        if (group < groups.count)
-            groups.next[latest[group]] = row;
-        else
-            groups.firsts[groups.count++] = row;
-        latest[group] = row;
-    }
-    numbering_free(&seen);
-    free(latest);
-    return groups;
-}
+#include <string.h>
 
 typedef struct {
-    int64_t trials;
-    double mean, standard_error;
+    int64_t finite, infinite;
+    double mean, squares, infinity;
+    double low, high, repeats; /* of a metric that brings its own interval */
 } average;
 
-/* Welford's update, so that equal values have exactly that mean and no spread. */
-static average average_over(const column *metric, const row_groups *groups, size_t row)
-{
-    int64_t count = 0, infinite = 0;
-    double mean = 0, squares = 0, infinity = 0;
-    do {
-        double value = column_number(metric, row);
-        if (isinf(value)) {
-            infinity += value;
-            infinite++;
-        } else if (column_applies(metric, row)) {
-            double step = value - mean;
-            mean += step / (double)++count;
-            squares += step * (value - mean);
-        }
-    } while ((row = groups->next[row]));
-    if (infinite)
-        return (average){count + infinite, infinity, NAN};
-    return (average){count, count ? mean : NAN,
-                     count > 1 ? sqrt(squares / (double)(count - 1) / (double)count) : NAN};
-}
+/* A metric X with the columns X_low, X_high and `repeats` beside it, such as a time, is measured
+ * several times within one row. */
+typedef struct {
+    int place, low, high;
+    const column_layout *column;
+    uint32_t code;
+} metric;
+
+/* One of the kind's tables, and its rows of the current cell. Those that differ only in their trial
+ * are a group. */
+typedef struct {
+    size_t index, width;
+    const stretch *next, *end;
+    int keys[MAX_COLUMNS], places[MAX_COLUMNS]; /* each key's column here, and in the summary */
+    metric metrics[MAX_COLUMNS];
+    size_t key_count, metric_count;
+    int method_key, repeats;
+    const metric *wanted[MAX_COLUMNS]; /* those that do not ignore a knob that this cell moves */
+    size_t wanted_count;
+    numbering groups;
+    average *averages; /* by group, then wanted metric */
+    size_t capacity;
+} summed_table;
+
+/* They end the summary's columns. */
+enum {
+    METRIC,
+    MEAN,
+    CI_LOW,
+    CI_HIGH,
+    N_TRIALS,
+    VALUE_COLUMNS
+};
 
 typedef struct {
-    const grid *grid;
-    table *rows;
-    column *metric, *mean, *low, *high, *trials;
+    column_layout columns[MAX_COLUMNS + 1];
+    size_t key_count;
+    summed_table tables[MAX_TABLES];
+    size_t table_count;
+    piece_maker pieces;
     int64_t factor_trials; /* the last interval's, as most have the same */
     double factor;
 } summary;
 
-static void add_row(summary *self, const key_columns *keys, size_t row, const char *metric,
-                    average found)
+static int add_key(summary *self, const char *name, column_type type)
 {
-    size_t at = table_add_rows(self->rows, 1);
-    for (size_t k = 0; k < keys->count; k++)
-        column_copy_cell(keys->to[k], at, keys->from[k], row);
-    column_set_text(self->metric, at, metric);
-    self->mean->reals[at] = found.mean;
-    self->trials->integers[at] = found.trials;
-    if (isnan(found.standard_error))
-        return;
-    if (found.trials != self->factor_trials) {
-        self->factor_trials = found.trials;
-        self->factor = gsl_cdf_tdist_Qinv(0.025, (double)(found.trials - 1));
-    }
-    self->low->reals[at] = found.mean - self->factor * found.standard_error;
-    self->high->reals[at] = found.mean + self->factor * found.standard_error;
+    int place = layout_find(&(table_layout){.columns = self->columns}, name);
+    if (place != NO_COLUMN)
+        return place;
+    self->columns[self->key_count] = (column_layout){.name = name, .type = type};
+    return (int)self->key_count++;
 }
 
-/* One table of the kind, ready to be summarised. */
-typedef struct {
-    const column_layout *columns;
-    const table *rows;
-    key_columns keys;
-    row_groups groups;
-} grouped_table;
-
-static grouped_table group_table(const table *summary_rows, const table_layout *layout,
-                                 const table *rows)
+static int find_beside(const table_layout *layout, const char *name, const char *suffix)
 {
-    key_columns keys = {memory_new(rows->column_count, sizeof *keys.from),
-                        memory_new(rows->column_count, sizeof *keys.to), 0};
-    for (size_t i = 0; i < rows->column_count; i++) {
-        if (i == 0 || layout->columns[i - 1].role == COLUMN_KEY) {
-            keys.from[keys.count] = rows->columns[i];
-            keys.to[keys.count++] = table_find(summary_rows, rows->columns[i]->name);
-        }
-    }
-    return (grouped_table){layout->columns, rows, keys, group_rows(&keys, rows->rows)};
+    char *full_name = string_printf("%s%s", name, suffix);
+    int place = layout_find(layout, full_name);
+    free(full_name);
+    return place != NO_COLUMN && layout->columns[place].role == COLUMN_DATA ? place : NO_COLUMN;
 }
 
-static void summarise_group(summary *self, const grouped_table *from, size_t first)
+static void add_table(summary *self, piece_order *order, size_t index, const stretch_list *rows)
 {
-    column *const *columns = from->rows->columns;
-    for (size_t i = 1; i < from->rows->column_count; i++) {
-        const column_layout *each = &from->columns[i - 1];
-        if (each->role == COLUMN_METRIC &&
-            grid_is_first(self->grid, columns[0]->integers[first], each->ignores))
-            add_row(self, &from->keys, first, each->name,
-                    average_over(columns[i], &from->groups, first));
-    }
-}
-
-/* The groups are sorted, not the summary: it has several times as many rows. */
-static void summarise_in_order(summary *self, const grouped_table *tables, size_t count)
-{
-    table *order = table_create("groups");
-    column *cell = table_add_column(order, "cell", COLUMN_INTEGER),
-           *method = table_add_column(order, "method", COLUMN_TEXT);
-    column *place = table_add_column(order, "place", COLUMN_INTEGER);
-    for (size_t t = 0; t < count; t++) {
-        const column *methods = table_find(tables[t].rows, "method");
-        for (size_t group = 0; group < tables[t].groups.count; group++) {
-            size_t first = tables[t].groups.firsts[group], row = table_add_rows(order, 1);
-            column_copy_cell(cell, row, tables[t].rows->columns[0], first);
-            column_set_text(method, row, methods ? column_text(methods, first) : "");
-            place->integers[row] = (int64_t)(first * count + t);
-        }
-    }
-    rows_sort(order);
-    for (size_t row = 0; count && row < order->rows; row++)
-        summarise_group(self, &tables[(size_t)place->integers[row] % count],
-                        (size_t)place->integers[row] / count);
-    table_destroy(order);
-}
-
-static bool has_metrics(const table_layout *layout)
-{
-    for (const column_layout *each = layout->columns; each->name; each++)
+    const table_layout *layout = &order->grid->kind->tables[index];
+    summed_table *added = &self->tables[self->table_count++];
+    *added = (summed_table){.index = index,
+                            .width = layout_width(layout),
+                            .next = rows->items,
+                            .end = rows->count ? rows->items + rows->count : rows->items,
+                            .method_key = NO_COLUMN,
+                            .repeats = layout_find(layout, "repeats")};
+    for (int place = 0; layout->columns[place].name; place++) {
+        const column_layout *each = &layout->columns[place];
         if (each->role == COLUMN_METRIC)
-            return true;
-    return false;
+            added->metrics[added->metric_count++] =
+                (metric){place, find_beside(layout, each->name, "_low"),
+                         find_beside(layout, each->name, "_high"), each,
+                         dictionary_code(row_store_words(order->store, "metric"), each->name)};
+        if (each->role != COLUMN_KEY)
+            continue;
+        if (string_equal(each->name, "method"))
+            added->method_key = (int)added->key_count;
+        added->keys[added->key_count] = place;
+        added->places[added->key_count++] = add_key(self, each->name, each->type);
+    }
+    /* A table with no key gets one of zero, as a numbering needs some. */
+    added->groups.key_size = (added->key_count ? added->key_count : 1) * sizeof(uint64_t);
 }
 
-table *summary_create(const grid *cells, const result *rows)
+static double real_of(uint64_t word)
+{
+    double value;
+    memcpy(&value, &word, sizeof value);
+    return value;
+}
+
+static uint64_t word_of(double value)
+{
+    uint64_t word;
+    memcpy(&word, &value, sizeof word);
+    return word;
+}
+
+/* Welford's update, so that equal values have exactly that mean and no spread. */
+static void average_add(average *self, double value)
+{
+    if (isinf(value)) {
+        self->infinity += value;
+        self->infinite++;
+    } else if (!isnan(value)) {
+        double step = value - self->mean;
+        self->mean += step / (double)++self->finite;
+        self->squares += step * (value - self->mean);
+    }
+}
+
+static average *averages_of(summed_table *self, const uint64_t *row)
+{
+    uint64_t key[MAX_COLUMNS];
+    key[0] = 0;
+    for (size_t k = 0; k < self->key_count; k++)
+        key[k] = row[self->keys[k]];
+    size_t known = self->groups.count, group = numbering_add(&self->groups, key);
+    size_t each = self->wanted_count;
+    if (group == known) {
+        self->averages =
+            memory_reserve(self->averages, &self->capacity, (group + 1) * each, sizeof(average));
+        memset(self->averages + group * each, 0, each * sizeof(average));
+    }
+    return self->averages + group * each;
+}
+
+static void add_rows(void *context, int64_t cell, const uint64_t *rows, size_t count)
+{
+    (void)cell;
+    summed_table *self = context;
+    for (const uint64_t *row = rows; row < rows + count * self->width; row += self->width) {
+        average *sums = averages_of(self, row);
+        for (size_t i = 0; i < self->wanted_count; i++, sums++) {
+            const metric *each = self->wanted[i];
+            int64_t whole = (int64_t)row[each->place];
+            average_add(sums, each->column->type == COLUMN_REAL ? real_of(row[each->place])
+                              : whole == -1                     ? NAN
+                                                                : (double)whole);
+            if (self->repeats == NO_COLUMN || each->low == NO_COLUMN || each->high == NO_COLUMN)
+                continue;
+            sums->low = real_of(row[each->low]);
+            sums->high = real_of(row[each->high]);
+            sums->repeats = (double)(int64_t)row[self->repeats];
+        }
+    }
+}
+
+static void put_values(summary *self, const average *found, uint64_t *values)
+{
+    int64_t trials = found->finite + found->infinite;
+    double mean = found->infinite ? found->infinity : trials ? found->mean : NAN;
+    double low = NAN, high = NAN;
+    if (trials == 1 && found->repeats > 0) {
+        trials = (int64_t)found->repeats;
+        low = found->low;
+        high = found->high;
+    } else if (trials > 1 && !found->infinite && !isnan(found->squares)) {
+        if (trials != self->factor_trials)
+            self->factor = gsl_cdf_tdist_Qinv(0.025, (double)(trials - 1));
+        self->factor_trials = trials;
+        double standard_error = sqrt(found->squares / (double)(trials - 1) / (double)trials);
+        low = mean - self->factor * standard_error;
+        high = mean + self->factor * standard_error;
+    }
+    values[MEAN] = word_of(mean);
+    values[CI_LOW] = word_of(low);
+    values[CI_HIGH] = word_of(high);
+    values[N_TRIALS] = (uint64_t)trials;
+}
+
+static void put_group(summary *self, const summed_table *from, size_t group, int64_t cell)
+{
+    uint64_t row[MAX_COLUMNS], *values = row + self->key_count;
+    for (size_t k = 0; k < self->key_count; k++)
+        row[k] = self->columns[k].type == COLUMN_TEXT      ? 0
+                 : self->columns[k].type == COLUMN_INTEGER ? (uint64_t)-1
+                                                           : word_of(NAN);
+    const uint64_t *key = numbering_key(&from->groups, group);
+    for (size_t k = 0; k < from->key_count; k++)
+        row[from->places[k]] = key[k];
+    for (size_t i = 0; i < from->wanted_count; i++) {
+        values[METRIC] = from->wanted[i]->code;
+        put_values(self, &from->averages[group * from->wanted_count + i], values);
+        pieces_add(&self->pieces, cell, from->wanted[i]->column->ignores, row, 1);
+    }
+}
+
+static uint64_t method_of(const summed_table *from, size_t group)
+{
+    const uint64_t *key = numbering_key(&from->groups, group);
+    return from->method_key == NO_COLUMN ? 0 : key[from->method_key];
+}
+
+/* Each method's groups stand together, from all tables. */
+static void put_cell(summary *self, int64_t cell)
+{
+    summed_table *tables = self->tables, *end = tables + self->table_count;
+    numbering methods = {.key_size = sizeof(uint64_t)};
+    for (const summed_table *each = tables; each < end; each++)
+        for (size_t group = 0; group < each->groups.count; group++)
+            numbering_add(&methods, &(uint64_t){method_of(each, group)});
+    for (size_t i = 0; i < methods.count; i++)
+        for (const summed_table *each = tables; each < end; each++)
+            for (size_t group = 0; group < each->groups.count; group++)
+                if (method_of(each, group) == *(const uint64_t *)numbering_key(&methods, i))
+                    put_group(self, each, group, cell);
+    numbering_free(&methods);
+}
+
+static bool sum_cell(const piece_order *order, summed_table *self, uint32_t cell, failure *why)
+{
+    const stretch *first = self->next;
+    while (self->next != self->end && self->next->cell == cell)
+        self->next++;
+    self->wanted_count = 0;
+    for (size_t i = 0; self->next != first && i < self->metric_count; i++)
+        if (grid_is_first(order->grid, cell, self->metrics[i].column->ignores))
+            self->wanted[self->wanted_count++] = &self->metrics[i];
+    numbering_free(&self->groups);
+    return self->next == first ||
+           row_store_replay(order->store, self->index, first, (size_t)(self->next - first),
+                            add_rows, self, why);
+}
+
+static void lay_out(summary *self, piece_order *order, const row_index *rows)
 {
     static const char *const usual_keys[] = {"output", "method", "bound", "moments"};
-    const table_layout *layouts = cells->kind->tables;
-    summary self = {.grid = cells, .rows = table_create("summary")};
-    table_add_column(self.rows, "cell", COLUMN_INTEGER);
+    static const column_layout values[VALUE_COLUMNS] = {
+        {.name = "metric", .type = COLUMN_TEXT},
+        {.name = "mean", .type = COLUMN_REAL},
+        {.name = "ci_low", .type = COLUMN_REAL},
+        {.name = "ci_high", .type = COLUMN_REAL},
+        {.name = "n_trials", .type = COLUMN_INTEGER}};
     for (size_t i = 0; i < LENGTH(usual_keys); i++)
-        table_add_column(self.rows, usual_keys[i], COLUMN_TEXT);
-    for (const table_layout *layout = layouts; layout->name; layout++)
-        for (const column_layout *each = layout->columns; each->name; each++)
-            if (each->role == COLUMN_KEY && has_metrics(layout) &&
-                !table_find(self.rows, each->name))
-                table_add_column(self.rows, each->name, each->type);
-    self.metric = table_add_column(self.rows, "metric", COLUMN_TEXT);
-    self.mean = table_add_column(self.rows, "mean", COLUMN_REAL);
-    self.low = table_add_column(self.rows, "ci_low", COLUMN_REAL);
-    self.high = table_add_column(self.rows, "ci_high", COLUMN_REAL);
-    self.trials = table_add_column(self.rows, "n_trials", COLUMN_INTEGER);
+        add_key(self, usual_keys[i], COLUMN_TEXT);
+    for (size_t i = 0; order->grid->kind->tables[i].name; i++)
+        if (layout_metric_count(&order->grid->kind->tables[i]))
+            add_table(self, order, i, &rows->tables[i]);
+    memcpy(self->columns + self->key_count, values, sizeof values);
+    self->pieces =
+        pieces_start(order, &(table_layout){.name = "summary", .columns = self->columns}, 0);
+}
 
-    grouped_table tables[MAX_TABLES];
-    size_t count = 0;
-    for (size_t i = 0; layouts[i].name; i++)
-        if (has_metrics(&layouts[i]))
-            tables[count++] = group_table(self.rows, &layouts[i], rows->tables[i]);
-    summarise_in_order(&self, tables, count);
-    for (size_t i = 0; i < count; i++) {
-        free(tables[i].groups.firsts);
-        free(tables[i].groups.next);
-        free(tables[i].keys.from);
-        free(tables[i].keys.to);
+bool summary_make(piece_order *order, const row_index *rows, failure *why)
+{
+    summary *self = memory_new(1, sizeof *self);
+    lay_out(self, order, rows);
+    bool read = true;
+    for (uint32_t cell = 0; read && !order->refused && cell < order->grid->cells; cell++) {
+        for (size_t i = 0; read && i < self->table_count; i++)
+            read = sum_cell(order, &self->tables[i], cell, why);
+        if (read)
+            put_cell(self, cell);
     }
-    return self.rows;
+    pieces_end(&self->pieces);
+    for (size_t i = 0; i < self->table_count; i++) {
+        numbering_free(&self->tables[i].groups);
+        free(self->tables[i].averages);
+    }
+    free(self);
+    return read;
 }

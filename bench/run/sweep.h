@@ -21,6 +21,9 @@ const char *shipped_configs(arena *memory);
 bool sweep_config_load(arena *memory, const char *path, char *const *overrides,
                        size_t override_count, bool quick, sweep_config *loaded, failure *why);
 
+/* Loads the plug-ins that it lists. Only for a config that the user gave, never a recalled one. */
+bool sweep_config_load_plugins(const sweep_config *config, failure *why);
+
 bool sweep_config_override(arena *memory, sweep_config *config, char *const *overrides,
                            size_t count, failure *why);
 
@@ -28,7 +31,7 @@ bool sweep_config_override(arena *memory, sweep_config *config, char *const *ove
 bool sweep_config_recall(arena *memory, const result *from, const char *path,
                          sweep_config *recalled, failure *why);
 
-/* Runs it all in memory, saving and printing nothing. */
+/* Loads its plug-ins, and runs it all in memory, saving and printing nothing. */
 bool sweep_compute(const sweep_config *config, size_t threads, result *computed, failure *why);
 
 #endif

@@ -1,5 +1,6 @@
 /* Finds a config and applies its overrides. */
 #include "config/yaml.h"
+#include "plugins/plugins.h"
 #include "run/grid.h"
 #include "run/sweep.h"
 #include "util/files.h"
@@ -34,7 +35,8 @@ static const char *find_config(arena *memory, const char *name)
 static const config_node *anchor_paths(arena *memory, const config_node *node, const char *key,
                                        bool is_path)
 {
-    is_path |= string_equal(key, "file") || string_ends_with(key, ".file");
+    is_path |= string_equal(key, "file") || string_ends_with(key, ".file") ||
+               string_equal(key, "plugins") || string_starts_with(key, "plugins.");
     config_node *copy = config_copy(memory, node);
     if (is_path && *node->text && !string_equal(node->text, "-") && !config_is_null(node))
         copy->text = arena_keep(memory, path_absolute(node->text));
@@ -108,6 +110,11 @@ bool sweep_config_load(arena *memory, const char *path, char *const *overrides,
                            "a config is a map of keys, such as `kind: shedding`");
     return (!quick || apply_quick(memory, loaded, why)) &&
            sweep_config_override(memory, loaded, overrides, override_count, why);
+}
+
+bool sweep_config_load_plugins(const sweep_config *config, failure *why)
+{
+    return plugins_load(config_find(config->root, "plugins"), config->folder, why);
 }
 
 bool sweep_config_recall(arena *memory, const result *from, const char *path,

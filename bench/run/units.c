@@ -15,9 +15,10 @@ static double trial_seconds(const workload *work, size_t points)
     return fmax(work->seconds_per_trial + work->seconds_per_point * (double)points, 1e-9);
 }
 
-static size_t points_per_unit(const plan *self, const workload *work, double seconds_per_trial)
+static size_t points_per_unit(const planned_unit *job, double seconds_per_trial)
 {
-    double points = (double)self->point_count;
+    const workload *work = &job->owner->work;
+    double all = (double)job->point_count, points = all;
     if (work->seconds_per_point > 0) {
         double fitting =
             floor((seconds_per_trial - work->seconds_per_trial) / work->seconds_per_point);
@@ -27,32 +28,53 @@ static size_t points_per_unit(const plan *self, const workload *work, double sec
     }
     if (work->max_points)
         points = fmin(points, (double)work->max_points);
-    return (size_t)ceil((double)self->point_count / ceil((double)self->point_count / points));
+    return (size_t)ceil(all / ceil(all / points));
 }
 
-static void cut_setup(plan *self, const planned_setup *each, double target, bool whole_groups,
-                      size_t *capacity)
-{
-    const workload *work = &each->work;
-    int64_t trials = each->setup.trials;
-    double group = whole_groups ? fmin(fmax((double)work->trial_group, 1), (double)trials) : 1;
-    size_t points =
-        points_per_unit(self, work, fmax(target, self->share.count ? 0 : longest_seconds) / group);
-    double fitting = group * fmax(1, floor(target / (group * trial_seconds(work, points))));
-    int64_t step = (int64_t)fmin(fitting, (double)(work->max_trials ? work->max_trials : trials));
+typedef struct {
+    double seconds;         /* that a unit should take */
+    double seconds_to_fill; /* that one group of trials may take before its points are split */
+    bool whole_groups;      /* trials that cost no more than one stay together */
+} cutting;
 
-    for (size_t first = 0; first < self->point_count; first += points) {
-        for (int64_t trial = 0; trial < trials; trial += step) {
-            planned_unit cut = {
-                .owner = each,
-                .first_point = first,
-                .point_count =
-                    self->point_count - first < points ? self->point_count - first : points,
-                .first_trial = trial,
-                .trial_count = trials - trial < step ? trials - trial : step,
-            };
-            cut.seconds = (double)cut.trial_count * trial_seconds(work, cut.point_count);
-            self->units = memory_reserve(self->units, capacity, self->unit_count + 1, sizeof cut);
+typedef struct {
+    size_t points, trials;
+} unit_size;
+
+static unit_size size_for(const planned_unit *job, cutting how)
+{
+    const workload *work = &job->owner->work;
+    double trials = (double)job->trial_count;
+    double group = how.whole_groups ? fmin(fmax((double)work->trial_group, 1), trials) : 1;
+    size_t points = points_per_unit(job, how.seconds_to_fill / group);
+    double fitting = group * fmax(1, floor(how.seconds / (group * trial_seconds(work, points))));
+    return (unit_size){points,
+                       (size_t)fmin(fitting, work->max_trials ? (double)work->max_trials : trials)};
+}
+
+static size_t count_units(const planned_unit *jobs, size_t count, cutting how)
+{
+    size_t units = 0;
+    for (const planned_unit *job = jobs; job < jobs + count; job++) {
+        unit_size size = size_for(job, how);
+        units += ((job->point_count - 1) / size.points + 1) *
+                 (((size_t)job->trial_count - 1) / size.trials + 1);
+    }
+    return units;
+}
+
+static void cut_job(plan *self, const planned_unit *job, unit_size size)
+{
+    for (size_t skipped = 0; skipped < job->point_count; skipped += size.points) {
+        for (size_t trial = 0; trial < (size_t)job->trial_count; trial += size.trials) {
+            size_t points = job->point_count - skipped, trials = (size_t)job->trial_count - trial;
+            planned_unit cut = *job;
+            cut.points += skipped;
+            cut.point_count = points < size.points ? points : size.points;
+            cut.first_trial += (int64_t)trial;
+            cut.trial_count = (int64_t)(trials < size.trials ? trials : size.trials);
+            cut.seconds =
+                (double)cut.trial_count * trial_seconds(&job->owner->work, cut.point_count);
             self->units[self->unit_count++] = cut;
             self->seconds += cut.seconds;
         }
@@ -60,16 +82,16 @@ static void cut_setup(plan *self, const planned_setup *each, double target, bool
 }
 
 /* A shard takes neighbouring units, so that it opens few streams. */
-static void keep_share(plan *self)
+static void keep_share(plan *self, shard share)
 {
     double total = self->seconds, before = 0;
     size_t kept = 0;
     self->seconds = 0;
     for (size_t i = 0; i < self->unit_count; i++) {
         planned_unit each = self->units[i];
-        double place = (before + each.seconds / 2) / total * (double)self->share.count;
+        double place = (before + each.seconds / 2) / total * (double)share.count;
         before += each.seconds;
-        if ((size_t)fmin(place, (double)self->share.count - 1) == self->share.index) {
+        if ((size_t)fmin(place, (double)share.count - 1) == share.index) {
             self->units[kept++] = each;
             self->seconds += each.seconds;
         }
@@ -77,24 +99,24 @@ static void keep_share(plan *self)
     self->unit_count = kept;
 }
 
-void units_cut(plan *self)
+void units_cut(plan *self, const planned_unit *jobs, size_t count, shard share)
 {
     double total = 0;
-    for (size_t i = 0; i < self->setup_count; i++)
-        total += (double)self->setups[i].setup.trials *
-                 trial_seconds(&self->setups[i].work, self->point_count);
-    size_t shards = self->share.count, capacity = 0;
-    double target = fmin(longest_seconds, fmax(shortest_seconds, total / UNITS_PER_RUN));
-    if (shards)
-        target = fmin(target, total / (double)(UNITS_PER_SHARD * shards));
-
-    for (int whole_groups = 1;
-         whole_groups >= 0 && (!self->unit_count || self->unit_count < shards); whole_groups--) {
-        self->unit_count = 0;
-        self->seconds = 0;
-        for (size_t i = 0; i < self->setup_count; i++)
-            cut_setup(self, &self->setups[i], target, whole_groups, &capacity);
+    for (const planned_unit *job = jobs; job < jobs + count; job++)
+        total += (double)job->trial_count * trial_seconds(&job->owner->work, job->point_count);
+    cutting how = {fmin(longest_seconds, fmax(shortest_seconds, total / UNITS_PER_RUN)),
+                   longest_seconds, true};
+    if (share.count) {
+        how.seconds = fmin(how.seconds, total / (double)(UNITS_PER_SHARD * share.count));
+        how.seconds_to_fill = how.seconds;
+        /* Splitting a group wastes work, but less than an idle shard does. */
+        how.whole_groups = count_units(jobs, count, how) >= share.count;
     }
-    if (shards)
-        keep_share(self);
+    self->units = memory_resize(self->units, count_units(jobs, count, how), sizeof *self->units);
+    self->unit_count = 0;
+    self->seconds = 0;
+    for (const planned_unit *job = jobs; job < jobs + count; job++)
+        cut_job(self, job, size_for(job, how));
+    if (share.count)
+        keep_share(self, share);
 }

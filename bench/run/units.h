@@ -3,7 +3,7 @@
 
 #include "run/plan.h"
 
-/* Cuts the prepared setups into units, and keeps those of the plan's shard. */
-void units_cut(plan *self);
+/* Cuts the jobs, which are units of any size, and makes that share of them the plan's units. */
+void units_cut(plan *self, const planned_unit *jobs, size_t count, shard share);
 
 #endif

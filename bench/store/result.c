@@ -47,6 +47,11 @@ const char *result_get(const result *self, const char *name)
     return attribute ? attribute->value : "";
 }
 
+bool result_has(const result *self, const char *name)
+{
+    return find_attribute(self, name) != NULL;
+}
+
 void result_copy_attributes(result *self, const result *other)
 {
     for (size_t i = 0; i < other->attribute_count; i++)

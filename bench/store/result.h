@@ -9,6 +9,13 @@ enum {
     PIECE_ROWS = 16384
 };
 
+/* Cuts a table, which has some rows, so that its last piece is not mostly padding. */
+static inline size_t equal_piece_rows(size_t rows)
+{
+    size_t pieces = (rows + PIECE_ROWS - 1) / PIECE_ROWS;
+    return (rows + pieces - 1) / pieces;
+}
+
 typedef struct {
     char *name, *value;
 } result_attribute;
@@ -18,6 +25,7 @@ typedef struct {
  *   config   the resolved config, as YAML
  *   schema   YAML: what the columns mean; see below
  *   inputs   YAML: a list of {file, hash, rows_read, rows_kept, skipped: {CAUSE: N}}
+ *   plugins  YAML: a list of {file, hash}
  *   notes    lines that every figure and table must show, such as a reduced size; may be ""
  *   time_zone  "" unless the stream's times are dates
  *   command, weir_version, commit, compiler, cpu, kernel
@@ -50,6 +58,7 @@ void result_add_table(result *self, table *owned);
 table *result_table(const result *self, const char *name); /* NULL if there is none */
 void result_set(result *self, const char *name, const char *value);
 const char *result_get(const result *self, const char *name); /* "" if there is none */
+bool result_has(const result *self, const char *name);
 void result_copy_attributes(result *self, const result *other);
 void result_free(result *self);
 

@@ -11,6 +11,7 @@
 typedef enum {
     ENTRY_END,
     ENTRY_ATTRIBUTE, /* of the root, and text */
+    ENTRY_NO_TEXT,   /* any other attribute of the root, but the version */
     ENTRY_TABLE,     /* a group of the root; the entries of its members follow */
     ENTRY_COLUMN,    /* they are numbered from 0 across all tables */
     ENTRY_NO_TABLE,  /* any other member of the root */

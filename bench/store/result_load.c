@@ -151,6 +151,8 @@ static bool take_entries(listing *self, failure *why)
             return true;
         if (entry.type == ENTRY_ATTRIBUTE)
             result_set(self->into, name, value);
+        else if (entry.type == ENTRY_NO_TEXT)
+            note_addition(self, false);
         else if (entry.type == ENTRY_TABLE || entry.type == ENTRY_NO_TABLE)
             taken = take_table(self, &entry, name, why);
         else

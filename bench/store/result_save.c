@@ -39,13 +39,6 @@ static bool repeats(const column *cells, size_t rows)
     return 4 * equal > 3 * probes;
 }
 
-/* Equal chunks, so that the last is not mostly padding. */
-static size_t chunk_rows(size_t rows)
-{
-    size_t chunks = (rows + PIECE_ROWS - 1) / PIECE_ROWS;
-    return (rows + chunks - 1) / chunks;
-}
-
 /* Each value once, `width` bytes apart. To free(). */
 static char *pad_words(const dictionary *words, size_t *width)
 {
@@ -112,7 +105,7 @@ static written_column create_column(hid_t group, const column *cells, hsize_t ro
     H5Pset_obj_track_times(creation, false);
     H5Pset_chunk_cache(access, 0, 0, 1); /* each chunk is written once */
     if (rows) {
-        hsize_t chunk = chunk_rows(rows);
+        hsize_t chunk = equal_piece_rows(rows);
         H5Pset_chunk(creation, 1, &chunk);
         if (rows > 256 && repeats(cells, rows))
             H5Pset_deflate(creation, 1);
@@ -156,7 +149,7 @@ static bool write_cells(const written_column *to, size_t at, const column *cells
     if (!cells->code_size)
         return transfer_rows(to->dataset, to->type, at, rows, cells->cells, true);
     const char *values = to->words ? to->words : (const char *)cells->levels;
-    size_t chunk = chunk_rows(rows), width = to->cell_bytes;
+    size_t chunk = equal_piece_rows(rows), width = to->cell_bytes;
     char *block = memory_resize(NULL, chunk, width);
     bool written = true;
     for (size_t first = 0; written && first < rows; first += chunk) {

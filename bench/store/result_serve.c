@@ -58,6 +58,8 @@ static herr_t list_attribute(hid_t file, const char *name, const H5A_info_t *inf
     if (H5Tis_variable_str(type) > 0 && is_scalar(attribute)) {
         require(H5Aread(attribute, type, &value) >= 0);
         add_entry(context, (file_entry){.type = ENTRY_ATTRIBUTE}, name, value ? value : "");
+    } else if (!string_equal(name, "format_version")) {
+        add_entry(context, (file_entry){.type = ENTRY_NO_TEXT}, name, "");
     }
     return 0;
 }

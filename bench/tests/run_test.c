@@ -94,7 +94,7 @@ START_TEST(only_a_change_of_content_recomputes)
         select_numbers(load_result("results/test.h5"), "answers", "exact", "rate=0.1,method=raw")
             .sum,
         500501, 0);
-    ck_assert_str_eq(shell_ok("ls -A results"), "test.h5\n");
+    ck_assert_str_eq(shell_ok("ls -A results"), "test.h5\ntest.h5.previous\n");
 }
 END_TEST
 

@@ -5,8 +5,12 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <libgen.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -53,6 +57,26 @@ bool folder_make(const char *path, failure *why)
                  fail(why, "%s: cannot make the folder: %s", path, strerror(errno)));
     free(parent);
     return made;
+}
+
+const char *temporary_folder(void)
+{
+    const char *folder = getenv("TMPDIR");
+    return folder && *folder ? folder : "/tmp";
+}
+
+path_list folder_list(arena *memory, const char *path, const char *prefix)
+{
+    struct dirent **entries = NULL;
+    int count = scandir(path, &entries, NULL, alphasort);
+    path_list found = {arena_new(memory, count < 0 ? 0 : (size_t)count, sizeof *found.items), 0};
+    for (int i = 0; i < count; i++) {
+        if (string_starts_with(entries[i]->d_name, prefix))
+            found.items[found.count++] = arena_printf(memory, "%s/%s", path, entries[i]->d_name);
+        free(entries[i]);
+    }
+    free(entries);
+    return found;
 }
 
 void folder_remove_files(const char *path, const char *prefix, const char *keep)
@@ -113,12 +137,55 @@ static char *draft_prefix(const char *path)
     return prefix;
 }
 
+/* A draft that is being written is locked. */
 void drafts_remove(const char *path)
 {
-    char *folder = path_folder(path), *prefix = draft_prefix(path);
-    folder_remove_files(folder, prefix, NULL);
-    free(folder);
-    free(prefix);
+    arena memory = {0};
+    path_list drafts = folder_list(&memory, arena_keep(&memory, path_folder(path)),
+                                   arena_keep(&memory, draft_prefix(path)));
+    for (size_t i = 0; i < drafts.count; i++) {
+        int file = open(drafts.items[i], O_RDWR | O_CLOEXEC);
+        if (file < 0)
+            continue;
+        if (flock(file, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+            unlink(drafts.items[i]);
+        close(file);
+    }
+    arena_free(&memory);
+}
+
+/* For the signal handler. Any beyond these is left to drafts_remove. */
+static _Atomic(char *) open_drafts[256];
+static pid_t drafting_process;
+
+static void remove_open_drafts(int cause)
+{
+    for (size_t i = 0; getpid() == drafting_process && i < LENGTH(open_drafts); i++) {
+        const char *path = atomic_exchange(&open_drafts[i], NULL);
+        if (path)
+            unlink(path);
+    }
+    raise(cause);
+}
+
+static void watch_for_interruptions(void)
+{
+    static const int causes[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU};
+    struct sigaction before,
+        removing = {.sa_handler = remove_open_drafts, .sa_flags = (int)SA_RESETHAND};
+    sigfillset(&removing.sa_mask);
+    drafting_process = getpid();
+    for (size_t i = 0; i < LENGTH(causes); i++)
+        if (sigaction(causes[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
+            sigaction(causes[i], &removing, NULL);
+}
+
+/* Puts `to` in the first place that holds `from`. */
+static void swap_open_draft(char *from, char *to)
+{
+    for (size_t i = 0; i < LENGTH(open_drafts); i++)
+        if (atomic_compare_exchange_strong(&open_drafts[i], &(char *){from}, to))
+            return;
 }
 
 bool draft_open(draft *self, const char *path, failure *why)
@@ -138,8 +205,13 @@ bool draft_open(draft *self, const char *path, failure *why)
     if (folder_make(folder, why)) {
         bool tagged = getentropy(&tag, sizeof tag) == 0;
         self->temporary = string_printf("%s/%s%016" PRIx64, folder, prefix, tag);
+        static pthread_once_t once = PTHREAD_ONCE_INIT;
+        pthread_once(&once, watch_for_interruptions);
+        swap_open_draft(NULL, self->temporary);
         self->stream = tagged ? fopen(self->temporary, "wbxe") : NULL;
-        if (!self->stream)
+        if (self->stream)
+            flock(fileno(self->stream), LOCK_EX | LOCK_NB);
+        else
             failure_set(why, "%s: cannot write: %s", path, strerror(errno));
     }
     free(folder);
@@ -154,8 +226,10 @@ void draft_discard(draft *self)
 {
     if (self->stream)
         fclose(self->stream);
-    if (self->temporary)
+    if (self->temporary) {
         unlink(self->temporary);
+        swap_open_draft(self->temporary, NULL);
+    }
     free(self->temporary);
     free(self->path);
     *self = (draft){0};
@@ -179,6 +253,27 @@ bool file_publish(const char *path, const void *bytes, size_t count, failure *wh
     if (count)
         fwrite(bytes, 1, count, file.stream);
     return draft_publish(&file, why);
+}
+
+bool file_duplicate(const char *from, const char *to, failure *why)
+{
+    draft copy;
+    if (!draft_open(&copy, to, why))
+        return false;
+    if (linkat(AT_FDCWD, from, AT_FDCWD, to, AT_SYMLINK_FOLLOW) == 0) {
+        draft_discard(&copy);
+        return true;
+    }
+    FILE *original = fopen(from, "rbe");
+    char block[1 << 16];
+    while (original && !feof(original) && !ferror(original))
+        fwrite(block, 1, fread(block, 1, sizeof block, original), copy.stream);
+    bool copied = original && !ferror(original) ? draft_publish(&copy, why)
+                                                : fail(why, "%s: %s", from, strerror(errno));
+    if (original)
+        fclose(original);
+    draft_discard(&copy);
+    return copied;
 }
 
 bool file_check_writable(const char *path, failure *why)

@@ -19,7 +19,7 @@ bool draft_open(draft *self, const char *path, failure *why); /* makes missing f
 bool draft_publish(draft *self, failure *why);                /* ends it, whether or not it works */
 void draft_discard(draft *self);
 
-/* Removes the drafts of `path` that a killed process left. No other may be writing one. */
+/* Ctrl-C and the like remove the open drafts. This removes those that `kill -9` left of `path`. */
 void drafts_remove(const char *path);
 
 /* A draft of `count` bytes, published. */
@@ -28,9 +28,21 @@ bool file_publish(const char *path, const void *bytes, size_t count, failure *wh
 /* Makes missing folders, and checks that a file could be published at `path`. */
 bool file_check_writable(const char *path, failure *why);
 
+/* Gives a file a further name, or where that cannot be, a copy. */
+bool file_duplicate(const char *from, const char *to, failure *why);
+
 bool file_exists(const char *path);
 bool file_is_same(const char *a, const char *b);
 bool folder_make(const char *path, failure *why); /* with its parents */
+const char *temporary_folder(void);               /* $TMPDIR, or /tmp */
+
+typedef struct {
+    const char **items;
+    size_t count;
+} path_list;
+
+/* The paths of what has a name that starts with `prefix`, in order. No folder has none. */
+path_list folder_list(arena *memory, const char *path, const char *prefix);
 
 /* Those whose names start with `prefix`, unless with `keep`, which may be NULL. */
 void folder_remove_files(const char *path, const char *prefix, const char *keep);

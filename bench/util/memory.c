@@ -9,7 +9,9 @@
 
 void memory_exhausted(void)
 {
-    fputs("weir: out of memory\n", stderr);
+    fputs("weir: out of memory; fewer threads (-j) need less, and `weir plan` predicts a run's "
+          "need\n",
+          stderr);
     _Exit(2);
 }
 

@@ -81,10 +81,9 @@ column *table_insert_column(table *self, size_t position, const char *name, colu
     return insert(self, position, name, type, type == COLUMN_TEXT);
 }
 
-column *table_insert_levels(table *self, size_t position, const char *name, const double *levels,
-                            size_t count)
+column *table_add_levels(table *self, const char *name, const double *levels, size_t count)
 {
-    column *added = insert(self, position, name, COLUMN_REAL, true);
+    column *added = insert(self, self->column_count, name, COLUMN_REAL, true);
     added->levels = memory_new(count + 1, sizeof *levels);
     for (size_t code = 0; code <= count; code++)
         added->levels[code] = code ? levels[code - 1] : NAN;
@@ -207,6 +206,15 @@ void column_set_code(column *self, size_t row, uint32_t code)
         ((uint16_t *)self->packed)[row] = (uint16_t)code;
     else
         ((uint32_t *)self->packed)[row] = code;
+}
+
+void column_fill_code(column *self, size_t first, size_t count, uint32_t code)
+{
+    if (self->code_size == 1 && code <= UINT8_MAX)
+        memset((uint8_t *)self->packed + first, (int)code, count);
+    else
+        for (size_t row = first; row < first + count; row++)
+            column_set_code(self, row, code);
 }
 
 const char *column_text(const column *self, size_t row)

@@ -28,7 +28,7 @@ static inline void dictionary_free(dictionary *self)
 }
 
 /* A column holds its numbers, or is *coded*: it holds a code of 1, 2 or 4 bytes for each row, where
- * 0 does not apply. Text is always coded, and so are the axes of a result that was just computed.
+ * 0 does not apply. Text is always coded, and so are the axes of a result that is being written.
  * The functions below read either form. */
 typedef struct {
     char *name;
@@ -59,8 +59,8 @@ NEVER_NULL column *table_add_column(table *self, const char *name, column_type t
 NEVER_NULL column *table_insert_column(table *self, size_t position, const char *name,
                                        column_type type);
 /* A coded real column, whose code i + 1 stands for levels[i]. Set it by column_set_code only. */
-NEVER_NULL column *table_insert_levels(table *self, size_t position, const char *name,
-                                       const double *levels, size_t count);
+NEVER_NULL column *table_add_levels(table *self, const char *name, const double *levels,
+                                    size_t count);
 size_t table_add_rows(table *self, size_t count); /* returns the first new row */
 void table_reserve(table *self, size_t rows);
 
@@ -83,6 +83,7 @@ static inline uint32_t column_code(const column *self, size_t row)
 }
 
 void column_set_code(column *self, size_t row, uint32_t code);
+void column_fill_code(column *self, size_t first, size_t count, uint32_t code);
 const char *column_text(const column *self, size_t row);
 void column_set_text(column *self, size_t row, const char *word);
 double column_number(const column *self, size_t row); /* of a real or integer column */

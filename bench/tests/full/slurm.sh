@@ -71,6 +71,33 @@ for config in "$kinds"/*.yaml; do
     weir diff local.h5 "results/$(basename "$config" .yaml).h5"
 done
 
+# Options that once broke the submission. With --wait the command ends when the merge has.
+weir run "$kinds/formula.yaml" --slurm 4 -o waited.h5 --no-plots -- --array=0-3%1 -QW --time 5 >>log 2>&1
+weir diff waited.h5 results/formula.h5
+weir run "$kinds/formula.yaml" --slurm 4 --throttle 2 -o held.h5 --no-plots -- --hold >held.txt 2>&1
+array=$(sed -n 's/^job \([0-9]*\) computes.*/\1/p' held.txt)
+scontrol show job "$array" >jobs.txt
+grep -q 'ArrayTaskThrottle=2' jobs.txt
+scontrol release "$array"
+await queue_is_empty
+weir diff held.h5 results/formula.h5
+
+# A plug-in reaches the jobs, and a grown sweep's shards take what the whole result holds.
+cp "$kinds/../../../configs/plugins/holt_winters.py" .
+cat >plugged.yaml <<'YAML'
+kind: shedding
+plugins: [holt_winters.py]
+source: {generate: {tuples: 4000, values: lognormal}}
+window: {tuples: 100}
+query: sum
+methods: [raw, holt_winters_py]
+YAML
+for trials in 4 6; do
+    weir run plugged.yaml trials=$trials --slurm 2 --no-plots -- --wait >>log 2>&1
+done
+grep -q 'reused .*% of the work' results/plugged.h5.shards/*.out
+weir verify results/plugged.h5 --plugin holt_winters.py >>log 2>&1
+
 # Submitting again computes only the shard that is missing, and draws.
 mv results/shedding.h5 before.h5
 rm results/shedding.h5.shards/1-of-3.h5
