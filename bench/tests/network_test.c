@@ -211,6 +211,18 @@ START_TEST(counts_pass_down_the_network)
 }
 END_TEST
 
+START_TEST(a_posterior_planner_that_is_shown_raw_answers_plans_as_clt_does)
+{
+    const result *made =
+        run_config(counted_example, "'planners=[clt, posterior]' methods=raw planned_for=raw "
+                                    "queries.all.min_rate=0.001");
+    assert_near(mean_of(made, "nodes", "rate", "planner=posterior,node=part"),
+                mean_of(made, "nodes", "rate", "planner=clt,node=part"), 0.01);
+    ck_assert_uint_gt(
+        select_numbers(made, "bounds", "coverage", "planner=posterior,method=raw").count, 0);
+}
+END_TEST
+
 static const char *const shedders[] = {
     "bernoulli", "skips", "systematic", "blocks", "by_value", "{type: by_value, plus_mean: true}"};
 
@@ -256,7 +268,8 @@ void add_tests(void)
         the_posterior_planner_gains_where_dynamics_differ,
         each_query_keeps_its_own_source_and_windows, a_cell_keeps_its_numbers_whatever_else_runs);
     ADD_LOOP_TEST(a_mistake_gets_a_clear_error, LENGTH(mistakes));
-    ADD_TESTS(counts_pass_down_the_network);
+    ADD_TESTS(counts_pass_down_the_network,
+              a_posterior_planner_that_is_shown_raw_answers_plans_as_clt_does);
     ADD_LOOP_TEST(every_shedder_that_decides_at_once_is_unbiased_in_a_network, LENGTH(shedders));
     ADD_DATA_TESTS(a_real_trace_adds_up);
 }

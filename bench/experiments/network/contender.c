@@ -205,7 +205,7 @@ static void report_query(const contender *self, size_t node)
     for (size_t i = 0; i < knobs[DELTA].count; i++) {
         coverage_metrics found = coverage_tally_read(&tally->kept_promises[i], 0);
         promise_row row = {.planner = self->label,
-                           .method = self->running.planned_method->descriptor.name,
+                           .method = self->running.methods[0].label,
                            .output = net->nodes[node].config->key,
                            .bound = self->planner_name,
                            .moments = "sample",

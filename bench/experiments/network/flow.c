@@ -6,12 +6,22 @@
 /* What is left of a selection's counts after each plan. */
 static const double SELECTIVITY_MEMORY = 0.8;
 
-static weir_status create_method(const weir_method_type *type, const void *given,
-                                 const network_query *query, weir_method **method,
-                                 weir_error *error)
+static const weir_method_type *type_of(const component *method)
 {
+    return (const weir_method_type *)method->descriptor;
+}
+
+static bool needs_counts(const component *method)
+{
+    return type_of(method)->needs_counts && type_of(method)->needs_counts(method->options);
+}
+
+static weir_status create_method(const component *given, const network_query *query,
+                                 weir_method **method, weir_error *error)
+{
+    const weir_method_type *type = type_of(given);
     void *options = memory_new(1, type->descriptor.options_size);
-    weir_status status = weir_options_load(&type->descriptor, given, options, error);
+    weir_status status = weir_options_load(&type->descriptor, given->options, options, error);
     if (!status && type->declare_range && query->column != NO_INDEX)
         type->declare_range(options, query->min, query->max);
     if (!status)
@@ -20,16 +30,16 @@ static weir_status create_method(const weir_method_type *type, const void *given
     return status;
 }
 
-static weir_status start_query(const flow *self, const network_query *query,
-                               const component_list *methods, flow_node *node, weir_error *error)
+static weir_status start_query(const flow *self, const network_query *query, flow_node *node,
+                               weir_error *error)
 {
     weir_window_options shape = WEIR_WINDOW_OPTIONS_INIT;
     shape.panes = query->shape.panes_per_window;
     weir_query *made;
     weir_status status = weir_query_create((const weir_aggregate *)query->aggregate.descriptor,
                                            query->aggregate.options, &made, error);
-    for (size_t i = 0; i < methods->count && !status; i++)
-        if (((const weir_method_type *)methods->items[i].descriptor)->needs_samples)
+    for (size_t i = 0; i < self->method_count && !status; i++)
+        if (type_of(&self->methods[i])->needs_samples)
             weir_query_keep_tuples(made);
     if (!status)
         status = weir_window_create(made, &shape, &node->window, error);
@@ -38,11 +48,8 @@ static weir_status start_query(const flow *self, const network_query *query,
     weir_query_destroy(made);
 
     node->methods = memory_new(self->method_count, sizeof *node->methods);
-    if (!status)
-        status = create_method(self->planned_method, NULL, query, &node->methods[0], error);
-    for (size_t i = 0; i < methods->count && !status; i++)
-        status = create_method((const weir_method_type *)methods->items[i].descriptor,
-                               methods->items[i].options, query, &node->methods[i + 1], error);
+    for (size_t i = 0; i < self->method_count && !status; i++)
+        status = create_method(&self->methods[i], query, &node->methods[i], error);
     return status;
 }
 
@@ -73,24 +80,21 @@ static weir_status create_shedder(const flow *self, const flow_options *options,
 weir_status flow_start(flow *self, const network *net, const flow_options *options,
                        weir_error *error)
 {
-    const char *planned = options->planner && options->planner->reads_answers ? "adaptive" : "raw";
     *self = (flow){
         .net = net,
         .capacity = options->capacity,
         .nodes = memory_new(net->node_count, sizeof *self->nodes),
         .method_count = options->methods.count + 1,
-        .planned_method =
-            (const weir_method_type *)weir_registry_find(&weir_method_registry, planned),
+        .methods = memory_new(options->methods.count + 1, sizeof *self->methods),
         .shedder = options->planner ? (const weir_shedder_type *)net->shedder.descriptor
                                     : &weir_bernoulli_shedder,
-        .needs_counts = memory_new(options->methods.count + 1, sizeof(bool)),
     };
-    for (size_t i = 0; i < options->methods.count; i++) {
-        const component *method = &options->methods.items[i];
-        const weir_method_type *type = (const weir_method_type *)method->descriptor;
-        self->needs_counts[i + 1] = type->needs_counts && type->needs_counts(method->options);
-        self->counts |= self->needs_counts[i + 1];
-    }
+    self->methods[0] =
+        options->planner && options->planner->reads_answers ? net->planned_for : net->raw;
+    for (size_t i = 0; i < options->methods.count; i++)
+        self->methods[i + 1] = options->methods.items[i];
+    for (size_t i = 0; i < self->method_count; i++)
+        self->counts |= needs_counts(&self->methods[i]);
     weir_status status = WEIR_OK;
     if (options->planner)
         status =
@@ -102,7 +106,7 @@ weir_status flow_start(flow *self, const network *net, const flow_options *optio
         if (!status && self->planner)
             status = add_to_planner(self->planner, &net->nodes[i], error);
         if (!status && net->nodes[i].query)
-            status = start_query(self, net->nodes[i].query, &options->methods, node, error);
+            status = start_query(self, net->nodes[i].query, node, error);
     }
     return status;
 }
@@ -120,7 +124,7 @@ void flow_stop(flow *self)
     }
     weir_planner_destroy(self->planner);
     free(self->nodes);
-    free(self->needs_counts);
+    free(self->methods);
 }
 
 /* Until a selection has seen tuples it is taken to pass them all, which errs towards shedding. */
@@ -174,8 +178,8 @@ weir_status flow_close_pane(flow *self, size_t node, double start, weir_error *e
         return status;
     for (size_t i = 0; i < self->method_count && !status; i++) {
         weir_method_set_start(query->methods[i], start);
-        status = weir_method_update(query->methods[i],
-                                    self->needs_counts[i] ? counted : query->summary, error);
+        status = weir_method_update(
+            query->methods[i], needs_counts(&self->methods[i]) ? counted : query->summary, error);
     }
     if (status || !self->planner)
         return status;

@@ -46,10 +46,9 @@ typedef struct {
     double capacity;
     flow_node *nodes;
     size_t method_count;
-    const weir_method_type *planned_method;
+    component *methods;
     const weir_shedder_type *shedder;
-    bool *needs_counts; /* by method */
-    bool counts;        /* some method does */
+    bool counts; /* some method needs the numbers of dropped tuples */
 } flow;
 
 typedef struct {

@@ -59,18 +59,32 @@ static const char *idleness_notice(const setup *self, const network *net)
         most);
 }
 
-static bool check_methods(const network *net, failure *why)
+static bool check_method(const component *given, failure *why)
 {
-    for (const component *each = net->methods.items; each < net->methods.items + net->methods.count;
-         each++) {
-        weir_method *method;
-        weir_error error;
-        if (weir_method_create((const weir_method_type *)each->descriptor, each->options, &method,
-                               &error))
-            return config_fail(why, each->node, "%s", error.message);
-        weir_method_destroy(method);
-    }
+    weir_method *method;
+    weir_error error;
+    if (weir_method_create((const weir_method_type *)given->descriptor, given->options, &method,
+                           &error))
+        return config_fail(why, given->node, "%s", error.message);
+    weir_method_destroy(method);
     return true;
+}
+
+static bool read_methods(const setup *self, network *net, failure *why)
+{
+    arena *memory = self->memory;
+    const config_node *planned = net->options.planned_for;
+    if (!setup_components(self, "methods", "[raw, adaptive]", &weir_method_registry, &net->methods,
+                          why) ||
+        !config_component(memory, config_scalar(memory, "", "raw"), &weir_method_registry,
+                          &net->raw, why) ||
+        !config_component(memory, planned ? planned : config_scalar(memory, "", "adaptive"),
+                          &weir_method_registry, &net->planned_for, why))
+        return false;
+    for (size_t i = 0; i < net->methods.count; i++)
+        if (!check_method(&net->methods.items[i], why))
+            return false;
+    return check_method(&net->planned_for, why);
 }
 
 static void count_rows(const network *net, double steps, workload *work)
@@ -116,9 +130,7 @@ static bool prepare(const setup *self, workload *work, failure *why)
     net->options = *(const network_options *)self->options;
     if (!setup_components(self, "planners", "[hoeffding, clt, posterior]", &weir_planner_registry,
                           &net->planners, why) ||
-        !setup_components(self, "methods", "[raw, adaptive]", &weir_method_registry, &net->methods,
-                          why) ||
-        !check_methods(net, why) || !network_read_nodes(self->memory, net, why) ||
+        !read_methods(self, net, why) || !network_read_nodes(self->memory, net, why) ||
         !network_open_sources(self, net, why) || !network_choose_shedder(self->memory, net, why) ||
         !check_capacities(self, net, why))
         return false;
@@ -172,6 +184,8 @@ static const weir_param params[] = {
     NODE_PARAM(queries, true, "a map of named queries"),
     NODE_PARAM(planners, false, "by default hoeffding, clt and posterior"),
     NODE_PARAM(methods, false, "by default raw and adaptive; they share each planner's samples"),
+    NODE_PARAM(planned_for, false,
+               "the method whose answers the planner `posterior` reads; by default adaptive"),
     NODE_PARAM(shedder, false,
                "of every node; any that decides tuple by tuple. By default bernoulli"),
     {.name = "replan",

@@ -15,7 +15,7 @@ enum {
 #define NO_INDEX WEIR_PLANNER_STREAM
 
 typedef struct {
-    const config_node *sources, *operators, *queries, *planners, *methods, *shedder;
+    const config_node *sources, *operators, *queries, *planners, *methods, *planned_for, *shedder;
     int64_t replan, warmup;
     double smoothing;
 } network_options;
@@ -55,6 +55,8 @@ typedef struct {
     network_node *nodes; /* each after its parent, so numbered as a planner numbers them */
     size_t node_count;
     component_list planners, methods;
+    /* The methods that planners plan for: those that read answers, and the others. */
+    component planned_for, raw;
     component shedder; /* of every node */
     window_shape step; /* the longest pane that divides `replan` and every slide */
 } network;
