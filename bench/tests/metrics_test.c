@@ -1,4 +1,5 @@
 /* The tallies, on cases small enough to work by hand. */
+#include "measure/cost.h"
 #include "measure/coverage.h"
 #include "measure/detection.h"
 #include "measure/errors.h"
@@ -59,8 +60,50 @@ START_TEST(only_the_first_alarm_after_a_change_detects_it)
 }
 END_TEST
 
+START_TEST(repeated_times_have_students_interval_of_their_logarithms)
+{
+    cost_row row;
+    cost_row_set_times(&row, (double[]){1, 2, 4}, 3);
+    assert_near(row.ns_per_tuple, 2, 1e-12);
+    assert_near(row.ns_per_tuple_high, 2 * pow(2, 4.302653 / sqrt(3)), 1e-6);
+    assert_near(row.ns_per_tuple_low * row.ns_per_tuple_high, 4, 1e-12);
+    cost_row_set_times(&row, (double[]){3}, 1);
+    ck_assert(isnan(row.ns_per_tuple_low) && row.repeats == 1);
+
+    double times[200];
+    for (size_t i = 0; i < LENGTH(times); i++)
+        times[i] = (double)(i * 7 % 200 + 1);
+    ck_assert(cost_percentile(times, 200, 0.5) == 100 && cost_percentile(times, 200, 0.99) == 198);
+}
+END_TEST
+
+static double told_bytes(void *context)
+{
+    return *(const double *)context;
+}
+
+START_TEST(a_meter_takes_in_what_another_process_spent)
+{
+    cost_meter meter;
+    double bytes = 0;
+    cost_meter_init(&meter);
+    cost_meter_resume(&meter);
+    cost_meter_watch(told_bytes, &bytes, false);
+    cost_charge(1000);
+    cost_meter_pause(&meter);
+    bytes = 123;
+    cost_row row = cost_meter_read(&meter, "", 1000000000);
+    assert_near(row.ns_per_tuple, 1000, 1e-3);
+    ck_assert(row.bytes == 123 && isnan(row.bytes_peak) && isnan(row.bytes_jemalloc));
+    bytes = NAN;
+    ck_assert(isnan(cost_meter_read(&meter, "", 1).bytes));
+}
+END_TEST
+
 void add_tests(void)
 {
+    ADD_TESTS(repeated_times_have_students_interval_of_their_logarithms,
+              a_meter_takes_in_what_another_process_spent);
     ADD_TESTS(errors_leave_out_what_has_no_error_and_count_it,
               an_infinite_interval_covers_but_has_no_width,
               only_the_first_alarm_after_a_change_detects_it);

@@ -125,6 +125,89 @@ START_TEST(an_interval_follows_a_change_of_scale_and_origin)
 }
 END_TEST
 
+START_TEST(chances_next_to_the_rate_change_nothing)
+{
+    double chances[PACKETS];
+    for (size_t i = 0; i < PACKETS; i++)
+        chances[i] = 0.3 + 1e-12;
+    weir_bound_values sample = sample_of(packets(), PACKETS, 40, 1500);
+    weir_bound_interval expected = bound_of(uses[_i].bound, uses[_i].mean, &sample, 0.3, 0.05);
+    sample.chances = chances;
+    /* gaffke's mean gives up a small term of its limit on the squares. */
+    bool gives_up = uses[_i].bound == WEIR_BOUND_GAFFKE && uses[_i].mean;
+    assert_ends(bound_of(uses[_i].bound, uses[_i].mean, &sample, 0.3, 0.05), expected.low,
+                expected.high, gives_up ? 5e-3 : 1e-9);
+}
+END_TEST
+
+START_TEST(a_signed_range_weighs_its_count_by_the_chances)
+{
+    const double chances[] = {0.1, 0.5, 0.5, 1}, values[] = {-2, 3, 1, 0}, shifted[] = {0, 5, 3, 2},
+                 ones[] = {1, 1, 1, 1};
+    weir_bound_values samples[] = {sample_of(values, 4, -2, 3), sample_of(shifted, 4, 0, 5),
+                                   sample_of(ones, 4, 0, 1)};
+    weir_bound_interval found[LENGTH(samples)];
+    for (size_t i = 0; i < LENGTH(samples); i++) {
+        samples[i].chances = chances;
+        found[i] = bound_of(WEIR_BOUND_RANGE, false, &samples[i], 0.1, i ? 0.025 : 0.05);
+    }
+    assert_ends(found[0], found[1].low - 2 * found[2].high, found[1].high - 2 * found[2].low, 1e-9);
+}
+END_TEST
+
+/* One tuple of 500 is certain, and six stand for one threshold each. */
+START_TEST(a_threshold_gives_poisson_limits)
+{
+    const double values[] = {500, 5, 5, 5, 2, 2, 1}, chances[] = {1, 0.5, 0.5, 0.5, 0.2, 0.2, 0.1};
+    const weir_bound_descriptor *range =
+        (const weir_bound_descriptor *)weir_registry_find(&weir_bound_registry, "range");
+    weir_bound_prepared prepared =
+        weir_bound_prepare(&range->on[WEIR_BOUND_ON_TOTAL], NULL, 0.1, 0.05);
+    weir_bound_sample sample = {weir_bound_moments_of(values, 7), values, chances, 0};
+    weir_bound_answers answer = {
+        1, .min = 0, .max = INFINITY, .samples = &sample, .by_threshold = true, .threshold = 10};
+    double ends[2];
+    assert_ok(weir_bound_apply(&prepared, &answer, &ends[0], &ends[1], NULL));
+    for (int side = 0; side < 2; side++) {
+        double mean = (ends[side] - 500) / 10;
+        ck_assert((mean > 6) == side);
+        assert_near(mean - 6 + 6 * log(6 / mean), log(40), 1e-9);
+    }
+    answer.min = -INFINITY;
+    sample.moments.count = 1;
+    assert_ok(weir_bound_apply(&prepared, &answer, &ends[0], &ends[1], NULL));
+    assert_ends((weir_bound_interval){ends[0], ends[1], true}, 500 - 10 * log(80),
+                500 + 10 * log(80), 1e-9);
+}
+END_TEST
+
+START_TEST(skew_goes_no_further_than_an_exponential_law)
+{
+    weir_bound_values sample = sample_of((double[]){1}, 1, 0, 1);
+    double high = bound_of(WEIR_BOUND_SKEW, false, &sample, 0.99, 0.05).high;
+    double deviations = (0.99 * high - 1 - 0.01 * 1.5) / sqrt(0.01 * (1 + 1.5 * 1.5));
+    assert_near(deviations, -log(0.025) - 1, 0.01);
+}
+END_TEST
+
+START_TEST(a_running_systems_clt_is_its_standard_deviations)
+{
+    const weir_bound_descriptor *clt =
+        (const weir_bound_descriptor *)weir_registry_find(&weir_bound_registry, "clt");
+    weir_sampled_window window = {
+        (const weir_aggregate *)weir_registry_find(&weir_aggregate_registry, _i ? "avg" : "sum"),
+        .estimate = 100,
+        .sd = 10,
+        .values = packets(),
+        .count = 5,
+        .least_chance = 0.3,
+        .number = 1};
+    weir_bound_interval found;
+    assert_ok(weir_bound_window(clt, clt->descriptor.defaults, &window, 0.05, &found, NULL));
+    assert_ends(found, 100 - 19.59964, 100 + 19.59964, 1e-7);
+}
+END_TEST
+
 START_TEST(sums_that_have_lost_the_spread_give_a_wide_interval)
 {
     const double scales[][2] = {{1, 1e9}, {1e-170, 0}};
@@ -362,6 +445,11 @@ START_TEST(the_clt_check_counts_equal_values_of_as_little_skew)
         weir_clt_check_add(&check, cases[i].rate, NULL, cases[i].count);
         ck_assert_int_eq(weir_clt_check_close(&check), cases[i].distrusted);
     }
+    /* Two tuples at a low rate outweigh many at a high one. */
+    check = (weir_clt_check){0};
+    weir_clt_check_add(&check, 0.5, NULL, 100);
+    weir_clt_check_add(&check, 0.001, NULL, 2);
+    ck_assert(weir_clt_check_close(&check));
 }
 END_TEST
 
@@ -407,6 +495,10 @@ void add_tests(void)
               a_count_has_an_inverse_and_the_bootstrap_none, the_deltas_of_all_windows_add_up,
               the_clt_check_counts_equal_values_of_as_little_skew);
     ADD_LOOP_TEST(an_interval_follows_a_change_of_scale_and_origin, LENGTH(uses));
+    ADD_TESTS(a_signed_range_weighs_its_count_by_the_chances, a_threshold_gives_poisson_limits,
+              skew_goes_no_further_than_an_exponential_law);
+    ADD_LOOP_TEST(chances_next_to_the_rate_change_nothing, LENGTH(uses));
+    ADD_LOOP_TEST(a_running_systems_clt_is_its_standard_deviations, 2);
     ADD_LOOP_TEST(the_bootstrap_agrees_with_a_plain_one, 2);
     ADD_LOOP_TEST(the_expected_sample_just_meets_an_inverse, 6);
     ADD_LOOP_TEST(a_running_system_gets_the_public_calls_intervals, 4);
