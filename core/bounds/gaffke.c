@@ -7,7 +7,7 @@
  *
  * is small, where p is the rate, q = 1 - p, y lies in [-a, b] and c = max(q b, p a). The shed
  * values are unknown, so K is bounded from above by a sharpened Chernoff bound that needs only
- * their sum and a limit on their squares. docs/bounds.md derives each step; the names here are
+ * their sum and a limit on their squares. docs/gaffke.md derives each step; the names here are
  * those there.
  *
  * It needs independent draws. Time and space are constant at one rate; with unequal chances each

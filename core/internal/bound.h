@@ -232,7 +232,7 @@ bool weir_clt_check_close(weir_clt_check *check);
 /* Takes in a window. Returns how many equal values would be as little skewed as a recent one. */
 double weir_clt_check_push(weir_clt_check *check, const weir_bound_moments *window);
 
-/* With fewer of those in a sample, the CLT covers under about 93% at delta 0.05. docs/bounds.md has
+/* With fewer of those in a sample, the CLT may cover under 93% at delta 0.05. docs/bounds.md has
  * the measurement. */
 #define WEIR_CLT_ENOUGH 20.0
 
