@@ -193,6 +193,8 @@ START_TEST(widths_and_coverage_survive_a_shift_and_a_scale)
         ck_assert_double_eq_tol(from_sample(moved, "coverage", names[i]),
                                 from_sample(plain, "coverage", names[i]), 0.01);
     }
+    assert_near(summary_mean(moved, "metric=half_width,bound=clt,moments=exact") * (_i ? 1e8 : 1),
+                summary_mean(plain, "metric=half_width,bound=clt,moments=exact"), 1e-3);
     assert_near(summary_mean(moved, "metric=mae"),
                 summary_mean(plain, "metric=mae") * (_i ? 1 : 1e-170), 1e-4);
 }

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <weir/bound.h>
 
 static const char *const bound_names[] = {"clt",       "hoeffding",   "chebyshev",
                                           "bernstein", "kearns_saul", "range"};
@@ -29,6 +30,24 @@ START_TEST(formula_gives_the_papers_factors_and_the_worked_rates)
     assert_near(summary_mean(made, "metric=factor,delta=0.05,rate=1,bound=hoeffding"),
                 sqrt(log(40) / 2), 1e-12);
     assert_refused("cannot have mean 100", "weir run test.yaml bounds.range.max=120");
+}
+END_TEST
+
+START_TEST(formula_gives_the_librarys_rate_for_a_bound_that_reads_the_shape)
+{
+    const result *made =
+        run_config("{kind: formula, tuples: 2000, mean: 100, sd: 70, skewness: 1.4,\n"
+                   " bounds: {type: gaffke, max: 500}, sweep: {rate: [0.1]}}",
+                   "");
+    weir_bound_values window = {sizeof window, 2000,           2e5,
+                                .max = 500,    .has_shape = 1, .greatest = 500,
+                                .sd = 70,      .skewness = 1.4};
+    double rate;
+    assert_ok(weir_bound_sum_rate(WEIR_BOUND_GAFFKE, &window, 0.1, 0.05, &rate, NULL));
+    assert_near(summary_mean(made, "metric=rate_needed"), rate, 1e-9);
+    made = run_config(
+        "{kind: formula, tuples: 2000, sd: 0, bounds: binomial, sweep: {rate: [0.04]}}", "");
+    assert_near(summary_mean(made, "metric=half_width"), (2479 - 1594) / 4000.0, 1e-9);
 }
 END_TEST
 
@@ -215,6 +234,7 @@ END_TEST
 void add_tests(void)
 {
     ADD_TESTS(formula_gives_the_papers_factors_and_the_worked_rates,
+              formula_gives_the_librarys_rate_for_a_bound_that_reads_the_shape,
               a_bound_that_does_not_apply_is_refused,
               a_value_outside_the_declared_range_is_named_by_its_row,
               only_a_bound_that_under_covers_is_warned_of,

@@ -107,7 +107,7 @@ void weir_bound_profile_add(weir_bound_profile *profile, double answer, double s
     blend(&profile->greatest, (mirror ? values->least : values->greatest) / answer, weight);
     blend(&profile->sd, values->sd / fabs(answer), weight);
     blend(&profile->skewness, mirror ? -values->skewness : values->skewness, weight);
-    blend(&profile->mean, values->sum / values->count / answer, weight);
+    blend(&profile->mean, profile->is_total ? 1 / values->count : 1, weight);
 }
 
 void weir_bound_typical(const weir_bound_rule *rule, const weir_bound_options *options,
