@@ -1,10 +1,10 @@
 /* Times one correlated sketch on a stream that lies in memory, for correlated.py.
  *
- *     correlated METHOD QUERY KEYS ORDER TYPE TUPLES EPSILON DELTA
+ *     correlated METHOD QUERY KEYS ORDER TYPE TUPLES EPSILON DELTA CALL
  *
  * METHOD is a method's name, `strict` for that profile of the tree, or `read` to time one read of
- * the stream. It prints the CPU seconds of all updates and 20 queries, the bytes held, the peak
- * bytes, and the 20 estimates. */
+ * the stream. CALL is the tuples of one update. It prints the CPU seconds of all updates and 20
+ * queries, the bytes held, the peak bytes, the saved bytes, and the 20 estimates. */
 #include "internal/correlated.h"
 #include "internal/hash.h"
 #include "measure/cost.h"
@@ -18,8 +18,7 @@
 enum {
     KEYS = 500000,
     VALUES = 1000000,
-    THRESHOLDS = 20,
-    BATCH = 65536
+    THRESHOLDS = 20
 };
 
 typedef struct {
@@ -96,7 +95,7 @@ static void time_reading(const stream *tuples)
     uint64_t sum = 0;
     for (size_t i = 0; i < tuples->count; i += LINE)
         sum += tuples->keys[i] + (uint64_t)tuples->integers[i];
-    printf("%.6f 0 0 %g\n", cpu_seconds() - start, (double)sum);
+    printf("%.6f 0 0 0 %g\n", cpu_seconds() - start, (double)sum);
 }
 
 static weir_correlated *create(const char *name, const weir_correlated_options *options)
@@ -120,7 +119,8 @@ static weir_correlated *create(const char *name, const weir_correlated_options *
     return sketch;
 }
 
-static void time_sketch(const char *name, weir_correlated_options options, const stream *tuples)
+static void time_sketch(const char *name, weir_correlated_options options, const stream *tuples,
+                        size_t call)
 {
     weir_counting_allocator memory;
     weir_counting_allocator_init(&memory);
@@ -129,8 +129,8 @@ static void time_sketch(const char *name, weir_correlated_options options, const
     weir_status status = WEIR_OK;
     double start = cpu_seconds(), estimates[THRESHOLDS];
     weir_correlated *sketch = create(name, &options);
-    for (size_t at = 0; at < tuples->count && !status; at += BATCH) {
-        size_t count = tuples->count - at < BATCH ? tuples->count - at : BATCH;
+    for (size_t at = 0; at < tuples->count && !status; at += call) {
+        size_t count = tuples->count - at < call ? tuples->count - at : call;
         status = tuples->reals
                      ? weir_correlated_update_real(sketch, tuples->keys + at, tuples->reals + at,
                                                    NULL, count, &error)
@@ -145,8 +145,10 @@ static void time_sketch(const char *name, weir_correlated_options options, const
                                : weir_correlated_query_int(sketch, threshold, &answer, &error);
         estimates[i] = answer.estimate;
     }
-    require(!status, error.message);
-    printf("%.6f %zu %zu", cpu_seconds() - start, held, memory.peak);
+    double seconds = cpu_seconds() - start;
+    size_t peak = memory.peak, saved = 0;
+    require(!status && !weir_correlated_save(sketch, NULL, 0, &saved, &error), error.message);
+    printf("%.6f %zu %zu %zu", seconds, held, peak, saved);
     for (int i = 0; i < THRESHOLDS; i++)
         printf(" %.10g", estimates[i]);
     printf("\n");
@@ -155,8 +157,8 @@ static void time_sketch(const char *name, weir_correlated_options options, const
 
 int main(int count, char **words)
 {
-    require(count == 9, "usage: METHOD f0|f2|f3|f4|count uniform|zipf random|ascending|descending "
-                        "int|real TUPLES EPSILON DELTA");
+    require(count == 10, "usage: METHOD f0|f2|f3|f4|count uniform|zipf random|ascending|descending "
+                         "int|real TUPLES EPSILON DELTA CALL");
     weir_correlated_options options = WEIR_CORRELATED_OPTIONS_INIT;
     options.k = strtod(words[2] + 1, NULL);
     options.aggregate = is(words[2], "count") ? WEIR_CORRELATED_COUNT
@@ -170,7 +172,7 @@ int main(int count, char **words)
     if (is(words[1], "read"))
         time_reading(&tuples);
     else
-        time_sketch(words[1], options, &tuples);
+        time_sketch(words[1], options, &tuples, (size_t)strtod(words[9], NULL));
     free(tuples.keys);
     free(tuples.integers);
     free(tuples.reals);

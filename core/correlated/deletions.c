@@ -176,6 +176,9 @@ weir_status weir_deletions_create(const weir_deletions_options *options, weir_de
     weir_status status = weir_options_load(&descriptor, options, &checked, error);
     if (status)
         return status;
+    if (checked.predicate == WEIR_BETWEEN)
+        return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT,
+                         "deletions: it takes one threshold, not a range between two");
     if (checked.min > checked.max)
         return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT,
                          "deletions: min is %" PRId64 "; it must be at most max, %" PRId64,

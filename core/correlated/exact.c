@@ -2,8 +2,8 @@
  *
  * Each batch is stored as it comes, in as few columns as it needs: values, keys (of 4 bytes when
  * they all fit) and weights (unless all are 1). The first query after a change sorts a copy by
- * value, and walks it once to list the answer at each distinct value. F0 needs far less, and has an
- * engine of its own. */
+ * value, and walks it once to list the answer at each distinct value. Any other question takes one
+ * pass over the tuples. F0 with one threshold needs far less, and has an engine of its own. */
 #include <weir/exact.h>
 
 #include "correlated/distinct/common.h"
@@ -33,11 +33,8 @@ typedef struct {
     size_t answer_count;
 } exact_state;
 
-/* An open-addressing slot; it is free while its frequency is 0. */
-typedef struct {
-    uint64_t key;
-    double frequency;
-} tally;
+/* Open addressing; a slot is free while its weight is 0. */
+typedef weir_weighed_key tally;
 
 typedef struct {
     tally *slots;
@@ -143,7 +140,7 @@ static weir_status update(void *state, const weir_correlated_batch *batch, weir_
 static tally *tally_of(const tallies *table, uint64_t key)
 {
     size_t mask = table->slot_count - 1, slot = (size_t)weir_mix(key) & mask;
-    while (table->slots[slot].frequency != 0 && table->slots[slot].key != key)
+    while (table->slots[slot].weight != 0 && table->slots[slot].key != key)
         slot = (slot + 1) & mask;
     return &table->slots[slot];
 }
@@ -156,7 +153,7 @@ static bool make_room_for_key(tallies *table, weir_heap *heap)
     if (!(larger.slots = weir_heap_new(heap, larger.slot_count, sizeof(tally))))
         return false;
     for (size_t slot = 0; slot < table->slot_count; slot++)
-        if (table->slots[slot].frequency != 0)
+        if (table->slots[slot].weight != 0)
             *tally_of(&larger, table->slots[slot].key) = table->slots[slot];
     weir_heap_free(heap, table->slots, table->slot_count, sizeof(tally));
     *table = larger;
@@ -170,7 +167,7 @@ static bool weigh_by_moment(tuple *sorted, size_t count, double k, weir_heap *he
     size_t done = 0;
     for (; done < count && make_room_for_key(&table, heap); done++) {
         tally *held = tally_of(&table, sorted[done].key);
-        double before = held->frequency, after = before + sorted[done].weight;
+        double before = held->weight, after = before + sorted[done].weight;
         table.count += before == 0;
         *held = (tally){sorted[done].key, after};
         sorted[done].weight *= before + after;
@@ -233,6 +230,58 @@ static weir_status query(void *state, uint64_t threshold, weir_correlated_answer
     return WEIR_OK;
 }
 
+static bool has_keys(const weir_correlated_setup *setup)
+{
+    return setup->options.aggregate != WEIR_CORRELATED_COUNT &&
+           setup->options.aggregate != WEIR_CORRELATED_SUM;
+}
+
+/* Without keys, all of the weight goes to key 0. */
+static weir_status weigh_range(const exact_state *self, weir_code_range range,
+                               weir_key_weights *found, weir_error *error)
+{
+    tallies table = {0};
+    bool done = true;
+    for (const chunk *part = self->first; done && part; part = part->next)
+        for (size_t i = 0; done && i < part->count; i++) {
+            tuple next = tuple_at(part, i);
+            if (!weir_range_holds(range, next.value, next.value) ||
+                !(done = make_room_for_key(&table, self->setup->heap)))
+                continue;
+            tally *held = tally_of(&table, next.key);
+            table.count += held->weight == 0;
+            *held = (tally){next.key, held->weight + next.weight};
+        }
+    *found = (weir_key_weights){.items = table.slots, .capacity = table.slot_count};
+    for (size_t slot = 0; done && slot < table.slot_count; slot++)
+        if (table.slots[slot].weight != 0)
+            found->items[found->count++] = table.slots[slot];
+    return done ? WEIR_OK : WEIR_FAIL_MEMORY(error);
+}
+
+static weir_status weigh_keys(void *state, uint64_t threshold, weir_key_weights *found,
+                              weir_error *error)
+{
+    return weigh_range(state, (weir_code_range){0, threshold}, found, error);
+}
+
+static weir_status query_range(void *state, weir_code_range range, weir_correlated_answer *answer,
+                               weir_error *error)
+{
+    const exact_state *self = state;
+    const weir_correlated_options *asked = &self->setup->options;
+    bool is_rarity = asked->aggregate == WEIR_CORRELATED_RARITY;
+    weir_key_weights found;
+    weir_status status = weigh_range(self, range, &found, error);
+    long double sum = 0;
+    for (size_t i = 0; i < found.count; i++)
+        sum += is_rarity ? found.items[i].weight == 1 : pow(found.items[i].weight, asked->k);
+    weir_answer_within(answer, (double)sum / (is_rarity && found.count ? (double)found.count : 1),
+                       0);
+    weir_heap_free(self->setup->heap, found.items, found.capacity, sizeof *found.items);
+    return status;
+}
+
 static weir_status merge(void *state, const void *other_state, weir_error *error)
 {
     for (const chunk *part = ((const exact_state *)other_state)->first; part; part = part->next) {
@@ -242,12 +291,6 @@ static weir_status merge(void *state, const void *other_state, weir_error *error
         memcpy(copy->columns, part->columns, chunk_bytes(part) - sizeof *part);
     }
     return WEIR_OK;
-}
-
-static bool has_keys(const weir_correlated_setup *setup)
-{
-    return setup->options.aggregate != WEIR_CORRELATED_COUNT &&
-           setup->options.aggregate != WEIR_CORRELATED_SUM;
 }
 
 /* The tuples in order of arrival: a value, a key if the aggregate has keys, and a weight unless all
@@ -296,32 +339,36 @@ static weir_status load(void *state, const weir_correlated_setup *setup, weir_re
     return status;
 }
 
-static const weir_correlated_engine engine = {
-    .promise = WEIR_PROMISE_EXACT,
-    .state_size = sizeof(exact_state),
-    .footprint = footprint,
-    .init = init,
-    .release = release,
-    .update = update,
-    .query = query,
-    .merge = merge,
-    .save = save,
-    .load = load,
-};
+#define OPERATIONS                                                                                 \
+    .promise = WEIR_PROMISE_EXACT, .state_size = sizeof(exact_state), .footprint = footprint,      \
+    .init = init, .release = release, .update = update, .merge = merge, .save = save, .load = load
 
 static const weir_correlated_engine *engine_for(const weir_correlated_method *asked,
                                                 const weir_correlated_options *options)
 {
+    static const weir_correlated_engine moments = {OPERATIONS, .query = query,
+                                                   .query_range = query_range};
+    static const weir_correlated_engine keys = {OPERATIONS, .query_range = query_range};
+    static const weir_correlated_engine hitters = {OPERATIONS, .weigh_keys = weigh_keys};
     (void)asked;
-    if (options->aggregate == WEIR_CORRELATED_F0)
-        return &weir_exact_distinct_engine;
-    return options->aggregate == WEIR_CORRELATED_CUSTOM ? NULL : &engine;
+    switch (options->aggregate) {
+    case WEIR_CORRELATED_F0:
+        return options->predicate == WEIR_BETWEEN ? &keys : &weir_exact_distinct_engine;
+    case WEIR_CORRELATED_RARITY:
+        return &keys;
+    case WEIR_CORRELATED_HEAVY_HITTERS:
+        return &hitters;
+    case WEIR_CORRELATED_CUSTOM:
+        return NULL;
+    default:
+        return &moments;
+    }
 }
 
 const weir_correlated_method weir_exact_correlated = {
     .descriptor = {.name = "exact",
                    .help = "exact storage: every tuple, or for f0 each key's least value"},
-    .aggregates = "count, sum, f0, f2 and fk",
+    .aggregates = "count, sum, f0, f2, fk, rarity and heavy_hitters",
     .engine_for = engine_for,
 };
 

@@ -1,9 +1,8 @@
-/* The life of a handle, its queries and its merges. */
+/* The life of a handle, and its merges. */
 #include "correlated/front.h"
 
 #include "base/error.h"
 #include "internal/hash.h"
-#include "internal/order.h"
 
 #include <math.h>
 
@@ -11,9 +10,7 @@
 #define LEAST_SINGLE_DELTA 0.025
 #define COPY_DELTA 0.1
 
-enum {
-    MAX_COPIES = 63
-};
+#define DEFAULT_SHARE 0.01
 
 #define FIELD(field) .name = #field, .offset = offsetof(weir_correlated_options, field)
 static const weir_param params[] = {
@@ -24,6 +21,7 @@ static const weir_param params[] = {
     {FIELD(epsilon), .type = WEIR_PARAM_REAL, .max = 1, .above_min = true, .below_max = true},
     {FIELD(delta), .type = WEIR_PARAM_REAL, .min = 1e-12, .max = 1, .below_max = true},
     {FIELD(seed), .type = WEIR_PARAM_SEED},
+    {FIELD(share), .type = WEIR_PARAM_REAL, .max = 1, .below_max = true},
     {0}};
 
 static const weir_correlated_options defaults = WEIR_CORRELATED_OPTIONS_INIT;
@@ -39,10 +37,14 @@ static weir_status load_options(const weir_correlated_options *given,
     static const double fixed_k[] = {[WEIR_CORRELATED_COUNT] = 1,
                                      [WEIR_CORRELATED_SUM] = 1,
                                      [WEIR_CORRELATED_F2] = 2,
-                                     [WEIR_CORRELATED_CUSTOM] = 0};
+                                     [WEIR_CORRELATED_HEAVY_HITTERS] = 0};
     weir_status status = weir_options_load(&weir_correlated_descriptor, given, options, error);
     if (status)
         return status;
+    if (options->aggregate != WEIR_CORRELATED_HEAVY_HITTERS)
+        options->share = 0;
+    else if (options->share == 0)
+        options->share = DEFAULT_SHARE;
     if (options->aggregate != WEIR_CORRELATED_FK)
         options->k = fixed_k[options->aggregate];
     else if (options->k == 2)
@@ -53,11 +55,26 @@ static weir_status load_options(const weir_correlated_options *given,
     return WEIR_OK;
 }
 
+static const weir_correlated_engine *fit_engine(const weir_correlated_method *method,
+                                                const weir_correlated_options *checked)
+{
+    const weir_correlated_engine *engine = method->engine_for(method, checked);
+    return engine && (checked->predicate != WEIR_BETWEEN || engine->query_range) ? engine : NULL;
+}
+
 const weir_correlated_engine *weir_correlated_engine_for(const weir_correlated_method *method,
                                                          const weir_correlated_options *options)
 {
     weir_correlated_options checked;
-    return load_options(options, &checked, NULL) ? NULL : method->engine_for(method, &checked);
+    return load_options(options, &checked, NULL) ? NULL : fit_engine(method, &checked);
+}
+
+weir_promise weir_correlated_promise(const weir_correlated_method *method,
+                                     const weir_correlated_options *options)
+{
+    weir_promise promise = weir_correlated_engine_for(method, options)->promise;
+    return options->predicate == WEIR_BETWEEN && promise != WEIR_PROMISE_EXACT ? WEIR_PROMISE_NONE
+                                                                               : promise;
 }
 
 /* The chance that most of an odd number of independent copies fail. */
@@ -78,7 +95,7 @@ static size_t copies_needed(const weir_correlated *self)
     if (!self->engine->takes_medians || self->options.delta >= LEAST_SINGLE_DELTA)
         return 1;
     size_t copies = 3;
-    while (copies < MAX_COPIES && majority_failure(copies) > self->options.delta)
+    while (copies < WEIR_MAX_COPIES && majority_failure(copies) > self->options.delta)
         copies += 2;
     return copies;
 }
@@ -115,6 +132,10 @@ static weir_status refuse_aggregate(const weir_correlated_method *method,
                                     const weir_correlated_options *options, weir_error *error)
 {
     const char *name = method->descriptor.name;
+    if (method->engine_for(method, options))
+        return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT,
+                         "%s: its %s takes one threshold, not a range between two", name,
+                         weir_correlated_aggregate_names[options->aggregate]);
     if (options->aggregate == WEIR_CORRELATED_FK)
         return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT, "%s: it estimates %s, not fk with k = %g",
                          name, method->aggregates, options->k);
@@ -132,7 +153,7 @@ weir_status weir_correlated_prepare(const weir_correlated_method *method,
     weir_status status = load_options(options, &checked, error);
     if (status)
         return status;
-    const weir_correlated_engine *engine = method->engine_for(method, &checked);
+    const weir_correlated_engine *engine = fit_engine(method, &checked);
     if (!engine)
         return refuse_aggregate(method, &checked, error);
 
@@ -223,68 +244,6 @@ weir_status weir_correlated_check_total(const weir_correlated *sketch, double we
                      "the weights would add up to %g; the total must stay under %g", weight, limit);
 }
 
-static double median(double *numbers, size_t count)
-{
-    for (size_t i = 1; i < count; i++)
-        for (size_t j = i; j && numbers[j - 1] > numbers[j]; j--) {
-            double larger = numbers[j - 1];
-            numbers[j - 1] = numbers[j];
-            numbers[j] = larger;
-        }
-    return numbers[count / 2];
-}
-
-/* When most copies are right, so are the medians of their estimates and of their intervals' ends.
- */
-static weir_status query(weir_correlated *self, weir_value_type type, uint64_t code,
-                         weir_correlated_answer *answer, weir_error *error)
-{
-    weir_status status;
-    if ((status = weir_correlated_check_type(self, type, error)) ||
-        (status = weir_correlated_check_answer(answer, "answer", error)))
-        return status;
-    uint64_t threshold = code ^ weir_predicate_mask(self->options.predicate);
-    double estimates[MAX_COPIES] = {0}, lows[MAX_COPIES] = {0}, highs[MAX_COPIES] = {0};
-    size_t count = self->copy_count, doubts = 0;
-    weir_correlated_answer joined = WEIR_CORRELATED_ANSWER_INIT;
-    for (size_t i = 0; i < count; i++) {
-        weir_correlated_answer one = WEIR_CORRELATED_ANSWER_INIT;
-        if ((status = self->engine->query(self->copies[i].state, threshold, &one, error)))
-            return status;
-        estimates[i] = one.estimate;
-        lows[i] = one.low;
-        highs[i] = one.high;
-        doubts += one.doubtful;
-        joined.sample_size = one.sample_size;
-    }
-    joined.estimate = median(estimates, count);
-    joined.low = median(lows, count);
-    joined.high = median(highs, count);
-    joined.doubtful = 2 * doubts > count;
-    weir_result_store(&joined, sizeof joined, answer);
-    return WEIR_OK;
-}
-
-weir_status weir_correlated_query_real(weir_correlated *sketch, double threshold,
-                                       weir_correlated_answer *answer, weir_error *error)
-{
-    if (isnan(threshold))
-        return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT, "the threshold is NaN");
-    return query(sketch, WEIR_VALUE_REAL, weir_order_real(threshold), answer, error);
-}
-
-weir_status weir_correlated_query_int(weir_correlated *sketch, int64_t threshold,
-                                      weir_correlated_answer *answer, weir_error *error)
-{
-    return query(sketch, WEIR_VALUE_INT, weir_order_int(threshold), answer, error);
-}
-
-weir_status weir_correlated_query_uint(weir_correlated *sketch, uint64_t threshold,
-                                       weir_correlated_answer *answer, weir_error *error)
-{
-    return query(sketch, WEIR_VALUE_UINT, threshold, answer, error);
-}
-
 weir_status weir_correlated_merge(weir_correlated *into, const weir_correlated *from,
                                   weir_error *error)
 {
@@ -320,7 +279,8 @@ void weir_correlated_describe(const weir_correlated *sketch, weir_correlated_opt
     weir_correlated_info known = {.method = sketch->method->descriptor.name,
                                   .tuples = sketch->tuples,
                                   .skipped = sketch->skipped,
-                                  .promise = sketch->engine->promise,
+                                  .promise =
+                                      weir_correlated_promise(sketch->method, &sketch->options),
                                   .weight = sketch->weight};
     if (!weir_struct_check(options, WEIR_SIZE_THROUGH(weir_correlated_options, k), "options", NULL))
         weir_result_store(&sketch->options, sizeof sketch->options, options);

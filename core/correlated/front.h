@@ -1,8 +1,12 @@
-/* The handle behind weir/correlated.h, shared by front.c, front_update.c and front_saved.c. */
+/* The handle behind weir/correlated.h, shared by the front*.c files. */
 #ifndef WEIR_CORRELATED_FRONT_H
 #define WEIR_CORRELATED_FRONT_H
 
 #include "internal/correlated.h"
+
+enum {
+    WEIR_MAX_COPIES = 63
+};
 
 /* One of the independent states whose answers are joined by a median. Most sketches have one. */
 typedef struct {

@@ -3,43 +3,13 @@
 #include "correlated/front.h"
 
 #include "base/error.h"
+#include "internal/saved_options.h"
 
 #include <inttypes.h>
-#include <limits.h>
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 static const weir_envelope envelope = {"WEIRCORR", 1, "saved sketch"};
-
-#define CANONICAL_NAN UINT64_C(0x7ff8000000000000)
-
-static uint64_t get_param(const weir_param *param, const void *options)
-{
-    const void *field = (const char *)options + param->offset;
-    if (param->type == WEIR_PARAM_BOOL)
-        return *(const bool *)field;
-    if (param->type == WEIR_PARAM_CHOICE)
-        return (uint64_t) * (const int *)field;
-    if (param->type == WEIR_PARAM_REAL && isnan(*(const double *)field))
-        return CANONICAL_NAN;
-    if (param->type == WEIR_PARAM_REAL && *(const double *)field == 0)
-        return 0;
-    uint64_t word;
-    memcpy(&word, field, sizeof word);
-    return word;
-}
-
-static void set_param(const weir_param *param, void *options, uint64_t word)
-{
-    void *field = (char *)options + param->offset;
-    if (param->type == WEIR_PARAM_BOOL)
-        *(bool *)field = word != 0;
-    else if (param->type == WEIR_PARAM_CHOICE)
-        *(int *)field = word < INT_MAX ? (int)word : INT_MAX;
-    else
-        memcpy(field, &word, sizeof word);
-}
 
 typedef struct {
     char text[32];
@@ -48,7 +18,7 @@ typedef struct {
 static param_text spell_param(const weir_param *param, const void *options)
 {
     param_text spelled;
-    uint64_t word = get_param(param, options);
+    uint64_t word = weir_param_word(param, options);
     double real;
     memcpy(&real, &word, sizeof real);
     if (param->type == WEIR_PARAM_CHOICE)
@@ -62,14 +32,6 @@ static param_text spell_param(const weir_param *param, const void *options)
     return spelled;
 }
 
-static size_t param_count(const weir_descriptor *descriptor)
-{
-    size_t count = 0;
-    while (descriptor->params && descriptor->params[count].name)
-        count++;
-    return count;
-}
-
 static weir_status refuse_difference(const char *what, const char *one, const char *other,
                                      weir_error *error)
 {
@@ -80,7 +42,7 @@ static weir_status refuse_difference(const char *what, const char *one, const ch
 static weir_status compare_param(const weir_param *param, const void *one, const void *other,
                                  weir_error *error)
 {
-    if (get_param(param, one) == get_param(param, other))
+    if (weir_param_word(param, one) == weir_param_word(param, other))
         return WEIR_OK;
     return refuse_difference(param->name, spell_param(param, one).text,
                              spell_param(param, other).text, error);
@@ -107,22 +69,18 @@ weir_status weir_correlated_check_alike(const weir_correlated *one, const weir_c
                   : compare_params(descriptor, one->method_options, other->method_options, error);
 }
 
-static void write_params(weir_writer *writer, const weir_descriptor *descriptor,
-                         const void *options)
+/* `share`, the last of them, is left out while it is 0, so that such a sketch keeps the bytes that
+ * release 1.0 gave it. */
+static void write_common_options(weir_writer *writer, const weir_correlated_options *options)
 {
-    size_t count = param_count(descriptor);
-    weir_write_varint(writer, count);
-    for (size_t i = 0; i < count; i++)
-        weir_write_u64(writer, get_param(&descriptor->params[i], options));
-}
-
-/* Parameters that are newer than the bytes keep what `options` holds. */
-static void read_params(weir_reader *reader, const weir_descriptor *descriptor, void *options)
-{
-    size_t count = weir_read_count(reader, sizeof(uint64_t));
-    weir_read_require(reader, count <= param_count(descriptor));
-    for (size_t i = 0; i < count && !reader->failed; i++)
-        set_param(&descriptor->params[i], options, weir_read_u64(reader));
+    enum {
+        FIRST_RELEASED = 7
+    };
+    weir_descriptor descriptor = weir_correlated_descriptor;
+    weir_param first[FIRST_RELEASED + 1] = {0};
+    if (options->share == 0)
+        descriptor.params = memcpy(first, descriptor.params, FIRST_RELEASED * sizeof *first);
+    weir_write_params(writer, &descriptor, options);
 }
 
 weir_status weir_correlated_save(weir_correlated *sketch, void *buffer, size_t capacity,
@@ -137,10 +95,9 @@ weir_status weir_correlated_save(weir_correlated *sketch, void *buffer, size_t c
     if (status)
         return status;
     weir_envelope_begin(&envelope, &writer);
-    weir_write_varint(&writer, strlen(descriptor->name));
-    weir_write_bytes(&writer, descriptor->name, strlen(descriptor->name));
-    write_params(&writer, &weir_correlated_descriptor, &sketch->options);
-    write_params(&writer, descriptor, sketch->method_options);
+    weir_write_name(&writer, descriptor);
+    write_common_options(&writer, &sketch->options);
+    weir_write_params(&writer, descriptor, sketch->method_options);
     weir_write_u64(&writer, sketch->tuples);
     weir_write_u64(&writer, sketch->skipped);
     weir_write_real(&writer, sketch->weight);
@@ -162,13 +119,10 @@ static weir_status refuse_content(weir_error *error)
 static weir_status read_method(weir_reader *reader, const weir_correlated_method **method,
                                weir_error *error)
 {
-    char name[32] = "";
-    size_t length = weir_read_count(reader, 1);
-    const unsigned char *text = weir_read_bytes(reader, length);
-    if (!text || length >= sizeof name)
+    weir_saved_name saved = weir_read_name(reader);
+    const char *name = saved.text;
+    if (reader->failed)
         return refuse_content(error);
-    for (size_t i = 0; i < length; i++)
-        name[i] = (char)(text[i] >= ' ' && text[i] <= '~' ? text[i] : '?');
     if (*method && strcmp(name, (*method)->descriptor.name) != 0)
         return refuse_difference("method", name, (*method)->descriptor.name, error);
     if (!*method)
@@ -195,8 +149,8 @@ static weir_status read_options(weir_reader *reader, const weir_correlated_metho
     weir_status status = descriptor->options_size
                              ? weir_options_load(descriptor, expected, method_options, NULL)
                              : WEIR_OK;
-    read_params(reader, &weir_correlated_descriptor, &options);
-    read_params(reader, descriptor, method_options);
+    weir_read_params(reader, &weir_correlated_descriptor, &options);
+    weir_read_params(reader, descriptor, method_options);
     for (const weir_param *param = descriptor->params; expected && param->name && !status; param++)
         if (param->required && !reader->failed)
             status = compare_param(param, method_options, expected, error);

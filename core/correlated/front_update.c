@@ -119,13 +119,15 @@ static weir_correlated_batch stage_batch(weir_correlated *self, const columns *p
     return (weir_correlated_batch){part->keys, stage->values, NULL, part->count, {0}};
 }
 
-static weir_status check_weights(const weir_correlated *self, const columns *all, weir_error *error)
+weir_status weir_correlated_check_weights(const weir_correlated *sketch, const double *weights,
+                                          size_t count, weir_error *error)
 {
-    weir_correlated_aggregate aggregate = self->options.aggregate;
-    bool whole = aggregate == WEIR_CORRELATED_F2 || aggregate == WEIR_CORRELATED_FK;
+    weir_correlated_aggregate aggregate = sketch->options.aggregate;
+    bool whole = aggregate == WEIR_CORRELATED_F2 || aggregate == WEIR_CORRELATED_FK ||
+                 weir_correlated_is_share(aggregate);
     double total = 0;
-    for (size_t i = 0; all->weights && i < all->count; i++) {
-        double weight = all->weights[i];
+    for (size_t i = 0; weights && i < count; i++) {
+        double weight = weights[i];
         if (weight < 0)
             return WEIR_FAIL(
                 error, WEIR_ERROR_ARGUMENT,
@@ -142,9 +144,9 @@ static weir_status check_weights(const weir_correlated *self, const columns *all
                 weir_correlated_aggregate_names[aggregate]);
         total += weight;
     }
-    if (!all->weights || aggregate == WEIR_CORRELATED_COUNT || aggregate == WEIR_CORRELATED_F0)
-        total = (double)all->count;
-    return weir_correlated_check_total(self, self->weight + total, error);
+    if (!weights || aggregate == WEIR_CORRELATED_COUNT || aggregate == WEIR_CORRELATED_F0)
+        total = (double)count;
+    return weir_correlated_check_total(sketch, sketch->weight + total, error);
 }
 
 static uint64_t code_at(const columns *all, size_t index)
@@ -191,6 +193,8 @@ static weir_status feed(weir_correlated *self, const columns *all, weir_error *e
         for (size_t i = 0; batch.count && i < self->copy_count && !status; i++)
             status = self->engine->update(self->copies[i].state, &batch, error);
     }
+    for (size_t i = 0; self->engine->end_call && i < self->copy_count && !status; i++)
+        status = self->engine->end_call(self->copies[i].state, all->count, error);
     self->broken = status != WEIR_OK;
     return status;
 }
@@ -210,7 +214,7 @@ static weir_status update(weir_correlated *self, weir_value_type type, const uin
     uint64_t mask =
         weir_predicate_mask(self->options.predicate) ^ (type == WEIR_VALUE_INT ? WEIR_SIGN_BIT : 0);
     columns all = {needs_keys ? keys : NULL, values, weights, count, mask, type == WEIR_VALUE_REAL};
-    status = check_weights(self, &all, error);
+    status = weir_correlated_check_weights(self, weights, count, error);
     return status ? status : feed(self, &all, error);
 }
 

@@ -103,7 +103,7 @@ bool weir_prefix_sample_draw(weir_prefix_sample *self, uint64_t threshold, weir_
     for (size_t i = 0; i < selected; i++)
         if (all || self->items[i].priority < bar)
             drawn->items[drawn->count++] =
-                (struct weir_drawn_item){self->items[i].key, self->items[i].weight};
+                (weir_weighed_key){self->items[i].key, self->items[i].weight};
     weir_sort_records(drawn->items, drawn->count, sizeof *drawn->items);
     return true;
 }

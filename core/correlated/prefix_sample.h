@@ -3,8 +3,8 @@
 #ifndef WEIR_CORRELATED_PREFIX_SAMPLE_H
 #define WEIR_CORRELATED_PREFIX_SAMPLE_H
 
-#include "internal/bytes.h"
-#include "internal/heap.h"
+#include "internal/correlated.h"
+#include "internal/hash.h"
 
 typedef struct {
     uint64_t value, priority, key;
@@ -26,10 +26,7 @@ typedef struct {
 
 /* The sample for one threshold, sorted by key. */
 typedef struct {
-    struct weir_drawn_item {
-        uint64_t key;
-        double weight;
-    } * items;
+    weir_weighed_key *items;
     size_t count, capacity;
     double rate; /* it has the tuples whose priority, as a share of 2^64, is under this */
 } weir_drawn;
@@ -44,6 +41,16 @@ static inline bool weir_prefix_sample_offer(weir_prefix_sample *self, weir_sampl
            weir_prefix_sample_add(self, item);
 }
 
+/* Offers a tuple with a random priority over its weight (Duffield, Lund and Thorup, 2007). `random`
+ * takes in every tuple, so that shards of one seed draw different priorities. */
+static inline bool weir_prefix_sample_offer_at_random(weir_prefix_sample *self, uint64_t *random,
+                                                      uint64_t value, uint64_t key, double weight)
+{
+    *random = weir_mix(*random + WEIR_GOLDEN_GAMMA + (key ^ value));
+    uint64_t priority = weight > 1 ? *random / (uint64_t)weight : *random;
+    return weir_prefix_sample_offer(self, (weir_sampled){value, priority, key, weight});
+}
+
 WEIR_MUST_USE bool weir_prefix_sample_draw(weir_prefix_sample *self, uint64_t threshold,
                                            weir_drawn *drawn);
 WEIR_MUST_USE bool weir_prefix_sample_merge(weir_prefix_sample *self,
@@ -52,5 +59,7 @@ WEIR_MUST_USE bool weir_prefix_sample_save(weir_prefix_sample *self, weir_writer
 WEIR_MUST_USE bool weir_prefix_sample_load(weir_prefix_sample *self, weir_reader *reader);
 void weir_prefix_sample_release(weir_prefix_sample *self);
 void weir_drawn_release(weir_drawn *drawn, weir_heap *heap);
+
+extern const weir_correlated_engine weir_hitters_engine;
 
 #endif

@@ -25,7 +25,6 @@ enum {
 typedef struct {
     const weir_correlated_setup *setup;
     uint64_t salt;
-    /* It takes in every tuple, so that shards of one seed draw different priorities. */
     uint64_t random;
     weir_prefix_sample of_tuples, of_keys;
 } sampler_state;
@@ -67,10 +66,8 @@ static weir_status update(void *state, const weir_correlated_batch *batch, weir_
     for (size_t i = 0; i < batch->count; i++) {
         uint64_t hash = weir_mix(batch->keys[i] ^ self->salt), value = batch->values[i];
         double weight = batch->weights ? batch->weights[i] : 1;
-        self->random = weir_mix(self->random + WEIR_GOLDEN_GAMMA + (hash ^ value));
-        uint64_t priority = weight > 1 ? self->random / (uint64_t)weight : self->random;
-        if (!weir_prefix_sample_offer(&self->of_tuples,
-                                      (weir_sampled){value, priority, hash, weight}) ||
+        if (!weir_prefix_sample_offer_at_random(&self->of_tuples, &self->random, value, hash,
+                                                weight) ||
             !weir_prefix_sample_offer(&self->of_keys, (weir_sampled){value, hash, hash, weight}))
             return WEIR_FAIL_MEMORY(error);
     }
@@ -198,6 +195,8 @@ static const weir_correlated_engine *engine_for(const weir_correlated_method *as
                                                 const weir_correlated_options *options)
 {
     (void)asked;
+    if (options->aggregate == WEIR_CORRELATED_HEAVY_HITTERS)
+        return &weir_hitters_engine;
     return options->aggregate == WEIR_CORRELATED_F2 || options->aggregate == WEIR_CORRELATED_FK
                ? &engine
                : NULL;
@@ -209,15 +208,18 @@ static const weir_param params[] = {
      .offset = offsetof(weir_sampler_options, sample),
      .min = 16,
      .max = 1e9,
-     .help = "tuples behind an answer, in each of two samples; by default 655 / epsilon^2"},
+     .help = "tuples behind an answer, in each sample; by default 655 / epsilon^2, or for heavy "
+             "hitters what their promise needs"},
     {0}};
 
 static const weir_sampler_options defaults = WEIR_SAMPLER_OPTIONS_INIT;
 
 const weir_correlated_method weir_sampler_correlated = {
-    .descriptor = {"sampler", "fk for any k above 0, by sampling; best effort, with no promise",
-                   params, sizeof defaults, &defaults},
-    .aggregates = "f2 and fk",
+    .descriptor =
+        {"sampler",
+         "samples of tuples: for heavy hitters, and with no promise for fk with any k above 0",
+         params, sizeof defaults, &defaults},
+    .aggregates = "f2, fk and heavy_hitters",
     .engine_for = engine_for,
 };
 

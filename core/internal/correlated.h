@@ -38,12 +38,42 @@ typedef struct {
     const uint64_t *upcoming[2];
 } weir_correlated_batch;
 
+/* Both ends are included. */
+typedef struct {
+    uint64_t from, to;
+} weir_code_range;
+
+/* Whether all of the values from `least` to `largest` lie in the range, or some but not all. */
+static inline bool weir_range_holds(weir_code_range range, uint64_t least, uint64_t largest)
+{
+    return range.from <= least && largest <= range.to;
+}
+
+static inline bool weir_range_cuts(weir_code_range range, uint64_t least, uint64_t largest)
+{
+    return least <= range.to && range.from <= largest && !weir_range_holds(range, least, largest);
+}
+
+typedef struct {
+    uint64_t key;
+    double weight;
+} weir_weighed_key;
+
+/* Starts as {0}. Its `items` are from the sketch's heap. */
+typedef struct {
+    weir_weighed_key *items;
+    size_t count, capacity;
+    double margin; /* a key's share of all the weights is right within this, at level 1 - delta */
+} weir_key_weights;
+
+typedef void weir_key_visitor(void *context, uint64_t key);
+
 /* One algorithm. Its state is `state_size` zeroed bytes, given to either `init` or `load`, and in
  * the end to `release`, even if they or any later call failed. */
 typedef struct {
     weir_promise promise;
     size_t state_size;
-    /* The state does not depend on the order of arrival, and rising values are cheaper. The front
+    /* The promise does not depend on the order of arrival, and rising values are cheaper. The front
      * then feeds a caller's batch backwards if its values fall. */
     bool prefers_rising;
     /* For a delta under 0.025 the front keeps several states built for 0.1, and takes medians. */
@@ -54,9 +84,22 @@ typedef struct {
     weir_status (*init)(void *state, const weir_correlated_setup *setup, weir_error *error);
     void (*release)(void *state);
     weir_status (*update)(void *state, const weir_correlated_batch *batch, weir_error *error);
+    /* Optional. The caller's update, of `count` tuples in all, is over. An engine that has this
+     * gives back here what it borrowed for a large call, so its state depends on how calls cut the
+     * stream. */
+    weir_status (*end_call)(void *state, size_t count, weir_error *error);
     /* `answer` starts as its _INIT macro leaves it. A failure must leave the state usable. */
     weir_status (*query)(void *state, uint64_t threshold, weir_correlated_answer *answer,
                          weir_error *error);
+    /* Optional, and like `query`. An engine that has this needs no `query`. */
+    weir_status (*query_range)(void *state, weir_code_range range, weir_correlated_answer *answer,
+                               weir_error *error);
+    /* In place of `query` for heavy hitters: the estimated weight of the selected keys, each once.
+     */
+    weir_status (*weigh_keys)(void *state, uint64_t threshold, weir_key_weights *found,
+                              weir_error *error);
+    /* Optional. Visits every key that `weigh_keys` could still give. */
+    void (*visit_keys)(const void *state, weir_key_visitor *visit, void *context);
     weir_status (*merge)(void *state, const void *other, weir_error *error);
     /* Called to measure and again to write. A failure must leave the state usable. */
     weir_status (*save)(void *state, weir_writer *writer, weir_error *error);
@@ -102,13 +145,37 @@ extern const char *const weir_value_type_names[];
 WEIR_MUST_USE weir_status weir_correlated_check_answer(const weir_correlated_answer *answer,
                                                        const char *name, weir_error *error);
 
+/* Whether the aggregate is a share, whose error is additive. */
+static inline bool weir_correlated_is_share(weir_correlated_aggregate aggregate)
+{
+    return aggregate == WEIR_CORRELATED_RARITY || aggregate == WEIR_CORRELATED_HEAVY_HITTERS;
+}
+
+/* The interval holds every share within `margin` of the estimate. */
+void weir_answer_share(weir_correlated_answer *answer, double share, double margin);
+
+/* Whether an update would take these weights, which may be NULL. */
+WEIR_MUST_USE weir_status weir_correlated_check_weights(const weir_correlated *sketch,
+                                                        const double *weights, size_t count,
+                                                        weir_error *error);
+
+/* Visits every key that a list of heavy hitters could still name; false if that may be any key. */
+bool weir_correlated_visit_keys(const weir_correlated *sketch, weir_key_visitor *visit,
+                                void *context);
+
+/* The promise of such a sketch, which the method must be able to make. A range gets none unless it
+ * is exact. */
+weir_promise weir_correlated_promise(const weir_correlated_method *method,
+                                     const weir_correlated_options *options);
+
 /* What every typed constructor calls. Either options may be NULL. */
 WEIR_MUST_USE weir_status weir_correlated_create(const weir_correlated_method *method,
                                                  const weir_correlated_options *options,
                                                  const void *method_options,
                                                  weir_correlated **sketch, weir_error *error);
 
-/* The engine that such a sketch would have, or NULL, without making one. */
+/* The engine that such a sketch would have, or NULL if the method cannot answer it, without making
+ * one. */
 const weir_correlated_engine *weir_correlated_engine_for(const weir_correlated_method *method,
                                                          const weir_correlated_options *options);
 

@@ -1,5 +1,7 @@
 #include "sketches/counters.h"
 
+#include "sketches/bits.h"
+
 #include <math.h>
 
 enum {
@@ -146,7 +148,7 @@ bool weir_counters_set(const weir_moment_family *family, weir_sketch *sketch, si
 
 static void write_count(weir_writer *writer, int64_t count)
 {
-    weir_write_varint(writer, count < 0 ? 2 * (uint64_t)-count - 1 : 2 * (uint64_t)count);
+    weir_write_varint(writer, weir_zigzag(count));
 }
 
 static double read_count(weir_reader *reader, size_t width)
@@ -155,10 +157,10 @@ static double read_count(weir_reader *reader, size_t width)
         double count = weir_read_real(reader);
         return weir_read_require(reader, fabs(count) <= MAX_SAVED_COUNT) ? count : 0;
     }
-    uint64_t folded = weir_read_varint(reader), half = folded / 2;
+    uint64_t folded = weir_read_varint(reader);
     if (!weir_read_require(reader, folded >> 8 * width == 0))
         return 0;
-    return folded & 1 ? -1 - (double)half : (double)half;
+    return (double)weir_unzigzag(folded);
 }
 
 /* A table is saved slot by slot, so that it comes back as it was. */

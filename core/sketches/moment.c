@@ -1,6 +1,7 @@
 #include "sketches/moment.h"
 
 #include "internal/hash.h"
+#include "sketches/blocks.h"
 #include "sketches/counters.h"
 
 #include <math.h>
@@ -133,6 +134,8 @@ void weir_moment_sum(const weir_moment_family *family, weir_sketch *roomy, const
 bool weir_moment_accumulate_tuples(const weir_moment_family *family, weir_sketch *roomy,
                                    const weir_located_tuple *tuples, size_t count, double limit)
 {
+    if (family->in_blocks)
+        return weir_blocks_accumulate_tuples(family, roomy, tuples, count, limit);
     double estimate = roomy->estimate, *sums = roomy->data;
     int k = family->k;
     for (const weir_located_tuple *tuple = tuples; count-- && estimate <= limit; tuple++) {

@@ -46,6 +46,7 @@ typedef struct {
     int k;
     uint32_t cells;
     uint32_t counters;
+    bool in_blocks; /* the sketch of F2 that blocks.h describes */
 } weir_moment_family;
 
 /* Whether the aggregate is one of F1 to F4. */

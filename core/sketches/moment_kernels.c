@@ -2,6 +2,7 @@
  * place in a block, whatever the kernel. */
 #include "internal/hash.h"
 #include "internal/lanes.h"
+#include "sketches/blocks.h"
 #include "sketches/counters.h"
 
 enum {
@@ -84,7 +85,7 @@ void weir_moment_sum_dense(const weir_moment_family *family, weir_sketch *roomy,
 {
     addition job = {roomy->data, base->data, from->data, from->width, family->cells, family->k, 0};
     add_on[family->kernel](&job);
-    roomy->estimate = job.estimate;
+    roomy->estimate = family->in_blocks ? job.estimate / WEIR_BLOCK_COUNTERS : job.estimate;
 }
 
 WEIR_INLINE void find_largest(const double *sums, size_t count, double *largest)

@@ -121,6 +121,8 @@ static double power_of(double frequency, const weir_correlated_options *options)
         return pow(frequency, options->k);
     if (options->aggregate == WEIR_CORRELATED_F2)
         return frequency * frequency;
+    if (options->aggregate == WEIR_CORRELATED_RARITY)
+        return frequency == 1;
     return options->aggregate == WEIR_CORRELATED_F0 ? frequency > 0 : frequency;
 }
 
@@ -140,7 +142,7 @@ test_truth test_truth_for(const test_stream *stream, const weir_correlated_optio
     weir_sort_records(sorted, count, sizeof *sorted);
 
     test_truth truth = {.count = thresholds};
-    double *frequencies = calloc(stream->universe, sizeof *frequencies), answer = 0;
+    double *frequencies = calloc(stream->universe, sizeof *frequencies), answer = 0, greatest = 0;
     bool weighs = stream->weights && options->aggregate != WEIR_CORRELATED_COUNT;
     for (size_t i = 0; i < count; i++) {
         double *frequency = &frequencies[stream->keys[sorted[i].index]];
@@ -148,6 +150,11 @@ test_truth test_truth_for(const test_stream *stream, const weir_correlated_optio
         answer -= power_of(*frequency, options);
         *frequency += weighs ? stream->weights[sorted[i].index] : 1;
         sorted[i].answer = answer += power_of(*frequency, options);
+        greatest = fmax(greatest, *frequency);
+        if (options->aggregate == WEIR_CORRELATED_RARITY)
+            sorted[i].answer /= (double)truth.distinct_keys;
+        if (options->aggregate == WEIR_CORRELATED_HEAVY_HITTERS)
+            sorted[i].answer = greatest / answer;
     }
     for (size_t i = 0; i < thresholds; i++) {
         double share = (double)(i + 1) / (double)thresholds, last = (double)count;
@@ -178,9 +185,11 @@ static bool find_contract(int index, test_recipe *recipe)
     static const struct {
         weir_correlated_aggregate aggregate;
         double k;
-    } asked[] = {{WEIR_CORRELATED_COUNT, 1}, {WEIR_CORRELATED_SUM, 1}, {WEIR_CORRELATED_F0, 0},
-                 {WEIR_CORRELATED_F2, 2},    {WEIR_CORRELATED_FK, 3},  {WEIR_CORRELATED_FK, 4},
-                 {WEIR_CORRELATED_FK, 1.5}};
+    } asked[] = {{WEIR_CORRELATED_COUNT, 1},        {WEIR_CORRELATED_SUM, 1},
+                 {WEIR_CORRELATED_F0, 0},           {WEIR_CORRELATED_F2, 2},
+                 {WEIR_CORRELATED_FK, 3},           {WEIR_CORRELATED_FK, 4},
+                 {WEIR_CORRELATED_FK, 1.5},         {WEIR_CORRELATED_RARITY, 0},
+                 {WEIR_CORRELATED_HEAVY_HITTERS, 0}};
     for (const weir_descriptor *const *entry = weir_correlated_methods.entries; *entry; entry++)
         for (size_t i = 0; i < LENGTH(asked); i++) {
             *recipe = (test_recipe){(const weir_correlated_method *)*entry,
@@ -288,20 +297,32 @@ test_score test_score_of(test_recipe recipe, const test_stream *stream, const te
                          int seeds, size_t shards)
 {
     test_score score = {0};
+    bool additive = weir_correlated_is_share(recipe.options.aggregate);
+    int failures[MAX_THRESHOLDS] = {0}, unwarned[MAX_THRESHOLDS] = {0};
     for (int seed = 1; seed <= seeds; seed++, recipe.options.seed++) {
         size_t share = (stream->count + shards - 1) / shards;
         size_t run = shards == 1 || seed % 2 ? share : 8 + (size_t)seed;
         weir_correlated *sketch = test_sketch_of_shards(&recipe, stream, shards, run);
         for (size_t i = 0; i < truth->count; i++) {
             weir_correlated_answer answer = test_answer(sketch, truth->thresholds[i]);
-            double exact = truth->answers[i], error = fabs(answer.estimate - exact) / exact;
-            score.failed += !(error <= recipe.options.epsilon);
+            double exact = truth->answers[i],
+                   error = fabs(answer.estimate - exact) / (additive ? 1 : exact);
+            bool failed = !(error <= recipe.options.epsilon);
+            score.failed += failed;
+            score.doubtful += answer.doubtful;
+            failures[i] += failed;
+            unwarned[i] += failed && !answer.doubtful;
             score.uncovered +=
                 !(answer.low <= exact * (1 + 1e-12) && exact * (1 - 1e-12) <= answer.high);
             score.worst = fmax(score.worst, error);
         }
         weir_correlated_destroy(sketch);
     }
+    for (size_t i = 0; i < truth->count; i++) {
+        score.worst_threshold = fmax(score.worst_threshold, (double)failures[i] / seeds);
+        score.worst_unwarned = fmax(score.worst_unwarned, (double)unwarned[i] / seeds);
+    }
+    score.doubtful /= seeds * (double)truth->count;
     score.failed /= seeds * (double)truth->count;
     score.uncovered /= seeds * (double)truth->count;
     return score;

@@ -97,9 +97,12 @@ weir_correlated_answer test_answer(weir_correlated *sketch, uint64_t threshold);
 unsigned char *test_saved(weir_correlated *sketch, size_t *length);
 
 typedef struct {
-    double failed;    /* share of (seed, threshold) pairs that are off by more than epsilon */
-    double uncovered; /* whose interval misses the answer */
-    double worst;     /* relative error */
+    double failed;          /* share of (seed, threshold) pairs that are off by more than epsilon */
+    double uncovered;       /* whose interval misses the answer */
+    double doubtful;        /* that are marked so */
+    double worst;           /* error: relative, or additive for a share */
+    double worst_threshold; /* the greatest share of the seeds that fail at one threshold */
+    double worst_unwarned;  /* the same, of failures that are not marked doubtful */
 } test_score;
 
 /* Seeds run on from the recipe's. Shards get a block of the stream each, or short runs, by turns.

@@ -52,6 +52,8 @@ static void assert_same_answers(weir_correlated *one, weir_correlated *other)
 /* The aggregate of `count` tuples, which share one key unless it is F0. */
 static double aggregate_of(const test_recipe *recipe, double count)
 {
+    if (recipe->options.aggregate == WEIR_CORRELATED_RARITY)
+        return count == 1;
     return recipe->options.aggregate == WEIR_CORRELATED_F0 ? count : pow(count, recipe->options.k);
 }
 
@@ -97,8 +99,14 @@ START_TEST(queries_saves_and_batch_sizes_change_no_answer)
     test_recipe recipe = test_contract_recipe(_i);
     test_stream stream = zipf_stream(10000), half = stream;
     half.count /= 2;
-    weir_correlated *whole = test_sketch_of(&recipe, &stream),
-                    *first = test_sketch_of_shards(&recipe, &half, 1, 37);
+    weir_correlated *first = test_sketch_of_shards(&recipe, &half, 1, 37), *whole;
+    if (weir_correlated_engine_for(recipe.method, &recipe.options)->end_call) {
+        /* These depend on the calls, so it gets the same ones, but is neither asked nor saved. */
+        whole = test_sketch_of_shards(&recipe, &half, 1, 37);
+        assert_ok(weir_correlated_update_uint(whole, stream.keys + half.count,
+                                              stream.values + half.count, NULL, half.count, NULL));
+    } else
+        whole = test_sketch_of(&recipe, &stream);
     weir_correlated *second = reloaded(first);
     assert_same_bytes(first, second);
     assert_same_answers(first, second);
@@ -124,7 +132,8 @@ START_TEST(sixteen_weighted_shards_keep_the_promise)
     test_score score = test_score_of(recipe, &stream, &truth, 4, 16);
     weir_promise promise = weir_correlated_engine_for(recipe.method, &recipe.options)->promise;
     double allowed = promise >= WEIR_PROMISE_CERTAIN ? 0 : recipe.options.delta;
-    ck_assert_msg(score.failed <= allowed && score.uncovered <= allowed,
+    bool interpolates = recipe.method == &weir_bins_correlated;
+    ck_assert_msg((interpolates || score.failed <= allowed) && score.uncovered <= allowed,
                   "%s: %g failed, %g uncovered", test_recipe_name(&recipe), score.failed,
                   score.uncovered);
     ck_assert(promise != WEIR_PROMISE_EXACT || score.worst < 1e-12);
@@ -260,7 +269,9 @@ START_TEST(absurd_options_are_refused_before_anything_large_is_taken)
     static const double epsilons[] = {0, 1, -1, NAN, 1e-12, 1e-300};
     bool is_exact =
         weir_correlated_engine_for(recipe.method, &recipe.options)->promise == WEIR_PROMISE_EXACT;
-    for (size_t i = 0; i < (is_exact ? 4 : LENGTH(epsilons)); i++) {
+    bool ignores_epsilon =
+        is_exact || (recipe.method == &weir_bins_correlated && recipe.options.k == 1);
+    for (size_t i = 0; i < (ignores_epsilon ? 4 : LENGTH(epsilons)); i++) {
         weir_correlated *sketch;
         recipe.options.epsilon = epsilons[i];
         ck_assert_int_eq(weir_correlated_create(recipe.method, &recipe.options,

@@ -56,12 +56,15 @@ static const unsigned char *fixture(const char *name, const void *fresh, size_t 
     return saved;
 }
 
-/* answers.txt has a line for each fixture: its name, and its estimates when it was made. */
-static bool find_answers(const char *name, double *answers)
+/* Each release that added fixtures has a list with a line for each: its name, and its estimates
+ * when it was made. */
+#define LATEST_ANSWERS "answers-1.1"
+
+static bool find_answers_in(const char *list, const char *name, double *answers)
 {
     char found[64];
     bool is_there = false;
-    FILE *file = open_file(path_of("answers", "txt"), "r");
+    FILE *file = open_file(path_of(list, "txt"), "r");
     while (!is_there && fscanf(file, "%63s %lf %lf %lf", found, answers, answers + 1,
                                answers + 2) == 1 + ANSWERS)
         is_there = strcmp(found, name) == 0;
@@ -69,9 +72,15 @@ static bool find_answers(const char *name, double *answers)
     return is_there;
 }
 
-static void check_fixture(const char *name, const test_recipe *recipe)
+static bool find_answers(const char *name, double *answers)
 {
-    test_stream stream = fixture_stream();
+    return find_answers_in("answers", name, answers) ||
+           find_answers_in(LATEST_ANSWERS, name, answers);
+}
+
+/* It frees the stream. */
+static void check_fixture_of(const char *name, const test_recipe *recipe, test_stream stream)
+{
     weir_correlated *fresh = test_sketch_of_shards(recipe, &stream, 2, 50), *old;
     size_t fresh_length, length;
     unsigned char *fresh_saved = test_saved(fresh, &fresh_length);
@@ -82,7 +91,7 @@ static void check_fixture(const char *name, const test_recipe *recipe)
 
     double recorded[ANSWERS];
     if (getenv("WEIR_ADD_FIXTURES") && !find_answers(name, recorded)) {
-        FILE *file = open_file(path_of("answers", "txt"), "a");
+        FILE *file = open_file(path_of(LATEST_ANSWERS, "txt"), "a");
         fprintf(file, "%s %.12g %.12g %.12g\n", name, test_answer(fresh, thresholds[0]).estimate,
                 test_answer(fresh, thresholds[1]).estimate,
                 test_answer(fresh, thresholds[2]).estimate);
@@ -97,7 +106,10 @@ static void check_fixture(const char *name, const test_recipe *recipe)
     weir_correlated_options options = WEIR_CORRELATED_OPTIONS_INIT;
     weir_correlated_info info = WEIR_CORRELATED_INFO_INIT;
     weir_correlated_describe(old, &options, &info);
-    if (info.promise != WEIR_PROMISE_NONE)
+    if (options.aggregate == WEIR_CORRELATED_RARITY)
+        ck_assert_double_eq(test_answer(old, UINT64_MAX).estimate, 0);
+    else if (info.promise != WEIR_PROMISE_NONE &&
+             options.aggregate != WEIR_CORRELATED_HEAVY_HITTERS)
         assert_near(test_answer(old, UINT64_MAX).estimate,
                     pow(2, options.k) * recorded[ANSWERS - 1], 1e-9);
     free(fresh_saved);
@@ -110,7 +122,7 @@ START_TEST(every_method_opens)
 {
     test_recipe recipe = test_contract_recipe(_i);
     recipe.options.epsilon = 0.9;
-    check_fixture(test_recipe_name(&recipe), &recipe);
+    check_fixture_of(test_recipe_name(&recipe), &recipe, fixture_stream());
 }
 END_TEST
 
@@ -121,7 +133,18 @@ START_TEST(a_strict_tree_of_medians_opens)
     test_recipe recipe = {&weir_tree_correlated, test_options(WEIR_CORRELATED_F2, 2), &strict};
     recipe.options.epsilon = 0.9;
     recipe.options.delta = 0.01;
-    check_fixture("tree-f2-medians", &recipe);
+    check_fixture_of("tree-f2-medians", &recipe, fixture_stream());
+}
+END_TEST
+
+/* The fixture's stream is too short to get past their staging, or to need a sweep. */
+START_TEST(sketches_that_have_swept_open)
+{
+    test_recipe recipe = {_i ? &weir_block_tree_correlated : &weir_coded_grid_correlated,
+                          test_options(_i ? WEIR_CORRELATED_F2 : WEIR_CORRELATED_F0, 0), NULL};
+    recipe.options.epsilon = 0.5;
+    test_stream stream = test_stream_make(KEYS_ZIPF_1, ORDER_RANDOM, 20000, 5000, 1);
+    check_fixture_of(_i ? "block_tree-f2-long" : "coded_grid-f0-long", &recipe, stream);
 }
 END_TEST
 
@@ -152,5 +175,6 @@ END_TEST
 void add_tests(void)
 {
     ADD_LOOP_TEST(every_method_opens, test_contract_count());
+    ADD_LOOP_TEST(sketches_that_have_swept_open, 2);
     ADD_TESTS(a_strict_tree_of_medians_opens, a_histogram_opens);
 }

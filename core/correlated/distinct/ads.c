@@ -10,9 +10,7 @@
  * the rest gather in a map, which is pruned whenever it fills. */
 #include <weir/distinct.h>
 
-#include "correlated/distinct/ads_filter.h"
-#include "correlated/distinct/common.h"
-#include "correlated/distinct/minima.h"
+#include "correlated/distinct/ads.h"
 #include "correlated/lowest.h"
 
 #include "base/error.h"
@@ -22,16 +20,6 @@ enum {
     /* Even 2^64 keys leave about 45 k. More than this, and the ranks are not random. */
     MOST_KEPT_PER_SAMPLE = 80
 };
-
-typedef struct {
-    const weir_correlated_setup *setup;
-    size_t sample;
-    double relative_error;
-    weir_ads_filter filter;
-    weir_minima minima;
-    double *sums; /* NULL, or as of the last pruning: the estimate of the keys up to each entry */
-    size_t sum_count;
-} ads_state;
 
 static double sample_for(const weir_correlated_setup *setup)
 {
@@ -46,29 +34,34 @@ static double footprint(const weir_correlated_setup *setup)
     return 16 * sample_for(setup) * (double)sizeof(weir_minimum);
 }
 
-static weir_status init(void *state, const weir_correlated_setup *setup, weir_error *error)
+void weir_ads_start(weir_ads *self, const weir_correlated_setup *setup, size_t sample)
 {
-    (void)error;
-    ads_state *self = state;
-    double sample = sample_for(setup);
     self->setup = setup;
-    self->sample = (size_t)sample;
-    self->relative_error = weir_error_for_variance(setup, WEIR_SIZE_MARGIN * 0.5 / (sample - 1));
+    self->sample = sample;
     self->filter.salt = weir_salt(setup);
     for (int step = 0; step < WEIR_ADS_STEPS; step++)
         self->filter.values[step] = self->filter.hashes[step] = UINT64_MAX;
+}
+
+static weir_status init(void *state, const weir_correlated_setup *setup, weir_error *error)
+{
+    (void)error;
+    weir_ads *self = state;
+    double sample = sample_for(setup);
+    weir_ads_start(self, setup, (size_t)sample);
+    self->relative_error = weir_error_for_variance(setup, WEIR_SIZE_MARGIN * 0.5 / (sample - 1));
     return WEIR_OK;
 }
 
-static void forget_sums(ads_state *self)
+static void forget_sums(weir_ads *self)
 {
     weir_heap_free(self->setup->heap, self->sums, self->sum_count, sizeof *self->sums);
     self->sums = NULL;
 }
 
-static void release(void *state)
+void weir_ads_release(void *state)
 {
-    ads_state *self = state;
+    weir_ads *self = state;
     if (!self->setup)
         return;
     weir_minima_release(&self->minima, self->setup->heap);
@@ -78,7 +71,7 @@ static void release(void *state)
 /* Keeps the sorted entries that belong in the sketch, and fills in their sums if there is room for
  * them. Once the k lowest ranks all start with more than s zeros, nothing later of step s can be
  * kept. */
-static void sweep(ads_state *self, weir_lowest *lowest)
+static void sweep(weir_ads *self, weir_lowest *lowest)
 {
     weir_minima *minima = &self->minima;
     size_t kept = 0;
@@ -102,7 +95,7 @@ static void sweep(ads_state *self, weir_lowest *lowest)
     minima->count = kept;
 }
 
-static bool sort_and_sweep(ads_state *self)
+static bool sort_and_sweep(weir_ads *self)
 {
     weir_heap *heap = self->setup->heap;
     size_t room = (self->minima.count < self->sample ? self->minima.count : self->sample) + 1;
@@ -116,16 +109,21 @@ static bool sort_and_sweep(ads_state *self)
     return true;
 }
 
-static weir_status prune(ads_state *self, weir_error *error)
+static weir_status prune(weir_ads *self, weir_error *error)
 {
     forget_sums(self);
     return sort_and_sweep(self) ? WEIR_OK : WEIR_FAIL_MEMORY(error);
 }
 
-/* Only queries need the sums, so a sketch that is still being fed goes without. */
-static weir_status prepare_sums(ads_state *self, weir_error *error)
+weir_status weir_ads_tidy(weir_ads *self, weir_error *error)
 {
-    weir_status status = self->minima.changed ? prune(self, error) : WEIR_OK;
+    return self->minima.changed ? prune(self, error) : WEIR_OK;
+}
+
+/* Only queries need the sums, so a sketch that is still being fed goes without. */
+static weir_status prepare_sums(weir_ads *self, weir_error *error)
+{
+    weir_status status = weir_ads_tidy(self, error);
     if (status || self->sums)
         return status;
     self->sum_count = self->minima.count;
@@ -136,7 +134,7 @@ static weir_status prepare_sums(ads_state *self, weir_error *error)
     return WEIR_FAIL_MEMORY(error);
 }
 
-static weir_status check_size(const ads_state *self, weir_error *error)
+static weir_status check_size(const weir_ads *self, weir_error *error)
 {
     if (self->minima.count / MOST_KEPT_PER_SAMPLE < self->sample)
         return WEIR_OK;
@@ -146,7 +144,7 @@ static weir_status check_size(const ads_state *self, weir_error *error)
                      self->minima.count);
 }
 
-static weir_status make_room(ads_state *self, weir_error *error)
+static weir_status make_room(weir_ads *self, weir_error *error)
 {
     weir_status status;
     if (self->minima.count > self->sample &&
@@ -155,7 +153,7 @@ static weir_status make_room(ads_state *self, weir_error *error)
     return weir_minima_grow(&self->minima, self->setup->heap) ? WEIR_OK : WEIR_FAIL_MEMORY(error);
 }
 
-static weir_status offer(ads_state *self, weir_minimum offered, weir_error *error)
+weir_status weir_ads_offer(weir_ads *self, weir_minimum offered, weir_error *error)
 {
     weir_status status = weir_minima_is_full(&self->minima) ? make_room(self, error) : WEIR_OK;
     if (!status)
@@ -165,13 +163,13 @@ static weir_status offer(ads_state *self, weir_minimum offered, weir_error *erro
 
 static weir_status update(void *state, const weir_correlated_batch *batch, weir_error *error)
 {
-    ads_state *self = state;
+    weir_ads *self = state;
     uint32_t passed[WEIR_CORRELATED_BATCH];
     size_t count = weir_ads_filter_apply(&self->filter, self->setup->kernel, batch, passed);
     weir_status status = WEIR_OK;
     for (size_t i = 0; i < count && !status; i++) {
         uint64_t hash = weir_swap_halves(weir_mix(batch->keys[passed[i]] ^ self->filter.salt));
-        status = offer(self, (weir_minimum){batch->values[passed[i]], hash}, error);
+        status = weir_ads_offer(self, (weir_minimum){batch->values[passed[i]], hash}, error);
     }
     return status;
 }
@@ -179,7 +177,7 @@ static weir_status update(void *state, const weir_correlated_batch *batch, weir_
 static weir_status query(void *state, uint64_t threshold, weir_correlated_answer *answer,
                          weir_error *error)
 {
-    ads_state *self = state;
+    weir_ads *self = state;
     weir_status status = prepare_sums(self, error);
     if (status || (status = check_size(self, error)))
         return status;
@@ -191,46 +189,50 @@ static weir_status query(void *state, uint64_t threshold, weir_correlated_answer
 
 static weir_status merge(void *state, const void *other_state, weir_error *error)
 {
-    const ads_state *other = other_state;
+    const weir_ads *other = other_state;
     weir_status status = WEIR_OK;
     for (size_t i = 0; i < other->minima.count && !status; i++)
-        status = offer(state, other->minima.entries[i], error);
+        status = weir_ads_offer(state, other->minima.entries[i], error);
     return status;
 }
 
-static weir_status save(void *state, weir_writer *writer, weir_error *error)
+weir_status weir_ads_save(void *state, weir_writer *writer, weir_error *error)
 {
-    ads_state *self = state;
-    weir_status status = self->minima.changed ? prune(self, error) : WEIR_OK;
+    weir_ads *self = state;
+    weir_status status = weir_ads_tidy(self, error);
     if (!status)
         weir_minima_save(&self->minima, writer);
+    return status;
+}
+
+weir_status weir_ads_read(weir_ads *self, weir_reader *reader, weir_error *error)
+{
+    if (!weir_minima_load(&self->minima, self->setup->heap, reader))
+        return WEIR_FAIL_MEMORY(error);
+    size_t saved = self->minima.count;
+    weir_status status = prune(self, error);
+    weir_read_require(reader, status || self->minima.count == saved);
     return status;
 }
 
 static weir_status load(void *state, const weir_correlated_setup *setup, weir_reader *reader,
                         weir_error *error)
 {
-    ads_state *self = state;
-    weir_status status = init(self, setup, error);
-    if (!weir_minima_load(&self->minima, setup->heap, reader))
-        return WEIR_FAIL_MEMORY(error);
-    size_t saved = self->minima.count;
-    if (!status && !(status = prune(self, error)))
-        weir_read_require(reader, self->minima.count == saved);
-    return status;
+    weir_status status = init(state, setup, error);
+    return status ? status : weir_ads_read(state, reader, error);
 }
 
 static const weir_correlated_engine engine = {
     .promise = WEIR_PROMISE_PROBABLE,
-    .state_size = sizeof(ads_state),
+    .state_size = sizeof(weir_ads),
     .prefers_rising = true,
     .footprint = footprint,
     .init = init,
-    .release = release,
+    .release = weir_ads_release,
     .update = update,
     .query = query,
     .merge = merge,
-    .save = save,
+    .save = weir_ads_save,
     .load = load,
 };
 
@@ -238,6 +240,8 @@ static const weir_correlated_engine *engine_for(const weir_correlated_method *as
                                                 const weir_correlated_options *options)
 {
     (void)asked;
+    if (options->aggregate == WEIR_CORRELATED_RARITY)
+        return &weir_rarity_engine;
     return options->aggregate == WEIR_CORRELATED_F0 ? &engine : NULL;
 }
 
@@ -255,9 +259,9 @@ static const weir_ads_options defaults = WEIR_ADS_OPTIONS_INIT;
 
 const weir_correlated_method weir_ads_correlated = {
     .descriptor = {"ads",
-                   "f0 by an all-distances sketch: unbiased, small, and fastest on most orders",
+                   "f0 or rarity by an all-distances sketch: unbiased, and fastest on most orders",
                    params, sizeof defaults, &defaults},
-    .aggregates = "f0",
+    .aggregates = "f0 and rarity",
     .engine_for = engine_for,
 };
 

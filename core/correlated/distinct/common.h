@@ -11,7 +11,8 @@
 /* Sizes from the normal approximation fail as often as delta allows. These have room to spare. */
 #define WEIR_SIZE_MARGIN 1.2
 
-extern const weir_correlated_engine weir_levels_engine, weir_exact_distinct_engine;
+extern const weir_correlated_engine weir_levels_engine, weir_exact_distinct_engine,
+    weir_rarity_engine;
 
 /* A key's hash is weir_mix(key ^ salt). An unmixed small seed would only permute small keys. */
 static inline uint64_t weir_salt(const weir_correlated_setup *setup)

@@ -10,27 +10,15 @@
  * The size is fixed, and an update is one hash and one minimum whatever the order. */
 #include <weir/distinct.h>
 
-#include "correlated/distinct/common.h"
-#include "correlated/distinct/level.h"
+#include "correlated/distinct/cells.h"
 
 #include "base/error.h"
-#include "internal/lanes.h"
 
 #include <string.h>
 
-#define VARIANCE_TIMES_COLUMNS 0.4215
-
-enum {
-    LEAST_COLUMNS = 8,
-    SPARE_ROWS = 3,
-    MAX_ROWS = 31, /* the row comes from the low half of the hash, the column from the high */
-    BISECTIONS = 50
-};
-
 typedef struct {
     const weir_correlated_setup *setup;
-    uint64_t salt;
-    uint32_t rows, columns;
+    weir_grid_shape shape;
     uint64_t *cells; /* row by row; UINT64_MAX when empty */
     /* A bit for each cell that UINT64_MAX itself has hit, which would else pass for empty. */
     unsigned char *hit_by_greatest;
@@ -39,16 +27,17 @@ typedef struct {
 
 static double columns_for(const weir_correlated_setup *setup)
 {
-    double columns = ceil(VARIANCE_TIMES_COLUMNS / weir_allowed_variance(setup));
-    return fmax(ceil(WEIR_SIZE_MARGIN * columns), LEAST_COLUMNS);
+    double columns = ceil(WEIR_GRID_VARIANCE / weir_allowed_variance(setup));
+    return fmax(ceil(WEIR_SIZE_MARGIN * columns), WEIR_GRID_LEAST_COLUMNS);
 }
 
 static uint32_t rows_for(const weir_correlated_setup *setup)
 {
     const weir_grid_options *options = setup->method_options;
     double keys_per_column = (double)options->max_keys / columns_for(setup);
-    uint32_t rows = SPARE_ROWS;
-    while (rows < MAX_ROWS && ldexp(1, (int)rows - SPARE_ROWS) < keys_per_column)
+    uint32_t rows = WEIR_GRID_SPARE_ROWS;
+    while (rows < WEIR_GRID_MAX_ROWS &&
+           ldexp(1, (int)rows - WEIR_GRID_SPARE_ROWS) < keys_per_column)
         rows++;
     return rows;
 }
@@ -60,7 +49,7 @@ static double footprint(const weir_correlated_setup *setup)
 
 static size_t cell_count(const grid_state *self)
 {
-    return (size_t)self->rows * self->columns;
+    return (size_t)self->shape.rows * self->shape.columns;
 }
 
 static size_t bitmap_bytes(const grid_state *self)
@@ -72,10 +61,8 @@ static weir_status init(void *state, const weir_correlated_setup *setup, weir_er
 {
     grid_state *self = state;
     *self = (grid_state){.setup = setup,
-                         .salt = weir_salt(setup),
-                         .rows = rows_for(setup),
-                         .columns = (uint32_t)columns_for(setup),
-                         .head.limit = (size_t)fmin(ceil(4 / setup->options.epsilon), 1e9)};
+                         .shape = {rows_for(setup), (uint32_t)columns_for(setup)},
+                         .head = weir_grid_head(setup)};
     self->cells = weir_heap_take(setup->heap, cell_count(self), sizeof *self->cells);
     self->hit_by_greatest = weir_heap_new(setup->heap, bitmap_bytes(self), 1);
     if (!self->cells || !self->hit_by_greatest)
@@ -95,25 +82,17 @@ static void release(void *state)
     weir_minima_release(&self->head.minima, self->setup->heap);
 }
 
-WEIR_INLINE void hash_keys(const uint64_t *keys, size_t count, uint64_t salt, uint64_t *hashes)
-{
-    WEIR_EACH_LANE(i, count)
-        hashes[i] = weir_mix(keys[i] ^ salt);
-}
-WEIR_KERNEL_CLONES(hash_keys, (const uint64_t *keys, size_t count, uint64_t salt, uint64_t *hashes),
-                   (keys, count, salt, hashes))
-
 static weir_status update(void *state, const weir_correlated_batch *batch, weir_error *error)
 {
     grid_state *self = state;
     uint64_t hashes[WEIR_CORRELATED_BATCH];
-    hash_keys_on[self->setup->kernel](batch->keys, batch->count, self->salt, hashes);
+    weir_grid_hash_keys(self->setup, batch, hashes);
     const uint64_t *values = batch->values;
-    uint64_t *cells = self->cells, columns = self->columns, last_row = 1u << (self->rows - 1);
+    uint64_t *cells = self->cells;
+    weir_grid_shape shape = self->shape;
     for (size_t i = 0, count = batch->count; i < count; i++) {
         uint64_t hash = hashes[i], value = values[i];
-        size_t row = (size_t)__builtin_ctzll(hash | last_row);
-        size_t cell = (size_t)(row * columns + ((hash >> 32) * columns >> 32));
+        size_t cell = weir_grid_cell(shape, hash);
         cells[cell] = value < cells[cell] ? value : cells[cell];
         if (value == UINT64_MAX)
             self->hit_by_greatest[cell / 8] |= (unsigned char)(1 << cell % 8);
@@ -126,50 +105,32 @@ static weir_status update(void *state, const weir_correlated_batch *batch, weir_
 
 static size_t occupied_in_row(const grid_state *self, uint32_t row, uint64_t threshold)
 {
-    size_t occupied = 0, first = (size_t)row * self->columns;
-    for (size_t cell = first; cell < first + self->columns; cell++)
+    size_t occupied = 0, first = (size_t)row * self->shape.columns;
+    for (size_t cell = first; cell < first + self->shape.columns; cell++)
         occupied +=
             self->cells[cell] <= threshold &&
             (self->cells[cell] < UINT64_MAX || self->hit_by_greatest[cell / 8] >> cell % 8 & 1);
     return occupied;
 }
 
-/* With Poisson arrivals the likelihood peaks where the sum of p / (1 - exp(-keys p)) over the
- * occupied cells is 1, p being a cell's chance. That sum falls as the keys grow. */
-static double likeliest_keys(const grid_state *self, const size_t *occupied)
-{
-    double low = 0, high = 64 * log(2);
-    for (int round = 0; round < BISECTIONS; round++) {
-        double middle = (low + high) / 2, keys = exp(middle), sum = 0;
-        for (uint32_t row = 0; row < self->rows; row++) {
-            double chance = ldexp(1, -(int)(row + (row + 1 < self->rows))) / self->columns;
-            sum += (double)occupied[row] * chance / -expm1(-keys * chance);
-        }
-        *(sum > 1 ? &low : &high) = middle;
-    }
-    return round(exp(low));
-}
-
 static weir_status query(void *state, uint64_t threshold, weir_correlated_answer *answer,
                          weir_error *error)
 {
     grid_state *self = state;
-    weir_level_tidy(&self->head);
-    if (weir_level_covers(&self->head, threshold)) {
-        weir_answer_within(answer, (double)weir_minima_count_to(&self->head.minima, threshold), 0);
+    if (weir_grid_head_answers(&self->head, threshold, answer))
         return WEIR_OK;
-    }
-    size_t occupied[MAX_ROWS], total = 0;
-    for (uint32_t row = 0; row < self->rows; row++)
-        total += occupied[row] = occupied_in_row(self, row, threshold);
+    weir_grid_tally tally = {0};
+    size_t total = 0;
+    for (uint32_t row = 0; row < self->shape.rows; row++)
+        total += tally.occupied[row] = occupied_in_row(self, row, threshold);
     double max_keys = (double)((const weir_grid_options *)self->setup->method_options)->max_keys;
     if (total == cell_count(self))
         return WEIR_FAIL(error, WEIR_ERROR_LIMIT,
                          "grid: it is saturated by far more keys than max_keys, %.0f; raise that",
                          max_keys);
-    double keys = fmax(likeliest_keys(self, occupied), (double)self->head.limit + 1);
-    weir_answer_within(answer, keys, self->setup->options.epsilon);
-    answer->doubtful = answer->low > fmin(max_keys, ldexp(self->columns, MAX_ROWS - SPARE_ROWS));
+    weir_answer_within(answer, weir_grid_likeliest_keys(self->shape, &self->head, &tally),
+                       self->setup->options.epsilon);
+    answer->doubtful = answer->low > fmin(max_keys, weir_grid_most_keys(self->shape));
     return WEIR_OK;
 }
 

@@ -32,6 +32,16 @@ static inline size_t weir_minima_home(const weir_minima *self, uint64_t hash)
     return (size_t)((hash * WEIR_GOLDEN_GAMMA >> 32) * self->slot_count >> 32);
 }
 
+/* NULL if the key is not there. */
+static inline const weir_minimum *weir_minima_find(const weir_minima *self, uint64_t hash)
+{
+    for (size_t slot = weir_minima_home(self, hash); self->slots && self->slots[slot];
+         slot = slot + 1 < self->slot_count ? slot + 1 : 0)
+        if (self->entries[self->slots[slot] - 1].hash == hash)
+            return &self->entries[self->slots[slot] - 1];
+    return NULL;
+}
+
 /* The map must not be full. */
 static inline void weir_minima_offer(weir_minima *self, weir_minimum offered)
 {

@@ -2,6 +2,8 @@
  * as the saved one would. */
 #include "correlated/tree/tree.h"
 
+#include "sketches/blocks.h"
+
 enum {
     LEAST_NODE_BYTES = 20,
     LEAST_RAW_BYTES = 3
@@ -22,6 +24,15 @@ static double read_weight(weir_reader *reader)
     return small ? (double)small : weir_read_real(reader);
 }
 
+void weir_tree_write_tuples(const weir_located_tuple *tuples, size_t count, weir_writer *writer)
+{
+    for (size_t i = 0; i < count; i++) {
+        weir_write_varint(writer, tuples[i].value - (i ? tuples[i - 1].value : 0));
+        weir_write_varint(writer, tuples[i].cell);
+        write_weight(writer, tuples[i].weight);
+    }
+}
+
 weir_status weir_tree_save(void *state, weir_writer *writer, weir_error *error)
 {
     (void)error;
@@ -40,11 +51,7 @@ weir_status weir_tree_save(void *state, weir_writer *writer, weir_error *error)
     weir_write_varint(writer, tree->raw_count);
     weir_write_varint(writer, tree->sorted);
     weir_write_varint(writer, tree->raw_capacity);
-    for (size_t i = 0; i < tree->raw_count; i++) {
-        weir_write_varint(writer, tree->raws[i].value - (i ? tree->raws[i - 1].value : 0));
-        weir_write_varint(writer, tree->raws[i].cell);
-        write_weight(writer, tree->raws[i].weight);
-    }
+    weir_tree_write_tuples(tree->raws, tree->raw_count, writer);
     return WEIR_OK;
 }
 
@@ -71,8 +78,26 @@ static bool is_cell(const weir_moment_family *family, uint64_t cell)
 {
     if (family->k == 1)
         return cell == 0;
+    if (family->in_blocks)
+        return cell >> WEIR_BLOCK_COUNTERS < family->counters / WEIR_BLOCK_COUNTERS;
     return cell >> WEIR_MOMENT_ROOT_BITS < family->cells &&
            cell % (1 << WEIR_MOMENT_ROOT_BITS) < (uint64_t)family->k;
+}
+
+void weir_tree_read_tuples(const weir_tree *tree, weir_located_tuple *tuples, size_t count,
+                           size_t sorted, weir_reader *reader)
+{
+    double heaviest = tree->family.k == 1 ? 1e300 : 0x1p62;
+    uint64_t previous = 0;
+    for (size_t i = 0; i < count && !reader->failed; previous = tuples[i++].value) {
+        weir_located_tuple *tuple = &tuples[i];
+        tuple->value = previous + weir_read_varint(reader);
+        tuple->cell = weir_read_varint(reader);
+        tuple->weight = read_weight(reader);
+        weir_read_require(reader, (i >= sorted || tuple->value >= previous) &&
+                                      is_cell(&tree->family, tuple->cell) && tuple->weight > 0 &&
+                                      tuple->weight <= heaviest);
+    }
 }
 
 static bool load_raws(weir_tree *tree, weir_reader *reader)
@@ -89,17 +114,8 @@ static bool load_raws(weir_tree *tree, weir_reader *reader)
     if (!(tree->raws =
               weir_heap_take(tree->family.base.heap, tree->raw_capacity, sizeof *tree->raws)))
         return false;
-    double heaviest = tree->family.k == 1 ? 1e300 : 0x1p62;
-    for (uint64_t previous = 0; tree->raw_count < count && !reader->failed; tree->raw_count++) {
-        weir_located_tuple *raw = &tree->raws[tree->raw_count];
-        raw->value = previous + weir_read_varint(reader);
-        raw->cell = weir_read_varint(reader);
-        raw->weight = read_weight(reader);
-        weir_read_require(reader, (tree->raw_count >= sorted || raw->value >= previous) &&
-                                      is_cell(&tree->family, raw->cell) && raw->weight > 0 &&
-                                      raw->weight <= heaviest);
-        previous = raw->value;
-    }
+    tree->raw_count = count;
+    weir_tree_read_tuples(tree, tree->raws, count, tree->sorted, reader);
     return true;
 }
 

@@ -2,6 +2,7 @@
 #include "correlated/tree/tree.h"
 
 #include "base/records.h"
+#include "sketches/blocks.h"
 
 /* A leaf on rung j may use the share 1 - RESERVE / (j + 2) of theta, so each rung leaves room for
  * the next. */
@@ -79,6 +80,13 @@ static weir_tree_node cover(run part)
     return node;
 }
 
+double weir_tree_reach(const weir_tree *tree, double prefix_norm, double base_norm, double rung)
+{
+    double room = tree->theta * prefix_norm;
+    double reach = (tree->strict ? 0 : prefix_norm) + room * (1 - RESERVE / (rung + 2));
+    return rung > 0 ? fmax(reach, base_norm + room * RESERVE / ((rung + 1) * (rung + 2))) : reach;
+}
+
 static allowance allowance_for(sweep *self, const weir_tree_node *node)
 {
     const weir_tree *tree = self->tree;
@@ -87,20 +95,15 @@ static allowance allowance_for(sweep *self, const weir_tree_node *node)
         weir_moment_clear(self->family, &self->base);
     for (size_t i = 0; i < self->depth; i++) {
         const weir_tree_node *ancestor = self->ancestors[i];
-        if (ancestor->largest <= node->low || ancestor->least >= node->high)
+        if (!weir_tree_overlaps(ancestor, node))
             continue;
         weir_moment_sum(self->family, &self->base, allowed.base, &ancestor->sketch);
         allowed.base = &self->base;
-        allowed.rung =
-            (uint8_t)(1 + (ancestor->rung > allowed.rung ? ancestor->rung : allowed.rung));
+        allowed.rung = weir_tree_rung_under(ancestor, allowed.rung);
     }
-    double prefix = weir_tree_norm(tree, &self->prefix), room = tree->theta * prefix,
-           rung = allowed.rung;
     allowed.base_norm = weir_tree_norm(tree, allowed.base);
-    allowed.reach = (tree->strict ? 0 : prefix) + room * (1 - RESERVE / (rung + 2));
-    if (allowed.rung)
-        allowed.reach =
-            fmax(allowed.reach, allowed.base_norm + room * RESERVE / ((rung + 1) * (rung + 2)));
+    allowed.reach =
+        weir_tree_reach(tree, weir_tree_norm(tree, &self->prefix), allowed.base_norm, allowed.rung);
     return allowed;
 }
 
@@ -123,6 +126,8 @@ static bool fits(sweep *self, run part, const weir_sketch *base, double reach)
  * base plus leaf. F3 and F4 have no such bound, and send every tuple through the buffer. */
 static double limit_for(const sweep *self, allowance allowed, double total, double own)
 {
+    if (self->family->in_blocks) /* an audit takes the place of a limit */
+        return 0;
     double slack = fmax(0, allowed.reach - allowed.base_norm);
     if (self->family->k != 2)
         return self->family->k == 1 ? slack : WEIR_TREE_SHUT;
@@ -131,8 +136,8 @@ static double limit_for(const sweep *self, allowance allowed, double total, doub
     return fmax(own + added * added, slack * slack);
 }
 
-/* Moves all of the run into the leaf. */
-static bool gather(sweep *self, run part, weir_tree_node *leaf)
+/* Moves all of the run into the leaf. `base` is NULL, or `trial` is the sum of it and the run. */
+static bool gather(sweep *self, run part, const weir_sketch *base, weir_tree_node *leaf)
 {
     const weir_moment_family *family = self->family;
     for (const weir_tree_node *node = part.nodes; node < part.nodes + part.node_count; node++) {
@@ -144,13 +149,22 @@ static bool gather(sweep *self, run part, weir_tree_node *leaf)
         part.nodes->sketch = (weir_sketch){0};
         return true;
     }
-    weir_moment_clear(family, &self->trial);
+    weir_sketch *own = &self->base;
+    /* A difference spares adding the tuples again, and is exact while the counters are under 2^53.
+     */
+    bool by_difference = base && family->in_blocks && self->trial.estimate < 0x1p96;
+    if (by_difference)
+        weir_blocks_subtract(family, own, &self->trial, base);
+    else
+        weir_moment_clear(family, own);
     for (size_t i = 0; i < part.node_count; i++) {
-        weir_moment_accumulate(family, &self->trial, &part.nodes[i].sketch);
+        if (!by_difference)
+            weir_moment_accumulate(family, own, &part.nodes[i].sketch);
         family->base.release(&family->base, &part.nodes[i].sketch);
     }
-    weir_moment_accumulate_tuples(family, &self->trial, part.raws, part.raw_count, INFINITY);
-    return weir_moment_pack(family, &leaf->sketch, &self->trial);
+    if (!by_difference)
+        weir_moment_accumulate_tuples(family, own, part.raws, part.raw_count, INFINITY);
+    return weir_moment_pack(family, &leaf->sketch, own);
 }
 
 static void keep_raw(sweep *self, run part)
@@ -213,14 +227,14 @@ static bool visit(sweep *self, run part)
         return split(self, part, leaf.low + (leaf.high - leaf.low) / 2, has_head);
 
     double total = self->trial.estimate;
+    if (!gather(self, part, has_room ? allowed.base : NULL, &leaf))
+        return false;
     bool trial_is_next_prefix = has_room && allowed.base == &self->prefix;
     if (trial_is_next_prefix) {
         weir_sketch spare = self->prefix;
         self->prefix = self->trial;
         self->trial = spare;
     }
-    if (!gather(self, part, &leaf))
-        return false;
     leaf.rung = allowed.rung;
     if (has_room)
         leaf.limit = limit_for(self, allowed, total, leaf.sketch.estimate);
@@ -250,16 +264,17 @@ static void sort_buffer(weir_located_tuple *tuples, size_t count)
         }
 }
 
-static void sort_raws(weir_tree *tree, weir_located_tuple *all)
+/* Adds the tree's raw tuples to the `count` in `all`, and sorts them. */
+static void sort_raws(const weir_tree *tree, weir_located_tuple *all, size_t count)
 {
-    const weir_located_tuple *old = tree->raws, *old_end = old + tree->sorted;
-    weir_located_tuple *fresh = tree->raws + tree->sorted,
-                       *fresh_end = tree->raws + tree->raw_count;
-    sort_buffer(fresh, tree->raw_count - tree->sorted);
-    while (old < old_end && fresh < fresh_end)
-        *all++ = fresh->value < old->value ? *fresh++ : *old++;
-    memcpy(all, old, (size_t)(old_end - old) * sizeof *all);
-    memcpy(all, fresh, (size_t)(fresh_end - fresh) * sizeof *all);
+    size_t old = tree->sorted, fresh = count + tree->raw_count - old;
+    memcpy(all + count, tree->raws + old, (tree->raw_count - old) * sizeof *all);
+    sort_buffer(all, fresh);
+    while (old) {
+        weir_located_tuple *last = &all[old + fresh - 1];
+        *last = fresh && all[fresh - 1].value >= tree->raws[old - 1].value ? all[--fresh]
+                                                                           : tree->raws[--old];
+    }
 }
 
 void weir_tree_release_nodes(const weir_tree *tree, weir_tree_node *nodes, size_t count)
@@ -273,6 +288,8 @@ void weir_tree_release_nodes(const weir_tree *tree, weir_tree_node *nodes, size_
 size_t weir_tree_buffer_size(const weir_tree *tree)
 {
     static const size_t least_by_k[] = {[1] = 256, [2] = 2048, [3] = 8192, [4] = 8192};
+    if (tree->family.in_blocks) /* few tuples miss its leaves, so a small one does */
+        return tree->family.counters > least_by_k[1] ? tree->family.counters : least_by_k[1];
     size_t bytes = tree->sorted * sizeof *tree->raws;
     for (size_t i = 0; i < tree->node_count; i++)
         bytes += sizeof *tree->nodes + (size_t)tree->family.counters * tree->nodes[i].sketch.width;
@@ -347,16 +364,13 @@ static bool adopt(sweep *self)
     return weir_tree_index_leaves(tree);
 }
 
-bool weir_tree_sweep(weir_tree *tree)
+bool weir_tree_sweep_in(weir_tree *tree, weir_located_tuple *tuples, size_t count)
 {
     const weir_sketch_family *family = &tree->family.base;
-    sweep self = {.tree = tree, .family = &tree->family};
+    sweep self = {.tree = tree, .family = &tree->family, .kept = tuples};
     self.raws_per_node = 1 + (sizeof *tree->nodes + tree->family.counters) / sizeof *tree->raws;
-    size_t raw_count = tree->raw_count;
-    if (!(self.kept = weir_heap_take(family->heap, raw_count, sizeof *self.kept)))
-        return false;
-    if (raw_count)
-        sort_raws(tree, self.kept);
+    size_t raw_count = count + tree->raw_count;
+    sort_raws(tree, tuples, count);
     weir_heap_free(family->heap, tree->raws, tree->raw_capacity, sizeof *tree->raws);
     tree->raws = NULL;
 
@@ -371,6 +385,14 @@ bool weir_tree_sweep(weir_tree *tree)
     family->release(family, &self.trial);
     done = done && adopt(&self);
     weir_tree_release_nodes(tree, self.written, most_nodes);
-    weir_heap_free(family->heap, self.kept, raw_count, sizeof *self.kept);
+    return done;
+}
+
+bool weir_tree_sweep(weir_tree *tree)
+{
+    size_t count = tree->raw_count;
+    weir_located_tuple *room = weir_heap_take(tree->family.base.heap, count, sizeof *room);
+    bool done = room && weir_tree_sweep_in(tree, room, 0);
+    weir_heap_free(tree->family.base.heap, room, count, sizeof *room);
     return done;
 }

@@ -21,6 +21,8 @@
 
 /* The limit of a node that takes no tuples until the next sweep. */
 #define WEIR_TREE_SHUT (-1.0)
+/* That of a leaf that an audit has found too large. */
+#define WEIR_TREE_OVERGROWN (-2.0)
 
 enum {
     WEIR_TREE_SHORTCUTS = 1024
@@ -28,7 +30,7 @@ enum {
 
 typedef struct {
     weir_sketch sketch;
-    double limit;            /* on the estimate */
+    double limit; /* on the estimate; in `block_tree`, on the weight that it can still add */
     uint64_t least, largest; /* of the values in it */
     uint64_t low, high;      /* its interval, ends included */
     uint8_t rung;            /* above that of every ancestor that overlaps it */
@@ -38,6 +40,8 @@ typedef struct {
     weir_moment_family family;
     bool strict;
     double spread, theta;
+    double clamp; /* an estimate is kept within this factor of what the straddlers allow, if it can
+                     be */
 
     weir_tree_node *nodes; /* by low end, wider first */
     size_t node_count;
@@ -59,19 +63,76 @@ typedef struct {
 } weir_tree;
 
 /* Calls that return false ran out of memory, and leave the tree fit only for release. */
+bool weir_tree_start(weir_tree *tree); /* once its family and constants are set */
+bool weir_tree_merge(weir_tree *tree, const weir_tree *other);
+/* Appends raw tuples. If that fills the buffer, a sweep must follow. */
+bool weir_tree_buffer(weir_tree *tree, const weir_located_tuple *tuples, size_t count);
+/* Marks each leaf whose limit is above 0 and that breaks the lean rule as overgrown, and counts
+ * them. */
+bool weir_tree_audit(weir_tree *tree, size_t *overgrown);
 bool weir_tree_sweep(weir_tree *tree);
+/* Sweeps in these tuples too. It works in their array, which needs room for the raw ones after
+ * them. */
+bool weir_tree_sweep_in(weir_tree *tree, weir_located_tuple *tuples, size_t count);
 bool weir_tree_index_leaves(weir_tree *tree);
+
+/* `staged` are further tuples, in any order. False without memory, which does the tree no harm. */
+bool weir_tree_answer(const weir_tree *tree, const weir_located_tuple *staged, size_t staged_count,
+                      weir_code_range range, weir_correlated_answer *answer);
+
+void weir_tree_release(void *state);
 
 /* The size of the next buffer: a share of the memory of all the rest. */
 size_t weir_tree_buffer_size(const weir_tree *tree);
 
 void weir_tree_release_nodes(const weir_tree *tree, weir_tree_node *nodes, size_t count);
 
+/* What the norm of a leaf on this rung, added to its base, may come to. The base is the ancestors
+ * that overlap it, and in the lean profile the prefix too. */
+double weir_tree_reach(const weir_tree *tree, double prefix_norm, double base_norm, double rung);
+
+static inline bool weir_tree_overlaps(const weir_tree_node *ancestor, const weir_tree_node *node)
+{
+    return ancestor->largest > node->low && ancestor->least < node->high;
+}
+
+static inline uint8_t weir_tree_rung_under(const weir_tree_node *ancestor, uint8_t rung)
+{
+    return (uint8_t)(1 + (ancestor->rung > rung ? ancestor->rung : rung));
+}
+
 /* The k-th root of the estimate. */
 double weir_tree_norm(const weir_tree *tree, const weir_sketch *sketch);
 
 weir_status weir_tree_save(void *state, weir_writer *writer, weir_error *error);
 bool weir_tree_load(weir_tree *tree, weir_reader *reader);
+
+/* The tuples alone, not their number. The first `sorted` must be in order. */
+void weir_tree_write_tuples(const weir_located_tuple *tuples, size_t count, weir_writer *writer);
+void weir_tree_read_tuples(const weir_tree *tree, weir_located_tuple *tuples, size_t count,
+                           size_t sorted, weir_reader *reader);
+
+/* NULL if no leaf covers the value. */
+static inline weir_tree_node *weir_tree_find_leaf(const weir_tree *tree, uint64_t value)
+{
+    uint64_t shortcut = (value >> tree->shortcut_bits) - tree->first_shortcut;
+    if (__builtin_expect(shortcut < WEIR_TREE_SHORTCUTS && tree->shortcuts[shortcut], true))
+        return &tree->nodes[tree->shortcuts[shortcut] - 1];
+    if (!tree->leaf_count || value < tree->leaf_lows[0])
+        return NULL;
+    size_t at = 0;
+    for (size_t range = tree->leaf_count; range > 1; range -= range / 2)
+        at = tree->leaf_lows[at + range / 2] <= value ? at + range / 2 : at;
+    return value <= tree->leaves[at]->high ? tree->leaves[at] : NULL;
+}
+
+static inline void weir_tree_note_value(weir_tree_node *leaf, uint64_t value)
+{
+    if (__builtin_expect(value < leaf->least, false))
+        leaf->least = value;
+    if (__builtin_expect(value > leaf->largest, false))
+        leaf->largest = value;
+}
 
 static inline bool weir_tree_precedes(const weir_tree_node *one, const weir_tree_node *other)
 {

@@ -3,7 +3,8 @@
  *
  * A method that promises (epsilon, delta) is off by more than epsilon times the true answer with
  * probability at most delta, over the seed, for each query taken alone. The stream must not depend
- * on the seed. Each method has its own constructor; every other call serves them all.
+ * on the seed. For the two aggregates that are shares, epsilon is an additive error. Each method
+ * has its own constructor; every other call serves them all.
  *
  * If an update or a merge fails with anything but WEIR_ERROR_ARGUMENT or WEIR_ERROR_MISMATCH, the
  * sketch may hold part of the input, and from then on it refuses work with WEIR_ERROR_STATE. */
@@ -18,17 +19,22 @@ typedef struct weir_correlated weir_correlated;
 
 /* A key's frequency is the total weight of its selected tuples. */
 typedef enum weir_correlated_aggregate {
-    WEIR_CORRELATED_COUNT = 0, /* tuples, whatever their weight */
-    WEIR_CORRELATED_SUM = 1,   /* total weight */
-    WEIR_CORRELATED_F0 = 2,    /* keys whose frequency is not 0 */
-    WEIR_CORRELATED_F2 = 3,    /* sum of squared frequencies */
-    WEIR_CORRELATED_FK = 4,    /* sum of frequencies to the power k; k = 2 is read as F2 */
-    WEIR_CORRELATED_CUSTOM = 5 /* set by the constructor in reduction.h */
+    WEIR_CORRELATED_COUNT = 0,  /* tuples, whatever their weight */
+    WEIR_CORRELATED_SUM = 1,    /* total weight */
+    WEIR_CORRELATED_F0 = 2,     /* keys whose frequency is not 0 */
+    WEIR_CORRELATED_F2 = 3,     /* sum of squared frequencies */
+    WEIR_CORRELATED_FK = 4,     /* sum of frequencies to the power k; k = 2 is read as F2 */
+    WEIR_CORRELATED_CUSTOM = 5, /* set by the constructor in reduction.h */
+    WEIR_CORRELATED_RARITY = 6, /* the share of those keys whose frequency is 1 */
+    /* A query gives the greatest share of the total weight that one key holds, and
+     * weir_correlated_list_real lists the keys that hold at least `share`. */
+    WEIR_CORRELATED_HEAVY_HITTERS = 7
 } weir_correlated_aggregate;
 
 typedef enum weir_predicate {
-    WEIR_AT_MOST = 0, /* value <= threshold */
-    WEIR_AT_LEAST = 1 /* value >= threshold */
+    WEIR_AT_MOST = 0,  /* value <= threshold */
+    WEIR_AT_LEAST = 1, /* value >= threshold */
+    WEIR_BETWEEN = 2   /* low <= value <= high; see weir_correlated_between_real */
 } weir_predicate;
 
 typedef enum weir_value_type {
@@ -54,13 +60,14 @@ typedef struct weir_correlated_options {
     weir_correlated_aggregate aggregate;
     weir_predicate predicate;
     weir_value_type value_type;
-    double k; /* above 0; read only for WEIR_CORRELATED_FK */
+    double k;     /* above 0; read only for WEIR_CORRELATED_FK */
+    double share; /* below 1; read only for WEIR_CORRELATED_HEAVY_HITTERS, where 0 means 0.01 */
 } weir_correlated_options;
 
 #define WEIR_CORRELATED_OPTIONS_INIT                                                               \
     {                                                                                              \
         sizeof(weir_correlated_options), NULL, 1, 0.1, 0.05, WEIR_CORRELATED_F2, WEIR_AT_MOST,     \
-            WEIR_VALUE_REAL, 2                                                                     \
+            WEIR_VALUE_REAL, 2, 0                                                                  \
     }
 
 typedef struct weir_correlated_answer {
@@ -95,8 +102,9 @@ WEIR_API void weir_correlated_destroy(weir_correlated *sketch);
 
 /* Adds `count` tuples; call the one that matches the sketch's value type. A tuple whose value is
  * NaN is skipped and counted. `keys` may be NULL for COUNT and SUM; hash text to 64 bits first.
- * NULL `weights` are all 1. A weight must be finite and not negative, and for F2 and FK a whole
- * number, with a total under 2^62. One bad weight refuses the whole batch and changes nothing. */
+ * NULL `weights` are all 1. A weight must be finite and not negative, and but for COUNT, SUM and F0
+ * a whole number, with a total under 2^62. One bad weight refuses the whole batch and changes
+ * nothing. */
 WEIR_API WEIR_MUST_USE weir_status weir_correlated_update_real(weir_correlated *sketch,
                                                                const uint64_t *keys,
                                                                const double *values,
@@ -128,6 +136,50 @@ WEIR_API WEIR_MUST_USE weir_status weir_correlated_query_uint(weir_correlated *s
                                                               uint64_t threshold,
                                                               weir_correlated_answer *answer,
                                                               weir_error *error);
+
+/* The aggregate over the tuples with low <= value <= high. No small summary can promise a relative
+ * error for every range, so rely on the answer's interval; it is `doubtful` where that is wide.
+ * A sketch made for WEIR_BETWEEN answers only these. One made for another predicate answers them
+ * too, if its method could have been made for WEIR_BETWEEN with nothing more to store. */
+WEIR_API WEIR_MUST_USE weir_status weir_correlated_between_real(weir_correlated *sketch, double low,
+                                                                double high,
+                                                                weir_correlated_answer *answer,
+                                                                weir_error *error);
+WEIR_API WEIR_MUST_USE weir_status weir_correlated_between_int(weir_correlated *sketch, int64_t low,
+                                                               int64_t high,
+                                                               weir_correlated_answer *answer,
+                                                               weir_error *error);
+WEIR_API WEIR_MUST_USE weir_status weir_correlated_between_uint(weir_correlated *sketch,
+                                                                uint64_t low, uint64_t high,
+                                                                weir_correlated_answer *answer,
+                                                                weir_error *error);
+
+/* The layout is final. */
+typedef struct weir_heavy_hitter {
+    uint64_t key;
+    double share;     /* of the weight of the selected tuples */
+    double low, high; /* hold the true share at level 1 - delta */
+} weir_heavy_hitter;
+
+/* For WEIR_CORRELATED_HEAVY_HITTERS: the keys whose estimated share is at least the options'
+ * `share`, heaviest first; there are at most 1 / share. A key that truly holds twice `share` is
+ * listed, and one that holds half of it is not, each with probability 1 - delta. It sets `count`
+ * even if that is above `capacity`, and then fails with WEIR_ERROR_LIMIT. */
+WEIR_API WEIR_MUST_USE weir_status weir_correlated_list_real(weir_correlated *sketch,
+                                                             double threshold,
+                                                             weir_heavy_hitter *hitters,
+                                                             size_t capacity, size_t *count,
+                                                             weir_error *error);
+WEIR_API WEIR_MUST_USE weir_status weir_correlated_list_int(weir_correlated *sketch,
+                                                            int64_t threshold,
+                                                            weir_heavy_hitter *hitters,
+                                                            size_t capacity, size_t *count,
+                                                            weir_error *error);
+WEIR_API WEIR_MUST_USE weir_status weir_correlated_list_uint(weir_correlated *sketch,
+                                                             uint64_t threshold,
+                                                             weir_heavy_hitter *hitters,
+                                                             size_t capacity, size_t *count,
+                                                             weir_error *error);
 
 /* Makes `into` a summary of both streams. The two must be different handles of the same method and
  * options, allocators aside; if not, WEIR_ERROR_MISMATCH names the difference. */

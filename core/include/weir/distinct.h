@@ -1,6 +1,6 @@
-/* Two methods for correlated F0, the number of distinct keys among the selected tuples. Their
- * handles are those of correlated.h. Neither depends on the order of arrival, and merged shards
- * give exactly the answers of one pass. */
+/* Three methods for correlated F0, the number of distinct keys among the selected tuples. Their
+ * handles are those of correlated.h. The first two do not depend on the order of arrival, and their
+ * merged shards give exactly the answers of one pass. */
 #ifndef WEIR_DISTINCT_H
 #define WEIR_DISTINCT_H
 
@@ -20,8 +20,8 @@ typedef struct weir_ads_options {
         sizeof(weir_ads_options), 0                                                                \
     }
 
-/* The all-distances sketch: unbiased, the faster of the two on most streams, and of a size that
- * grows with the logarithm of the number of keys. */
+/* The all-distances sketch: unbiased, the fastest on most streams, and of a size that
+ * grows with the logarithm of the number of keys. It also estimates rarity. */
 WEIR_API WEIR_MUST_USE weir_status
 weir_correlated_create_ads(const weir_correlated_options *options, const weir_ads_options *ads,
                            weir_correlated **sketch, weir_error *error);
@@ -43,6 +43,12 @@ typedef struct weir_grid_options {
 WEIR_API WEIR_MUST_USE weir_status
 weir_correlated_create_grid(const weir_correlated_options *options, const weir_grid_options *grid,
                             weir_correlated **sketch, weir_error *error);
+
+/* The grid with a 16-bit code in place of each least value: a fifth of the size, and with no bound
+ * on the keys. Epsilon is at least 0.002. Its estimates depend a little on the order of arrival,
+ * and on how the stream is cut into calls and shards. */
+WEIR_API WEIR_MUST_USE weir_status weir_correlated_create_coded_grid(
+    const weir_correlated_options *options, weir_correlated **sketch, weir_error *error);
 
 WEIR_END_DECLS
 

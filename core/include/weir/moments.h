@@ -1,4 +1,4 @@
-/* Two methods for correlated COUNT, SUM, F2, F3 and F4. Their handles are those of correlated.h. */
+/* Methods for correlated COUNT, SUM, F2, F3 and F4. Their handles are those of correlated.h. */
 #ifndef WEIR_MOMENTS_H
 #define WEIR_MOMENTS_H
 
@@ -24,11 +24,16 @@ typedef struct weir_tree_options {
         sizeof(weir_tree_options), WEIR_TREE_LEAN, 500000, 0                                       \
     }
 
-/* One tree over the values that stores each tuple once. It is the smaller and faster of the two,
+/* One tree over the values that stores each tuple once. It is smaller and faster than `multilevel`,
  * and its COUNT and SUM are always within epsilon. */
 WEIR_API WEIR_MUST_USE weir_status
 weir_correlated_create_tree(const weir_correlated_options *options, const weir_tree_options *tree,
                             weir_correlated **sketch, weir_error *error);
+
+/* The tree for F2 alone, in half the memory and time. Its estimates depend a little on how the
+ * stream is cut into calls. */
+WEIR_API WEIR_MUST_USE weir_status weir_correlated_create_block_tree(
+    const weir_correlated_options *options, weir_correlated **sketch, weir_error *error);
 
 typedef struct weir_multilevel_options {
     size_t size;
