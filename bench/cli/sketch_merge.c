@@ -9,11 +9,9 @@ typedef struct {
 static bool merge_one(sketch_file *into, const char *first_path, const char *path, failure *why)
 {
     sketch_file other = {0};
-    weir_error error;
-    bool done = sketch_file_load(path, &other, why);
-    if (done && (weir_correlated_merge(into->sketch, other.sketch, &error) ||
-                 weir_histogram_merge(into->histogram, other.histogram, &error)))
-        done = fail(why, "cannot merge %s with %s: %s", first_path, path, error.message);
+    bool done = sketch_file_load(path, &other, why) &&
+                (sketch_file_merge(into, &other, why) ||
+                 fail(why, "cannot merge %s with %s: %s", first_path, path, why->message));
     if (done && !string_equal(into->columns, other.columns))
         say_warning("%s was built from %s, but %s from %s", first_path, into->columns, path,
                     other.columns);

@@ -49,7 +49,8 @@ bool flows_check(const config_node *flow_columns, const source_request *request,
         return config_fail(why, flow_columns,
                            "a flow adds up `value` and weighs 1; leave out `weight`");
     if (request->value == ROLE_UNUSED || config_length(options->value) > 1 ||
-        request->features != ROLE_UNUSED || request->column_count || request->condition_count)
+        request->features != ROLE_UNUSED || request->column_count || request->condition_count ||
+        request->filter || request->group_by)
         return config_fail(why, flow_columns,
                            "a flow keeps only a time, a key and the sum of one value, and this run "
                            "reads other columns too");

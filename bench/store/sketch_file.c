@@ -1,5 +1,6 @@
 /* Inside the library's checksummed envelope lie three parts, each after its length as a varint: the
- * text of `columns`, the saved sketch, and the saved histogram. */
+ * text of `columns`, the saved sketch, and the saved histogram. From version 2 on, the ranks, the
+ * rounding, the clock and the names of the keys follow. */
 #include "store/sketch_file.h"
 
 #include "internal/bytes.h"
@@ -10,19 +11,56 @@
 #include <string.h>
 
 enum {
-    MAGIC_BYTES = 8,
-    MAX_COLUMNS_BYTES = 4096,
-    FRAMING_BYTES = 64 /* the envelope and the three lengths take no more */
+    MAGIC_BYTES = 8
 };
 
-static const weir_envelope envelope = {"WEIRSKCH", 1, "sketch file"};
+static const weir_envelope envelope = {"WEIRSKCH", 2, "sketch file"};
 
 void sketch_file_free(sketch_file *self)
 {
     free(self->columns);
     weir_correlated_destroy(self->sketch);
     weir_histogram_destroy(self->histogram);
+    rank_summary_free(&self->ranks);
+    free(self->clock.zone);
+    key_names_free(&self->names);
     *self = (sketch_file){0};
+}
+
+weir_correlated_options sketch_file_options(const sketch_file *self)
+{
+    weir_correlated_options options = WEIR_CORRELATED_OPTIONS_INIT;
+    weir_correlated_describe(self->sketch, &options, NULL);
+    return options;
+}
+
+bool sketch_file_merge(sketch_file *self, const sketch_file *other, failure *why)
+{
+    value_clock *clock = &self->clock;
+    if (clock->unit && other->clock.unit &&
+        (clock->unit != other->clock.unit || clock->epoch != other->clock.epoch))
+        return fail(why, "their values are times in different units");
+    bool have_ranks = sketch_file_has_ranks(self) && sketch_file_has_ranks(other);
+    weir_error error;
+    if (weir_correlated_merge(self->sketch, other->sketch, &error) ||
+        weir_histogram_merge(self->histogram, other->histogram, &error))
+        return fail(why, "%s", error.message);
+    if (have_ranks)
+        rank_summary_merge(&self->ranks, &other->ranks);
+    else
+        rank_summary_free(&self->ranks);
+    self->rounding = other->rounding > self->rounding ? other->rounding : self->rounding;
+    if (!clock->unit) {
+        clock->unit = other->clock.unit;
+        clock->epoch = other->clock.epoch;
+    }
+    clock->has_dates |= other->clock.has_dates;
+    if (!*clock->zone) {
+        free(clock->zone);
+        clock->zone = string_printf("%s", other->clock.zone);
+    }
+    key_names_merge(&self->names, &other->names);
+    return true;
 }
 
 typedef struct {
@@ -36,11 +74,36 @@ static part read_part(weir_reader *content)
     return (part){weir_read_bytes(content, count), count};
 }
 
+static void read_details(sketch_file *self, weir_reader *content)
+{
+    rank_summary_load(&self->ranks, content);
+    uint64_t rounding = weir_read_varint(content), unit = weir_read_varint(content);
+    self->clock.epoch = weir_read_real(content);
+    self->clock.has_dates = weir_read_varint(content);
+    self->clock.zone = sketch_file_read_text(content);
+    key_names_load(&self->names, content);
+    if (weir_read_require(content, rounding <= ROUNDING_SEEN && unit <= INT64_MAX)) {
+        self->rounding = (value_rounding)rounding;
+        self->clock.unit = (int64_t)unit;
+    }
+}
+
+static void write_details(const sketch_file *self, weir_writer *writer)
+{
+    rank_summary_save(&self->ranks, writer);
+    weir_write_varint(writer, self->rounding);
+    weir_write_varint(writer, (uint64_t)self->clock.unit);
+    weir_write_real(writer, self->clock.epoch);
+    weir_write_varint(writer, self->clock.has_dates);
+    sketch_file_write_text(writer, self->clock.zone);
+    key_names_save(&self->names, writer);
+}
+
+/* Only files of real values ever went without ranks. */
 static bool parts_agree(const sketch_file *self)
 {
-    weir_correlated_options options = WEIR_CORRELATED_OPTIONS_INIT;
-    weir_correlated_describe(self->sketch, &options, NULL);
-    return options.value_type == WEIR_VALUE_REAL && weir_histogram_count(self->histogram) > 0;
+    return sketch_file_has_ranks(self) ||
+           (!self->ranks.count && sketch_file_options(self).value_type == WEIR_VALUE_REAL);
 }
 
 bool sketch_file_parse(const void *bytes, size_t count, sketch_file *loaded, failure *why)
@@ -49,12 +112,16 @@ bool sketch_file_parse(const void *bytes, size_t count, sketch_file *loaded, fai
     weir_error error;
     if (weir_envelope_open(&envelope, bytes, count, &content, &error))
         return fail(why, "%s", error.message);
-    part columns = read_part(&content), sketch = read_part(&content),
-         histogram = read_part(&content);
-    if (!weir_read_require(&content, !content.left && columns.count <= MAX_COLUMNS_BYTES))
+    loaded->columns = sketch_file_read_text(&content);
+    part sketch = read_part(&content), histogram = read_part(&content);
+    if (content.left)
+        read_details(loaded, &content);
+    else {
+        loaded->rounding = ROUNDING_UNKNOWN;
+        loaded->clock.zone = string_printf("%s", "");
+    }
+    if (!weir_read_require(&content, !content.left))
         return fail(why, "the sketch file is damaged");
-    loaded->columns =
-        string_printf("%.*s", (int)columns.count, columns.count ? (const char *)columns.bytes : "");
     if (weir_correlated_load(sketch.bytes, sketch.count, NULL, &loaded->sketch, &error) ||
         weir_histogram_load(histogram.bytes, histogram.count, NULL, &loaded->histogram, &error))
         return fail(why, "%s", error.message);
@@ -113,34 +180,40 @@ bool sketch_file_check_output(const char *path, char *const *inputs, size_t inpu
     return true;
 }
 
-/* Writes a part's length, and returns the room for its bytes. */
+/* Writes a part's length, and returns the room for its bytes; NULL while the writer only measures.
+ */
 static void *reserve_part(weir_writer *writer, size_t count)
 {
     weir_write_varint(writer, count);
     writer->length += count;
-    return writer->buffer + writer->length - count;
+    return writer->buffer ? writer->buffer + writer->length - count : NULL;
 }
 
-bool sketch_file_save(const sketch_file *self, const char *path, failure *why)
+static bool write_file(const sketch_file *self, weir_writer *writer, failure *why)
 {
-    size_t columns = strnlen(self->columns, MAX_COLUMNS_BYTES), sketch, histogram;
+    size_t sketch, histogram;
     weir_error error;
+    weir_envelope_begin(&envelope, writer);
+    sketch_file_write_text(writer, self->columns);
     if (weir_correlated_save(self->sketch, NULL, 0, &sketch, &error) ||
-        weir_histogram_save(self->histogram, NULL, 0, &histogram, &error))
+        weir_histogram_save(self->histogram, NULL, 0, &histogram, &error) ||
+        weir_correlated_save(self->sketch, reserve_part(writer, sketch), sketch, &sketch, &error) ||
+        weir_histogram_save(self->histogram, reserve_part(writer, histogram), histogram, &histogram,
+                            &error))
         return fail(why, "%s", error.message);
+    write_details(self, writer);
+    return !weir_envelope_end(writer, &error) || fail(why, "%s", error.message);
+}
 
-    weir_writer writer = {.capacity = columns + sketch + histogram + FRAMING_BYTES};
-    writer.buffer = memory_new(writer.capacity, 1);
-    weir_envelope_begin(&envelope, &writer);
-    memcpy(reserve_part(&writer, columns), self->columns, columns);
-    bool failed = weir_correlated_save(self->sketch, reserve_part(&writer, sketch), sketch, &sketch,
-                                       &error) ||
-                  weir_histogram_save(self->histogram, reserve_part(&writer, histogram), histogram,
-                                      &histogram, &error) ||
-                  weir_envelope_end(&writer, &error);
-    bool done = failed ? fail(why, "%s", error.message)
-                       : sketch_file_check_output(path, NULL, 0, why) &&
-                             file_publish(path, writer.buffer, writer.length, why);
+bool sketch_file_save(sketch_file *self, const char *path, failure *why)
+{
+    weir_writer writer = {0};
+    if (!write_file(self, &writer, why))
+        return false;
+    key_names_prune(&self->names, self->sketch); /* saving has tidied the sketch */
+    writer = (weir_writer){.buffer = memory_new(writer.length, 1), .capacity = writer.length};
+    bool done = write_file(self, &writer, why) && sketch_file_check_output(path, NULL, 0, why) &&
+                file_publish(path, writer.buffer, writer.length, why);
     free(writer.buffer);
     return done;
 }

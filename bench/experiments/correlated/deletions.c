@@ -224,6 +224,10 @@ static bool prepare(const setup *self, workload *work, failure *why)
         return config_fail(why, query, "with deletions the only query is f2");
     if (!question_read(asked, self, why))
         return false;
+    if (asked->predicate == WEIR_BETWEEN)
+        return config_fail(why, asked->node, "with deletions the predicate is at_most or at_least");
+    score_predict(asked, 4, work);
+    work->stream_bytes = 64 * (double)source_describe(asked->tuples)->tuples; /* to net them out */
     work->seconds_per_point = 0.05 + 200e-9 * (double)source_describe(asked->tuples)->tuples;
     return true;
 }
@@ -240,14 +244,20 @@ const kind deletions_kind = {
     .tables = threshold_tables,
     .ranked_by = "[mre, bytes, ns_per_tuple]",
     .headline = "{rows: [passes, method], y: [mre, max_error, exceed, bytes_peak, ns_per_tuple]}",
-    .figures = "space: {x: passes, y: bytes_peak, series: method, logx: true, logy: true,\n"
-               "        where: {method: [exact, multipass, one_threshold]},\n"
-               "        title: Memory against passes}\n"
-               "failures: {x: passes, y: exceed, series: method, logx: true, reference: delta,\n"
-               "        where: {method: [multipass, one_pass]}, title: Failures at equal memory}\n"
-               "answers: {from: answers, x: threshold, y: estimate, series: method,\n"
-               "        reference: exact, where: {method: [multipass, one_pass]},\n"
-               "        title: Answers in the first trial}\n",
+    .figures =
+        "space: {x: passes, y: bytes_peak, series: method, logx: true, logy: true,\n"
+        "        where: {method: [exact, multipass, one_threshold]},\n"
+        "        title: Memory against passes}\n"
+        "failures: {x: passes, y: exceed, series: method, logx: true, reference: delta,\n"
+        "        where: {method: [multipass, one_pass]}, title: Failures at equal memory}\n"
+        "error_by_space: {x: bytes_peak, y: mre, along: passes, series: method, logx: true,\n"
+        "        where: {method: [multipass, one_pass]}, pareto: true, title: Error against "
+        "memory}\n"
+        "error_by_time: {x: ns_per_tuple, y: mre, along: passes, series: method, logx: true,\n"
+        "        where: {method: [multipass, one_pass]}, pareto: true, title: Error against time}\n"
+        "answers: {from: answers, x: threshold, y: estimate, series: method,\n"
+        "        reference: exact, where: {method: [multipass, one_pass]},\n"
+        "        title: Answers in the first trial}\n",
     .prepare = prepare,
     .open_stream = threshold_stream_open,
     .close_stream = threshold_stream_close,

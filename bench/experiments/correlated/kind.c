@@ -4,6 +4,10 @@
 #include "experiments/correlated/stream.h"
 
 #include <math.h>
+#include <stdlib.h>
+
+/* Updates are timed again as often as fits in this, by their rough cost. */
+#define SECONDS_FOR_REPEATS 1.0
 
 enum {
     RATE
@@ -23,7 +27,8 @@ static const weir_param params[] = {
      .type = WEIR_PARAM_NODE,
      .offset = offsetof(correlated_options, query),
      .required = true,
-     .help = "a correlated query: count, sum, f0, f2 or {type: fk, k: 3}"},
+     .help = "a correlated query: count, sum, f0, f2, {type: fk, k: 3}, rarity or {type: "
+             "heavy_hitters, share: 0.01}"},
     {.name = "methods",
      .type = WEIR_PARAM_NODE,
      .offset = offsetof(correlated_options, methods),
@@ -37,6 +42,12 @@ typedef struct {
 
 static const char *default_methods(const question *asked)
 {
+    if (asked->predicate == WEIR_BETWEEN && asked->aggregate <= WEIR_CORRELATED_F2)
+        return asked->aggregate == WEIR_CORRELATED_F0 ? "[exact, bins]" : "[exact, tree, bins]";
+    if (asked->predicate == WEIR_BETWEEN)
+        return asked->k == 3 || asked->k == 4 ? "[exact, tree]" : "[exact]";
+    if (weir_correlated_is_share(asked->aggregate))
+        return asked->aggregate == WEIR_CORRELATED_RARITY ? "[exact, ads]" : "[exact, sampler]";
     if (asked->aggregate == WEIR_CORRELATED_F0)
         return "[exact, multilevel, ads, grid]";
     if (asked->aggregate != WEIR_CORRELATED_FK)
@@ -57,7 +68,7 @@ static bool check_shedding(const setup *self, const question *asked, failure *wh
     const correlated_options *options = self->options;
     if (least_of(&self->knobs[RATE]) == 1)
         return true;
-    if (asked->aggregate == WEIR_CORRELATED_F0 || asked->aggregate == WEIR_CORRELATED_FK)
+    if (question_has_keys(asked) && asked->aggregate != WEIR_CORRELATED_F2)
         return config_fail(why, options->query,
                            "only count, sum and f2 can be estimated from a shed stream; for this "
                            "query the rate must be 1");
@@ -91,7 +102,7 @@ static bool check_methods(const setup *self, const correlated_state *state, fail
     return true;
 }
 
-/* Rough costs, to cut the work into units. */
+/* Rough costs, to cut the work into units and to choose how often to time it. */
 static double ns_per_tuple(const question *asked, const component *method)
 {
     if (asked->aggregate == WEIR_CORRELATED_F0 ||
@@ -105,18 +116,22 @@ static bool prepare(const setup *self, workload *work, failure *why)
     const correlated_options *options = self->options;
     correlated_state *state = work->state = arena_new(self->memory, 1, sizeof *state);
     if (!question_read_query(&state->asked, self->memory, options->query, why) ||
-        !config_components(self->memory, options->methods, default_methods(&state->asked),
-                           &weir_correlated_methods, &state->methods, why) ||
-        !question_read(&state->asked, self, why) || !check_shedding(self, &state->asked, why) ||
-        !check_methods(self, state, why))
+        !question_read(&state->asked, self, why) ||
+        !setup_components(self, "methods", default_methods(&state->asked), &weir_correlated_methods,
+                          &state->methods, why) ||
+        !check_shedding(self, &state->asked, why) || !check_methods(self, state, why))
         return false;
 
     const source_facts *facts = source_describe(state->asked.tuples);
+    score_predict(&state->asked, state->methods.count, work);
     work->seconds_per_trial = facts->per_trial ? 100e-9 * (double)facts->tuples : 0;
     for (size_t i = 0; i < state->methods.count; i++) {
         const component *method = &state->methods.items[i];
         work->seconds_per_point +=
             2e-3 + 1e-9 * ns_per_tuple(&state->asked, method) * (double)facts->tuples;
+        if (method->descriptor == &weir_exact_correlated.descriptor &&
+            state->asked.aggregate != WEIR_CORRELATED_F0)
+            work->stream_bytes = 40 * (double)facts->tuples; /* its tuples, and their sorted copy */
         if (sketching_promise(&state->asked, method) == WEIR_PROMISE_NONE)
             work->notice = arena_printf(self->memory, "%s is best effort: it promises no accuracy",
                                         method->descriptor->name);
@@ -124,9 +139,48 @@ static bool prepare(const setup *self, workload *work, failure *why)
     return true;
 }
 
-static bool make_method_run(const scoring *where, const void *job, method_run *result, failure *why)
+/* One method at one point and trial. */
+typedef struct {
+    sketching job;
+    method_run result;
+    size_t repeats;
+    double times[COST_REPEATS];
+} contender;
+
+static size_t repeats_for(const sketching *job)
 {
-    return sketching_run(job, where->thresholds, result, why);
+    double seconds = 1e-9 * ns_per_tuple(job->asked, job->method) * (double)job->stream->tuples;
+    size_t repeats = (size_t)fmin(1 + SECONDS_FOR_REPEATS / seconds, COST_REPEATS);
+    return job->trial == 0 && repeats > 2 ? repeats : 1; /* two make no useful interval */
+}
+
+/* The methods take turns, so that a slow spell of the machine falls on all. */
+static bool run_contenders(const scoring *where, contender *all, size_t count, failure *why)
+{
+    for (size_t round = 0; round < COST_REPEATS; round++)
+        for (contender *next = all; next < all + count; next++) {
+            if (round >= next->repeats)
+                continue;
+            if (!(round ? sketching_time(&next->job, &next->times[round], why)
+                        : sketching_run(&next->job, where->thresholds, &next->result, why)))
+                return false;
+            next->times[0] = next->result.cost.ns_per_tuple;
+            if (round + 1 == next->repeats)
+                cost_row_set_times(&next->result.cost, next->times, next->repeats);
+        }
+    return true;
+}
+
+/* It is made once for a stream, in any trial, and so always times itself. */
+static bool run_exact(const scoring *where, const void *job, method_run *result, failure *why)
+{
+    contender exact = {.job = *(const sketching *)job};
+    if (!source_copy_facts(where->asked->tuples).per_trial)
+        exact.job.trial = 0;
+    exact.repeats = repeats_for(&exact.job);
+    bool ok = run_contenders(where, &exact, 1, why);
+    *result = exact.result;
+    return ok;
 }
 
 static bool run_point(const scoring *where, const double *at, failure *why)
@@ -145,13 +199,22 @@ static bool run_point(const scoring *where, const double *at, failure *why)
                      .delta = at[DELTA],
                      .trial = where->trial,
                      .stream = where->exact};
-    bool ok = true;
-    for (size_t i = 0; ok && i < methods->count; i++) {
+    contender *all = memory_new(methods->count, sizeof *all);
+    for (size_t i = 0; i < methods->count; i++) {
         job.method = &methods->items[i];
-        ok = job.method->descriptor == &weir_exact_correlated.descriptor && job.rate == 1
-                 ? make_once_and_score(where, job.method->label, make_method_run, &job, why)
-                 : make_and_score(where, make_method_run, &job, why);
+        bool is_shared =
+            job.method->descriptor == &weir_exact_correlated.descriptor && job.rate == 1;
+        all[i] = (contender){.job = job, .repeats = is_shared ? 0 : repeats_for(&job)};
     }
+    bool ok = run_contenders(where, all, methods->count, why);
+    for (contender *next = all; next < all + methods->count; next++) {
+        if (ok && next->repeats)
+            score_method_run(where, &next->result);
+        else if (ok)
+            ok = make_once_and_score(where, next->job.method->label, run_exact, &next->job, why);
+        free(next->result.answers);
+    }
+    free(all);
     return ok;
 }
 
@@ -177,7 +240,9 @@ const kind correlated_kind = {
         "error_by_selection: {from: answers, x: tuples, y: relative_error, series: method,\n"
         "          reference: epsilon, logx: true, title: Error in the first trial}\n"
         "tradeoff: {x: bytes, y: mre, along: epsilon, series: method, logx: true,\n"
-        "          title: Error against memory}\n"
+        "          pareto: true, title: Error against memory}\n"
+        "error_by_time: {x: ns_per_tuple, y: mre, along: epsilon, series: method, logx: true,\n"
+        "          pareto: true, title: Error against time}\n"
         "space: {x: epsilon, y: bytes, series: method, logy: true, title: Memory}\n"
         "space_by_tuples: {x: source.generate.tuples, y: bytes, series: method, logx: true,\n"
         "          logy: true, xlabel: tuples, title: Memory as the stream grows}\n"

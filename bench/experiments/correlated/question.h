@@ -22,28 +22,35 @@ typedef struct {
          .type = WEIR_PARAM_CHOICE,                                                                \
          .offset = offsetof(question_options, predicate),                                          \
          .choices = weir_predicate_names,                                                          \
-         .help = "whether a tuple's value must be at most or at least the threshold"},             \
+         .help =                                                                                   \
+             "whether a tuple's value must be at most or at least the threshold, or between two"}, \
     {                                                                                              \
         .name = "thresholds", .type = WEIR_PARAM_NODE,                                             \
         .offset = offsetof(question_options, thresholds),                                          \
         .help = "a list, or `all` for every value of the stream; by default up to 200, spread "    \
-                "evenly and geometrically by rank"                                                 \
+                "evenly and geometrically by rank. For between, a list of LOW..HIGH"               \
     }
+
+/* The values that a threshold selects, ends included. An open end is infinite. */
+typedef struct {
+    long double low, high;
+    const config_node *node;
+} selection;
 
 typedef struct {
     const config_node *node; /* of the source, for messages */
     source *tuples;
     weir_correlated_aggregate aggregate;
-    double k;
+    double k, share;
     weir_predicate predicate;
-    double *thresholds; /* those that the config lists, or NULL */
+    selection *thresholds; /* those that the config lists, or NULL */
     size_t threshold_count;
     bool all_thresholds;
 } question;
 
 extern const weir_registry correlated_query_registry;
 
-/* Sets the aggregate and k from a config's `query`. */
+/* Sets the aggregate, k and share from a config's `query`. */
 bool question_read_query(question *self, arena *memory, const config_node *query, failure *why);
 
 /* Reads the rest, and opens the source. The aggregate must be set. */

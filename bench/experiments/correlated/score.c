@@ -29,8 +29,14 @@ typedef struct {
     int64_t trial;
     double threshold;
     int64_t tuples;
-    double exact, estimate, low, high;
+    double exact, estimate, low, high, range_start;
 } answer_row;
+
+typedef struct {
+    const char *method;
+    int64_t trial;
+    double missed_keys, false_keys, share_error, share_exceed;
+} hitter_row;
 
 static const column_layout error_columns[] = {
     SHARED_COLUMN(error_row, method, 0),
@@ -71,13 +77,26 @@ static const column_layout answer_columns[] = {
     SHARED_COLUMN(answer_row, estimate, 0),
     DATA_COLUMN(answer_row, low, "low end of the interval", 0),
     DATA_COLUMN(answer_row, high, "high end of the interval", 0),
+    DATA_COLUMN(answer_row, range_start, "start of the range", 0),
+    {0}};
+
+static const column_layout hitter_columns[] = {
+    SHARED_COLUMN(hitter_row, method, 0),
+    SHARED_COLUMN(hitter_row, trial, 0),
+    METRIC_COLUMN(hitter_row, missed_keys, "share of heavy keys not listed", LOWER_IS_BETTER, 0),
+    METRIC_COLUMN(hitter_row, false_keys, "share of listed keys that are light", LOWER_IS_BETTER,
+                  0),
+    METRIC_COLUMN(hitter_row, share_error, "mean error of a listed share", LOWER_IS_BETTER, 0),
+    METRIC_COLUMN(hitter_row, share_exceed, "share of listed keys off by more than epsilon",
+                  LOWER_IS_BETTER, 0),
     {0}};
 
 enum {
     ERRORS,
     BOUNDS,
     COSTS,
-    ANSWERS
+    ANSWERS,
+    HITTERS
 };
 
 const table_layout threshold_tables[] = {
@@ -85,6 +104,8 @@ const table_layout threshold_tables[] = {
     [BOUNDS] = {"bounds", "each cell, method and trial: its own intervals", bound_columns, false},
     [COSTS] = {"costs", "each cell and method, in trial 0", cost_columns, true},
     [ANSWERS] = {"answers", "each cell, method, kept trial and threshold", answer_columns, false},
+    [HITTERS] = {"hitters", "each cell, method and trial of heavy hitters, over its lists",
+                 hitter_columns, false},
     {0}};
 
 static const char *const promise_names[] = {[WEIR_PROMISE_NONE] = "best_effort",
@@ -101,15 +122,59 @@ method_run method_run_make(const char *method, size_t thresholds)
     return made;
 }
 
+void score_predict(const question *asked, size_t methods, workload *work)
+{
+    double tuples = (double)source_describe(asked->tuples)->tuples;
+    double thresholds =
+        asked->thresholds
+            ? (double)asked->threshold_count
+            : fmin(tuples, asked->all_thresholds ? MAX_THRESHOLDS : DEFAULT_THRESHOLDS);
+    work->rows[ERRORS] = work->rows[BOUNDS] = work->rows[COSTS] = (double)methods;
+    work->rows[HITTERS] = asked->aggregate == WEIR_CORRELATED_HEAVY_HITTERS ? (double)methods : 0;
+    work->kept_rows[ANSWERS] = (double)methods * thresholds;
+    work->stream_bytes =
+        2 * sizeof(uint64_t) * tuples; /* its keys, in arrays that grow by doubling */
+}
+
+void list_tally_add(list_tally *self, const heavy_keys *truth, const weir_heavy_hitter *listed,
+                    size_t count, double share, double epsilon)
+{
+    double due = 0;
+    for (size_t i = 0; i < truth->count; i++)
+        due += truth->keys[i].weight >= 2 * share;
+    self->due += due;
+    self->missed += due;
+    self->listed += (double)count;
+    for (size_t i = 0; i < count; i++) {
+        double exact = heavy_keys_share(truth, listed[i].key),
+               error = fabs(listed[i].share - exact);
+        self->missed -= exact >= 2 * share;
+        self->spurious += isnan(exact) ? 1 : 0;
+        self->error_sum += isnan(exact) ? 0 : error;
+        self->exceeded += error > epsilon;
+    }
+}
+
+static void score_lists(const scoring *where, const method_run *result)
+{
+    const list_tally *lists = &result->lists;
+    double compared = lists->listed - lists->spurious;
+    unit_emit(where->work, HITTERS, where->cell,
+              &(hitter_row){result->cost.method, where->trial, lists->missed / lists->due,
+                            lists->spurious / lists->listed, lists->error_sum / compared,
+                            lists->exceeded / compared});
+}
+
 static void score_errors(const scoring *where, const method_run *result, arena *memory)
 {
     error_tally errors = error_tally_make(memory, 1, &where->epsilon, 1, WEIR_KERNEL_PORTABLE);
-    double greatest = NAN, doubtful = 0;
+    double greatest = NAN, doubtful = 0, far = 0, count = (double)where->thresholds->count;
     for (size_t i = 0; i < where->thresholds->count; i++) {
         double exact = where->exact->answers[i], estimate = result->answers[i].estimate;
         error_tally_add(&errors, exact, &estimate, NULL);
         if (exact != 0)
             greatest = fmax(greatest, fabs(estimate - exact) / exact);
+        far += !(fabs(estimate - exact) <= where->epsilon);
         doubtful += result->answers[i].doubtful;
     }
     error_metrics metrics = error_tally_read(&errors, NULL, 0);
@@ -121,8 +186,10 @@ static void score_errors(const scoring *where, const method_run *result, arena *
                            .mae = metrics.mae,
                            .rmse = metrics.rmse,
                            .bias = metrics.bias,
-                           .exceed = error_tally_exceed(&errors, 0, 0),
-                           .doubtful = doubtful / (double)where->thresholds->count,
+                           .exceed = weir_correlated_is_share(where->asked->aggregate)
+                                         ? far / count
+                                         : error_tally_exceed(&errors, 0, 0),
+                           .doubtful = doubtful / count,
                            .promise = promise_names[result->promise]});
 }
 
@@ -169,6 +236,8 @@ void score_method_run(const scoring *where, const method_run *result)
     score_intervals(where, result, &memory);
     arena_free(&memory);
     score_cost(where, result);
+    if (where->exact->heavy)
+        score_lists(where, result);
     if (!unit_keeps_answers(where->work, where->trial))
         return;
     for (size_t i = 0; i < where->thresholds->count; i++)
@@ -180,5 +249,7 @@ void score_method_run(const scoring *where, const method_run *result)
                                 .exact = where->exact->answers[i],
                                 .estimate = result->answers[i].estimate,
                                 .low = result->answers[i].low,
-                                .high = result->answers[i].high});
+                                .high = result->answers[i].high,
+                                .range_start =
+                                    where->thresholds->lows ? where->thresholds->lows[i] : NAN});
 }

@@ -1,5 +1,6 @@
 #include "experiments/correlated/sketching.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <weir/shed_moments.h>
@@ -22,6 +23,7 @@ static weir_correlated_options options_for(const question *asked)
     weir_correlated_options options = WEIR_CORRELATED_OPTIONS_INIT;
     options.aggregate = asked->aggregate;
     options.k = asked->k;
+    options.share = asked->share;
     options.predicate = asked->predicate;
     return options;
 }
@@ -34,7 +36,7 @@ static const weir_correlated_method *method_of(const component *method)
 weir_promise sketching_promise(const question *asked, const component *method)
 {
     weir_correlated_options options = options_for(asked);
-    return weir_correlated_engine_for(method_of(method), &options)->promise;
+    return weir_correlated_promise(method_of(method), &options);
 }
 
 /* The config's options for the method, with what it leaves unsaid of the stream. To free(). */
@@ -156,20 +158,72 @@ static weir_status feed(const sketching *job, sketches *self, const batch *next,
     return status;
 }
 
-static weir_status ask(const sketching *job, sketches *self, double threshold,
-                       weir_correlated_answer *answer, weir_error *error)
+static weir_status ask_one(weir_correlated *sketch, const threshold_list *thresholds, size_t index,
+                           weir_correlated_answer *answer, weir_error *error)
 {
-    weir_status status = weir_correlated_query_real(self->main, threshold, answer, error);
+    if (thresholds->lows)
+        return weir_correlated_between_real(sketch, thresholds->lows[index],
+                                            thresholds->values[index], answer, error);
+    return weir_correlated_query_real(sketch, thresholds->values[index], answer, error);
+}
+
+static weir_status ask(const sketching *job, sketches *self, const threshold_list *thresholds,
+                       size_t index, weir_correlated_answer *answer, weir_error *error)
+{
+    weir_status status = ask_one(self->main, thresholds, index, answer, error);
     if (status || job->rate == 1)
         return status;
     if (!self->companion)
         return weir_shed_count(answer, job->rate, job->delta, answer, error);
     weir_correlated_answer beside = WEIR_CORRELATED_ANSWER_INIT;
-    if ((status = weir_correlated_query_real(self->companion, threshold, &beside, error)))
+    if ((status = ask_one(self->companion, thresholds, index, &beside, error)))
         return status;
     return job->asked->aggregate == WEIR_CORRELATED_SUM
                ? weir_shed_sum(answer, &beside, job->rate, job->delta, answer, error)
                : weir_shed_f2(answer, &beside, NULL, job->rate, job->delta, answer, error);
+}
+
+/* Destroy the sketches even if it fails. */
+static bool build(const sketching *job, sketches *self, cost_row *cost, failure *why)
+{
+    weir_error error;
+    source_reader *reader = NULL;
+    batch next;
+    bool ok = accepts(job, create(job, self, &error), &error, why) &&
+              (reader = source_read(job->asked->tuples, job->trial, why));
+    while (ok && (ok = source_next(reader, &next, why)) && next.count)
+        ok = accepts(job, feed(job, self, &next, &error), &error, why);
+    source_close(reader);
+    *cost = cost_meter_read(&self->meter, job->method->label, job->stream->tuples);
+    return ok;
+}
+
+bool sketching_time(const sketching *job, double *ns_per_tuple, failure *why)
+{
+    sketches self = {0};
+    cost_row cost;
+    bool ok = build(job, &self, &cost, why);
+    destroy(&self);
+    *ns_per_tuple = cost.ns_per_tuple;
+    return ok;
+}
+
+static bool score_lists(const sketching *job, const sketches *self,
+                        const threshold_list *thresholds, list_tally *lists, failure *why)
+{
+    size_t capacity = (size_t)fmin(1 / job->asked->share + 1, (double)job->stream->keys), count;
+    weir_heavy_hitter *listed = memory_new(capacity, sizeof *listed);
+    weir_error error;
+    bool ok = true;
+    for (size_t i = 0; ok && i < thresholds->count; i++)
+        if ((ok = accepts(job,
+                          weir_correlated_list_real(self->main, thresholds->values[i], listed,
+                                                    capacity, &count, &error),
+                          &error, why)))
+            list_tally_add(lists, &job->stream->heavy[i], listed, count, job->asked->share,
+                           job->epsilon);
+    free(listed);
+    return ok;
 }
 
 bool sketching_run(const sketching *job, const threshold_list *thresholds, method_run *result,
@@ -180,20 +234,13 @@ bool sketching_run(const sketching *job, const threshold_list *thresholds, metho
         job->rate < 1 ? WEIR_PROMISE_NONE : sketching_promise(job->asked, job->method);
     sketches self = {0};
     weir_error error;
-    source_reader *reader = NULL;
-    batch next;
-    bool ok = accepts(job, create(job, &self, &error), &error, why) &&
-              (reader = source_read(job->asked->tuples, job->trial, why));
-    while (ok && (ok = source_next(reader, &next, why)) && next.count)
-        ok = accepts(job, feed(job, &self, &next, &error), &error, why);
-    source_close(reader);
-    result->cost = cost_meter_read(&self.meter, job->method->label, job->stream->tuples);
+    bool ok = build(job, &self, &result->cost, why);
 
     double start = cpu_seconds();
     for (size_t i = 0; ok && i < thresholds->count; i++)
-        ok = accepts(job, ask(job, &self, thresholds->values[i], &result->answers[i], &error),
-                     &error, why);
+        ok = accepts(job, ask(job, &self, thresholds, i, &result->answers[i], &error), &error, why);
     result->ns_per_query = 1e9 * (cpu_seconds() - start) / (double)thresholds->count;
+    ok = ok && (!job->stream->heavy || score_lists(job, &self, thresholds, &result->lists, why));
     destroy(&self);
     return ok;
 }

@@ -21,6 +21,9 @@ bool sketching_check(const sketching *job, failure *why);
 bool sketching_run(const sketching *job, const threshold_list *thresholds, method_run *result,
                    failure *why);
 
+/* Feeds it once more, only to time that. */
+bool sketching_time(const sketching *job, double *ns_per_tuple, failure *why);
+
 weir_promise sketching_promise(const question *asked, const component *method);
 
 #endif

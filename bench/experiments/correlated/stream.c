@@ -22,7 +22,7 @@ void threshold_stream_close(void *opened)
     threshold_stream *stream = opened;
     if (stream->staged)
         source_unstage(stream->asked->tuples);
-    free(stream->thresholds.values);
+    thresholds_free(&stream->thresholds);
     threshold_truth_release(&stream->exact);
     pthread_mutex_destroy(&stream->stored->lock);
     free(stream->stored->result.answers);
@@ -75,7 +75,7 @@ bool threshold_stream_run(const unit *work,
     return ok;
 }
 
-bool make_and_score(const scoring *where, method_runner *make, const void *job, failure *why)
+static bool make_and_score(const scoring *where, method_runner *make, const void *job, failure *why)
 {
     method_run result = {0};
     bool ok = make(where, job, &result, why);

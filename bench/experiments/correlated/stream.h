@@ -25,9 +25,7 @@ bool threshold_stream_run(const unit *work,
 /* Makes a method_run, whose answers are to be freed even if it fails. */
 typedef bool method_runner(const scoring *where, const void *job, method_run *result, failure *why);
 
-bool make_and_score(const scoring *where, method_runner *make, const void *job, failure *why);
-
-/* The same for exact storage, which does the same in every cell and trial of a stream, and so is
+/* Scores exact storage, which does the same in every cell and trial of a stream, and so is
  * made only once. */
 bool make_once_and_score(const scoring *where, const char *label, method_runner *make,
                          const void *job, failure *why);

@@ -124,7 +124,8 @@ bool survivors_store(const scoring *where, const void *job, method_run *result, 
     cost_meter_pause(&meter);
     free(pairs.items);
     result->cost = cost_meter_read(&meter, "exact", 1);
-    result->cost.ns_per_tuple = result->ns_per_query = NAN;
+    cost_row_set_times(&result->cost, &(double){NAN}, 1);
+    result->ns_per_query = NAN;
     for (size_t i = 0; !status && i < thresholds->count; i++)
         status =
             weir_correlated_query_real(storage, thresholds->values[i], &result->answers[i], &error);

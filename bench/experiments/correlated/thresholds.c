@@ -13,7 +13,7 @@ static void append(threshold_list *list, size_t *capacity, const double *values,
     list->count += count;
 }
 
-static void sort_distinct(threshold_list *list)
+void thresholds_sort(threshold_list *list)
 {
     gsl_sort(list->values, 1, list->count);
     size_t kept = 0;
@@ -33,7 +33,7 @@ static bool read_values(const question *asked, threshold_list *all, failure *why
         append(all, &capacity, next.values[0], next.count);
         if (!asked->all_thresholds || all->count <= 2 * MAX_THRESHOLDS)
             continue;
-        sort_distinct(all);
+        thresholds_sort(all);
         if (all->count > MAX_THRESHOLDS)
             break;
     }
@@ -56,7 +56,8 @@ static void place_ranks(double *values, size_t first, size_t end, const double *
  * equal ratios, as small selections are where relative error is hard to keep. */
 static threshold_list spread_by_rank(threshold_list *all, weir_predicate predicate)
 {
-    threshold_list spread = {memory_new(DEFAULT_THRESHOLDS, sizeof(double)), DEFAULT_THRESHOLDS};
+    threshold_list spread = {memory_new(DEFAULT_THRESHOLDS, sizeof(double)), NULL,
+                             DEFAULT_THRESHOLDS};
     size_t half = DEFAULT_THRESHOLDS / 2;
     double tuples = (double)all->count;
     for (size_t i = 0; i < DEFAULT_THRESHOLDS; i++) {
@@ -64,7 +65,7 @@ static threshold_list spread_by_rank(threshold_list *all, weir_predicate predica
                                    : floor(pow(tuples, (double)(i - half) / (double)half));
         spread.values[i] = predicate == WEIR_AT_MOST ? selected - 1 : tuples - selected;
     }
-    sort_distinct(&spread);
+    thresholds_sort(&spread);
     place_ranks(all->values, 0, all->count, spread.values, spread.count);
     for (size_t i = 0; i < spread.count; i++)
         spread.values[i] = all->values[(size_t)spread.values[i]];
@@ -72,16 +73,65 @@ static threshold_list spread_by_rank(threshold_list *all, weir_predicate predica
     return spread;
 }
 
+static threshold_list make_ranges(size_t count)
+{
+    return (threshold_list){memory_new(count, sizeof(double)), memory_new(count, sizeof(double)),
+                            count};
+}
+
+/* Ranges that hold a half, a tenth and a hundredth of the tuples, each at evenly spread places. */
+static threshold_list ranges_by_rank(threshold_list *all)
+{
+    enum {
+        PLACES = 10
+    };
+    static const double shares[] = {0.5, 0.1, 0.01};
+    threshold_list ranges = make_ranges(PLACES * LENGTH(shares));
+    gsl_sort(all->values, 1, all->count);
+    for (size_t i = 0; i < ranges.count; i++) {
+        size_t held = (size_t)ceil(shares[i / PLACES] * (double)all->count);
+        size_t first = (all->count - held) * (i % PLACES) / (PLACES - 1);
+        ranges.lows[i] = all->values[first];
+        ranges.values[i] = all->values[first + held - 1];
+    }
+    free(all->values);
+    return ranges;
+}
+
+static threshold_list listed(const question *asked)
+{
+    threshold_list list = make_ranges(asked->threshold_count);
+    for (size_t i = 0; i < list.count; i++) {
+        const selection *item = &asked->thresholds[i];
+        list.lows[i] = (double)item->low;
+        list.values[i] = (double)(asked->predicate == WEIR_AT_LEAST ? item->low : item->high);
+    }
+    if (asked->predicate != WEIR_BETWEEN) {
+        free(list.lows);
+        list.lows = NULL;
+    }
+    return list;
+}
+
+void thresholds_free(threshold_list *self)
+{
+    free(self->values);
+    free(self->lows);
+}
+
 bool thresholds_choose(const question *asked, threshold_list *chosen, failure *why)
 {
     *chosen = (threshold_list){0};
     if (asked->thresholds)
-        append(chosen, &(size_t){0}, asked->thresholds, asked->threshold_count);
+        *chosen = listed(asked);
     else if (!read_values(asked, chosen, why))
         return false;
+    else if (asked->predicate == WEIR_BETWEEN)
+        *chosen = ranges_by_rank(chosen);
     else if (!asked->all_thresholds)
         *chosen = spread_by_rank(chosen, asked->predicate);
-    sort_distinct(chosen);
+    if (!chosen->lows)
+        thresholds_sort(chosen);
     if (chosen->count > MAX_THRESHOLDS)
         return config_fail(why, asked->node,
                            "there are more than %d thresholds; list fewer, or leave the key out",

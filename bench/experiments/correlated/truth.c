@@ -1,9 +1,17 @@
 /* The thresholds cut the values into bins. Tuples are filed by bin, and the bins are then counted
- * into one table of frequencies, in the order in which the predicate admits them. */
+ * into one table of frequencies, in the order in which the predicate admits them. A range takes a
+ * table of its own. */
 #include "experiments/correlated/truth.h"
+
+#include "util/exact.h"
+#include "util/numbering.h"
 
 #include <math.h>
 #include <stdlib.h>
+
+enum {
+    LOOKAHEAD = 16 /* tuples; the table outgrows the caches */
+};
 
 typedef struct {
     size_t count;
@@ -26,9 +34,14 @@ typedef struct {
     int bits;
 } tally_table;
 
+static size_t home_of(const tally_table *self, uint64_t key)
+{
+    return (size_t)((key ^ key >> 32) * UINT64_C(0xd6e8feb86659fd93) >> (64 - self->bits));
+}
+
 static tally *find_slot(const tally_table *self, uint64_t key)
 {
-    size_t slot = (size_t)((key ^ key >> 32) * UINT64_C(0xd6e8feb86659fd93) >> (64 - self->bits));
+    size_t slot = home_of(self, key);
     while (!isnan(self->slots[slot].frequency) && self->slots[slot].key != key)
         slot = (slot + 1) & (((size_t)1 << self->bits) - 1);
     return &self->slots[slot];
@@ -65,21 +78,86 @@ static long double term(const question *asked, double frequency)
         return frequency != 0;
     if (asked->aggregate == WEIR_CORRELATED_F2)
         return (long double)frequency * frequency;
+    if (asked->aggregate == WEIR_CORRELATED_RARITY)
+        return frequency == 1;
+    if (asked->aggregate == WEIR_CORRELATED_HEAVY_HITTERS)
+        return frequency;
     return pow(frequency, asked->k);
 }
 
-/* What the bin's tuples add to the aggregate. */
-static long double count_in(const question *asked, const bin *part, tally_table *frequencies)
+/* Of the bins so far. Starts as {0}. */
+typedef struct {
+    tally_table frequencies;
+    long double sum;          /* of the keys' terms */
+    double present, greatest; /* the keys whose frequency is not 0, and the greatest frequency */
+    uint64_t tuples;
+} running_total;
+
+static void count_in(const question *asked, const bin *part, running_total *total)
 {
-    if (!question_has_keys(asked))
-        return asked->aggregate == WEIR_CORRELATED_SUM ? part->weight : (long double)part->count;
+    total->tuples += part->count;
+    if (!question_has_keys(asked)) {
+        total->sum +=
+            asked->aggregate == WEIR_CORRELATED_SUM ? part->weight : (long double)part->count;
+        return;
+    }
     long double added = 0;
     for (size_t i = 0; i < part->count; i++) {
-        double *frequency = frequency_of(frequencies, part->keys[i]), before = *frequency;
+        if (i + LOOKAHEAD < part->count && total->frequencies.slots)
+            __builtin_prefetch(
+                &total->frequencies.slots[home_of(&total->frequencies, part->keys[i + LOOKAHEAD])]);
+        double *frequency = frequency_of(&total->frequencies, part->keys[i]), before = *frequency;
         *frequency += part->weights ? part->weights[i] : 1;
         added += term(asked, *frequency) - term(asked, before);
+        total->present += before == 0 && *frequency != 0;
+        total->greatest = *frequency > total->greatest ? *frequency : total->greatest;
     }
-    return added;
+    total->sum += added;
+}
+
+static double answer_of(const question *asked, const running_total *total)
+{
+    double sum = (double)total->sum;
+    if (!weir_correlated_is_share(asked->aggregate) || total->present == 0)
+        return sum;
+    return asked->aggregate == WEIR_CORRELATED_RARITY ? sum / total->present
+                                                      : total->greatest / sum;
+}
+
+static int compare_keys(const void *left, const void *right)
+{
+    uint64_t one = ((const weir_weighed_key *)left)->key,
+             other = ((const weir_weighed_key *)right)->key;
+    return one < other ? -1 : one > other;
+}
+
+/* A key that is heavy now was so before this bin, or is in it. */
+static heavy_keys find_heavy(const question *asked, heavy_keys before, const bin *part,
+                             const running_total *total)
+{
+    heavy_keys found = {0};
+    numbering listed = {.key_size = sizeof(uint64_t)};
+    for (size_t i = 0, capacity = 0; i < before.count + part->count; i++) {
+        uint64_t key = i < before.count ? before.keys[i].key : part->keys[i - before.count];
+        double share = find_slot(&total->frequencies, key)->frequency / (double)total->sum;
+        if (share >= asked->share / 2 && numbering_add(&listed, &key) == found.count) {
+            found.keys = memory_reserve(found.keys, &capacity, found.count + 1, sizeof *found.keys);
+            found.keys[found.count++] = (weir_weighed_key){key, share};
+        }
+    }
+    numbering_free(&listed);
+    if (found.count)
+        qsort(found.keys, found.count, sizeof *found.keys, compare_keys);
+    return found;
+}
+
+double heavy_keys_share(const heavy_keys *self, uint64_t key)
+{
+    const weir_weighed_key *found = self->count
+                                        ? bsearch(&(weir_weighed_key){key, 0}, self->keys,
+                                                  self->count, sizeof *self->keys, compare_keys)
+                                        : NULL;
+    return found ? found->weight : NAN;
 }
 
 /* How many of the thresholds do not select the value. */
@@ -111,6 +189,24 @@ static void file_tuple(bin *part, const batch *from, size_t index)
     part->count++;
 }
 
+/* Sketches and thresholds are doubles here, so a whole number above 2^53 may land on the wrong
+ * side. */
+static bool check_rounding(const question *asked, double value, double remainder, failure *why)
+{
+    long double exact = (long double)value + remainder;
+    for (size_t i = 0; i < asked->threshold_count; i++) {
+        const selection *listed = &asked->thresholds[i];
+        if (((double)listed->low == value && exact < listed->low) ||
+            ((double)listed->high == value && exact > listed->high))
+            return config_fail(why, listed->node,
+                               "this threshold and the value %.0Lf are the same double, since "
+                               "those hold whole numbers only up to 2^53; subtract an offset from "
+                               "the values, or use `weir sketch build --value-type int`",
+                               exact);
+    }
+    return true;
+}
+
 static bool file_stream(const question *asked, const threshold_list *thresholds, int64_t trial,
                         bin *bins, threshold_truth *found, failure *why)
 {
@@ -118,8 +214,10 @@ static bool file_stream(const question *asked, const threshold_list *thresholds,
     batch next;
     bool ok = reader;
     while (ok && (ok = source_next(reader, &next, why)) && next.count)
-        for (size_t i = 0; i < next.count; i++) {
+        for (size_t i = 0; ok && i < next.count; i++) {
             double value = next.values[0][i];
+            if (may_be_rounded(value))
+                ok = check_rounding(asked, value, next.remainder ? next.remainder[i] : 0, why);
             file_tuple(&bins[bin_of(thresholds, asked->predicate, value)], &next, i);
             found->min = value < found->min ? value : found->min;
             found->max = value > found->max ? value : found->max;
@@ -130,38 +228,84 @@ static bool file_stream(const question *asked, const threshold_list *thresholds,
     return ok;
 }
 
-bool threshold_truth_compute(const question *asked, const threshold_list *thresholds, int64_t trial,
-                             threshold_truth *found, failure *why)
+/* The thresholds whose bins make up every range. To free. */
+static threshold_list cuts_for(const threshold_list *ranges)
 {
-    size_t count = thresholds->count;
-    *found = (threshold_truth){.answers = memory_new(count, sizeof *found->answers),
-                               .selected = memory_new(count, sizeof *found->selected),
-                               .min = INFINITY,
-                               .max = -INFINITY,
-                               .least_weight = 1};
-    bin *bins = memory_new(count + 1, sizeof *bins);
-    bool ok = file_stream(asked, thresholds, trial, bins, found, why);
-    tally_table frequencies = {0};
-    long double answer = 0;
-    for (size_t i = 0; i <= count; i++) {
-        answer += count_in(asked, &bins[i], &frequencies);
-        found->tuples += bins[i].count;
-        if (i < count) {
-            size_t threshold = asked->predicate == WEIR_AT_MOST ? i : count - 1 - i;
-            found->answers[threshold] = (double)answer;
-            found->selected[threshold] = (int64_t)found->tuples;
+    threshold_list cuts = {.values = memory_new(2 * ranges->count, sizeof(double))};
+    for (size_t i = 0; i < ranges->count; i++) {
+        cuts.values[cuts.count++] = nextafter(ranges->lows[i], -INFINITY);
+        cuts.values[cuts.count++] = ranges->values[i];
+    }
+    thresholds_sort(&cuts);
+    return cuts;
+}
+
+static void count_ranges(const question *asked, const threshold_list *ranges,
+                         const threshold_list *cuts, const bin *bins, threshold_truth *found)
+{
+    for (size_t i = 0; i < ranges->count; i++) {
+        running_total total = {0};
+        size_t last = bin_of(cuts, WEIR_BETWEEN, ranges->values[i]);
+        for (size_t next = bin_of(cuts, WEIR_BETWEEN, ranges->lows[i]); next <= last; next++)
+            count_in(asked, &bins[next], &total);
+        found->answers[i] = answer_of(asked, &total);
+        found->selected[i] = (int64_t)total.tuples;
+        free(total.frequencies.slots);
+    }
+}
+
+/* It counts the whole stream, and frees the bins' tuples as it goes. */
+static void count_prefixes(const question *asked, bin *bins, size_t bin_count,
+                           threshold_truth *found)
+{
+    running_total total = {0};
+    heavy_keys heavy = {0};
+    for (size_t i = 0; i < bin_count; i++) {
+        count_in(asked, &bins[i], &total);
+        if (i < found->count && asked->predicate != WEIR_BETWEEN) {
+            size_t threshold = asked->predicate == WEIR_AT_MOST ? i : found->count - 1 - i;
+            found->answers[threshold] = answer_of(asked, &total);
+            found->selected[threshold] = (int64_t)total.tuples;
+            if (found->heavy)
+                found->heavy[threshold] = heavy = find_heavy(asked, heavy, &bins[i], &total);
         }
         free(bins[i].keys);
         free(bins[i].weights);
     }
-    found->keys = frequencies.count;
-    free(frequencies.slots);
+    found->tuples = total.tuples;
+    found->keys = total.frequencies.count;
+    free(total.frequencies.slots);
+}
+
+bool threshold_truth_compute(const question *asked, const threshold_list *thresholds, int64_t trial,
+                             threshold_truth *found, failure *why)
+{
+    size_t count = thresholds->count;
+    bool lists_keys = asked->aggregate == WEIR_CORRELATED_HEAVY_HITTERS;
+    *found = (threshold_truth){.count = count,
+                               .heavy = lists_keys ? memory_new(count, sizeof *found->heavy) : NULL,
+                               .answers = memory_new(count, sizeof *found->answers),
+                               .selected = memory_new(count, sizeof *found->selected),
+                               .min = INFINITY,
+                               .max = -INFINITY,
+                               .least_weight = 1};
+    threshold_list cuts = thresholds->lows ? cuts_for(thresholds) : *thresholds;
+    bin *bins = memory_new(cuts.count + 1, sizeof *bins);
+    bool ok = file_stream(asked, &cuts, trial, bins, found, why);
+    if (thresholds->lows) {
+        count_ranges(asked, thresholds, &cuts, bins, found);
+        free(cuts.values);
+    }
+    count_prefixes(asked, bins, cuts.count + 1, found);
     free(bins);
     return ok && (found->tuples || config_fail(why, asked->node, "the stream has no tuples"));
 }
 
 void threshold_truth_release(threshold_truth *self)
 {
+    for (size_t i = 0; self->heavy && i < self->count; i++)
+        free(self->heavy[i].keys);
+    free(self->heavy);
     free(self->answers);
     free(self->selected);
 }

@@ -5,7 +5,19 @@
 
 #include "experiments/correlated/thresholds.h"
 
+/* The keys that hold at least half of the asked share, in rising order, with their shares as
+ * weights. */
 typedef struct {
+    weir_weighed_key *keys;
+    size_t count;
+} heavy_keys;
+
+/* NaN for a key that is not among them. */
+double heavy_keys_share(const heavy_keys *self, uint64_t key);
+
+typedef struct {
+    size_t count;        /* of the thresholds */
+    heavy_keys *heavy;   /* by threshold; NULL unless the query is heavy hitters */
     double *answers;     /* by threshold */
     int64_t *selected;   /* tuples, by threshold */
     uint64_t tuples;     /* in the whole stream, like the rest */
