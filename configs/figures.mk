@@ -10,9 +10,11 @@ REPORT = $(BUILD)/weir report $(SHIPPED:%=results/%.h5) -o plots
 .PHONY: figures paper
 figures: $(SHIPPED:%=figure-%) ## every figure and table at a reduced size, and plots/index.html
 	@$(REPORT)
-paper: $(SHIPPED:%=paper-%) ## the same at full size
+paper: $(SHIPPED:%=paper-%) ## the same at full size, and bare versions for a paper in plots/*/*/bare
 	@$(REPORT)
 $(SHIPPED:%=figure-%): figure-%: $(BUILD)/weir
 	$(call RUN_SHIPPED,$*,--quick)
 $(SHIPPED:%=paper-%): paper-%: $(BUILD)/weir
 	$(call RUN_SHIPPED,$*,)
+	@$(BUILD)/weir plot results/$*.h5 --bare -o plots/$*/bare >> results/$*.log 2>&1 || \
+	    { cat results/$*.log; exit 1; }

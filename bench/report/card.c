@@ -58,6 +58,9 @@ static bool illustrates(const card_writer *self, size_t index, theme about)
         return self->pictures[index].made.has_published;
     if (about == THEME_BOUNDS)
         return schema_has_use(meaning, wanted->from, value, USE_COVERAGE);
+    /* Times are left out, as they differ from one machine to the next. */
+    if (schema_is_timed(meaning, value) || (wanted->x && schema_is_timed(meaning, wanted->x)))
+        return false;
     return self->found->of_sketches == (about == THEME_SKETCHES) && self->found->contests.count &&
            ((headline && string_equal(value, headline)) ||
             schema_has_use(meaning, wanted->from, value, USE_ABSOLUTE_LOSS) ||
@@ -75,7 +78,7 @@ static illustration offer(const card_writer *self, theme about)
             continue;
         double merit = (made->series < 3 ? (double)made->series : 3) / (double)made->panels;
         if (merit > best.merit) {
-            best.merit = merit;
+            best = (illustration){.merit = merit, .wide = made->panels > 1};
             chosen = i;
         }
     }

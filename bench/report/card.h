@@ -8,6 +8,7 @@
 typedef struct {
     const char *html; /* NULL if the result has none */
     double merit;
+    bool wide;
 } illustration;
 
 typedef struct {

@@ -29,6 +29,7 @@ static const char head[] =
     "img { max-width: 100%; height: auto; }\nfigcaption { font-weight: 600; }\n"
     ".theme { display: grid; grid-template: auto 1fr / minmax(0, 2fr) minmax(0, 3fr);\n"
     "         column-gap: 2em; border-top: 1px solid #ddd; margin-top: 1em; padding-top: 1em; }\n"
+    ".theme.wide { grid-template-columns: minmax(0, 2fr) minmax(0, 1fr); }\n"
     ".theme > h3, .theme > .words { grid-column: 2; }\n"
     ".theme > .shown { grid-area: 1 / 1 / 3; }\n.theme figure { margin: 0; }\n"
     "@media (max-width: 720px) { .theme { display: block; } }\n.theme.plain { display: block; }\n"
@@ -61,13 +62,14 @@ static const char *const theme_terms[THEMES] = {
     [THEME_BOUNDS] =
         "A bound puts an interval round an answer, and promises to cover the exact answer in a "
         "share 1 - delta of windows. A guaranteed bound has a proof; an approximate one is "
-        "narrower, and may fail.",
+        "narrower, and may fail. One formula can be both: guaranteed with the true moments of the "
+        "values, and approximate with those of the sample.",
     [THEME_SKETCHES] =
         "A sketch sums up a stream in little memory, and answers for a threshold that is chosen "
         "later. The method exact stores everything, and competes only on costs.",
-    [THEME_PAPERS] =
-        "Stars are published numbers. A paper gives one run, on data and settings that may differ "
-        "from ours; our interval is for the mean of many."};
+    [THEME_PAPERS] = "Stars are published numbers. Near means within 25% of ours, or inside our "
+                     "interval. A paper gives one run, on data and settings that may differ "
+                     "from ours; our interval is for the mean of many."};
 
 static const char *const cause_headings[CAUSES] = {
     [CAUSE_UNDER_COVERAGE] = "A bound covers less than it promises",
@@ -100,7 +102,10 @@ static void write_theme(report *self, theme about)
         if (self->cards[i].offered[about].merit > self->cards[best].offered[about].merit)
             best = i;
     const char *figure = self->cards[best].offered[about].html;
-    fprintf(self->out, "<section class=\"theme%s\">\n<h3>%s</h3>\n", figure ? "" : " plain",
+    fprintf(self->out, "<section class=\"theme%s\">\n<h3>%s</h3>\n",
+            !figure                                 ? " plain"
+            : self->cards[best].offered[about].wide ? " wide"
+                                                    : "",
             theme_headings[about]);
     if (figure) {
         fprintf(self->out, "<div class=\"shown\">%s<p class=\"note\">From ", figure);

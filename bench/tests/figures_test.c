@@ -162,6 +162,144 @@ START_TEST(a_method_keeps_its_look)
 }
 END_TEST
 
+static const char *look_of_line(const char *script, int number)
+{
+    const char *line = strstr(script, arena_printf(&memory, "set style line %d ", number));
+    ck_assert(line);
+    line = strstr(line, "linecolor");
+    return arena_printf(&memory, "%.*s", (int)strcspn(line, "\n"), line);
+}
+
+START_TEST(a_label_keeps_the_look_of_its_type)
+{
+    const char *figure = "{x: rate, y: bytes, series: method}";
+    failure why;
+    const char *labelled =
+        script_with("methods: [raw, {type: law_zaniolo, label: mine}]", figure, &why);
+    assert_contains(look_of_line(labelled, 2), "#d55e00");
+    assert_contains(look_of_line(labelled, 2), "pointtype 5");
+    ck_assert(!strstr(look_of_line(script_of(figure), 2), "#0072b2"));
+}
+END_TEST
+
+START_TEST(values_are_named_ordered_and_coloured_at_drawing_time)
+{
+    failure why;
+    const char *script = script_with(
+        "style: {names: {raw: Plain, rate: p}, order: [mine], colours: {raw: red}}",
+        "{x: rate, y: mre, series: method, facet: drift, letters: true, order: {drift: [step]},\n"
+        " names: {drift: {none: Steady}, mre: MRE}, colours: {method: {mine: '#123456'}}}",
+        &why);
+    ck_assert_msg(script, "%s", why.message);
+    const char *in_order[] = {"<< END\n0.1 1 0.9877",
+                              "<< END\n0.1 2 1.9877",
+                              "#123456",
+                              "#d55e00",
+                              "\"mine\"",
+                              "\"Plain\"",
+                              "\"(a) drift = step\"",
+                              "\"p\"",
+                              "\"MRE\"",
+                              "\"(b) Steady\""};
+    for (size_t i = 0; i < LENGTH(in_order); i++) {
+        assert_contains(script, in_order[i]);
+        script = strstr(script, in_order[i]);
+    }
+}
+END_TEST
+
+START_TEST(a_bare_strip_has_the_size_asked_for_and_a_caption)
+{
+    save_made_result("figures: {f: {x: rate, y: coverage, series: bound, facet: [drift, delta], "
+                     "title: 50% of F₂,\n"
+                     "  columns: 4, width: 8.6cm, height: 2in}}",
+                     "mine");
+    assert_refused("it needs a height of", "weir plot r.h5 -o . --font-size 12");
+    shell_ok("weir plot r.h5 -o . --bare");
+    const char *script = read_file("f.gp");
+    assert_contains(script, "width = 243.0\nheight = 144.0\n");
+    ck_assert(!strstr(script, "50%") && !strstr(script, "Reduced") && !strstr(script, "miss low"));
+    ck_assert_uint_eq(count_of(script, "set label \"hoeffding\""), 1);
+    ck_assert_str_eq(shell_ok("grep tmargin f.gp | uniq -c | awk '{print $1}'"), "4\n");
+    assert_contains(read_file("f.caption.txt"),
+                    "Reduced size. clt (approximate): coverage 78–95%, miss low");
+    assert_contains(read_file("f.caption.tex"), "50\\% of F$_{2}$. ");
+    shell_ok("echo 'f: {x: rate, y: bytes, series: method}' > f.yaml && weir plot r.h5 -o . "
+             "--figures f.yaml");
+    ck_assert(!file_exists("f.caption.tex"));
+}
+END_TEST
+
+START_TEST(a_range_with_no_data_is_an_error)
+{
+    const char *figures[] = {"{from: answers, x: start, y: estimate, reference: exact, series: "
+                             "method, xrange: [0, 50], where: {rate: 0.1, drift: none}}",
+                             "{x: rate, y: bytes, series: method, xrange: [0.5, 0.9]}",
+                             "{x: rate, y: bytes, series: method, yrange: [1, 2]}"};
+    for (size_t i = 0; i < LENGTH(figures); i++) {
+        failure why;
+        ck_assert(!script_with("", figures[i], &why));
+        assert_contains(why.message, i < 2 ? "xrange" : "yrange");
+    }
+}
+END_TEST
+
+/* 1500 hours from the start of 2013, whose values are 1, 2, ..., 10 over and over. */
+START_TEST(a_long_series_is_condensed_under_an_axis_of_dates)
+{
+    write_file(
+        "c.yaml",
+        "{kind: shedding, trials: 1, query: sum, window: {time: 1h}, source: {file: v.csv, value: "
+        "v},\n"
+        " methods: [raw], bounds: [], costs: false, sweep: {rate: 1}, figures: {\n"
+        "  all: {from: answers, x: start, y: estimate},\n"
+        "  day: {from: answers, x: start, y: estimate, xrange: [2013-02-01, 2013-02-01T23:00]}}}");
+    shell_ok("awk 'BEGIN {print \"time,v\"; for (i = 0; i <= 1500; i++) print 1356998400 + 3600 * "
+             "i \",\" i %% 10 + 1}' > v.csv"
+             " && weir run c.yaml --plots .");
+    const char *all = read_file("all.gp"), *day = read_file("day.gp");
+    assert_contains(all, "<< END\n0 5.5 1 10\n36000 5.5 1 10\n");
+    ck_assert_uint_lt(count_of(all, "\n"), 250);
+    assert_contains(all, "mean and range");
+    assert_contains(all, "\"date (2013)\"");
+    assert_contains(all, "\"7 Jan\" 5.022000000e+05"); /* from 4:30, the first run's middle */
+    assert_contains(day, "<< END\n0 5 5 5\n3600 6 6 6\n");
+    assert_contains(day, "\"time (1 Feb 2013, UTC)\"");
+    assert_contains(day, "\"12:00\" 4.320000000e+04");
+}
+END_TEST
+
+START_TEST(a_swept_parameter_gets_a_figure_of_the_error)
+{
+    write_file("c.yaml",
+               "{kind: shedding, trials: 2, query: sum, window: {tuples: 100}, methods: [raw, "
+               "law_zaniolo],\n"
+               " source: {generate: {tuples: 3000, values: exponential}}, bounds: [], costs: "
+               "false, answers: none,\n"
+               " sweep: {rate: 0.1, methods.law_zaniolo.slot: [3, 5, 9]}}");
+    shell_ok("weir run c.yaml --plots .");
+    const char *script = read_file("error_by_slot.gp");
+    double mre = summary_mean(load_result("results/c.h5"),
+                              "metric=mre,method=law_zaniolo,methods.law_zaniolo.slot=5");
+    assert_contains(script, arena_printf(&memory, "\n5 %.9g ", mre));
+}
+END_TEST
+
+START_TEST(a_time_says_whether_it_has_an_interval)
+{
+    write_file("c.yaml", "{kind: shedding, trials: 2, query: sum, window: {tuples: 100}, methods: "
+                         "[raw], bounds: [], answers: none,\n"
+                         " source: {generate: {tuples: 3000, values: exponential}}, sweep: {rate: "
+                         "[0.1, 0.2]}, figures: "
+                         "{f: {x: rate, y: ns_per_tuple}}}");
+    shell_ok("weir run c.yaml --plots .");
+    assert_contains(read_file("f.gp"), "over repeated");
+    shell_ok("weir plot $PROJECT/bench/tests/fixtures/result-v1.h5 time -o old");
+    assert_contains(read_file("old/time.gp"), "measured once");
+    ck_assert(!strstr(read_file("old/time.gp"), "95%"));
+}
+END_TEST
+
 /* All of these are found from the schema, before there are any tables. */
 static const struct {
     const char *config, *cause;
@@ -189,6 +327,13 @@ static const struct {
     {"figures: {f: {x: rate, y: bytes}, F: {x: rate, y: bytes}}", "would clash"},
     {"published: {source: s, values: [{metric: mre, rate: [1, 2], value: 1}]}", "has 2 items"},
     {"published: {source: s, values: [{metric: mre, rte: 1, value: 1}]}", "did you mean 'rate'?"},
+    {"style: {height: 3}", "as in 8.5cm"},
+    {"style: {colours: {raw: mauve}}", "write '#0072b2'"},
+    {"style: {names: [a]}", "must be a map"},
+    {"figures: {f: {x: rate, y: bytes, columns: 0}}", "columns"},
+    {"figures: {f: {x: rate, y: bytes, order: {metod: [raw]}}}", "did you mean 'method'?"},
+    {"figures: {f: {x: rate, y: bytes, relative_to: {method: [a, b]}}}", "one value of each"},
+    {"figures: {f: {x: rate, y: bytes, xrange: [2013-02-30, 2014-01-01]}}", "dates such as"},
     {"style: {width: 85}", "as in 8.5cm"},
     {"style: {font: 'a\"b'}", "letters, digits and spaces"},
 };
@@ -280,7 +425,12 @@ void add_tests(void)
               quantiles_are_taken_over_trials, a_heat_map_frames_the_cells_that_fall_short,
               a_drawn_bound_stands_with_its_record, a_tree_has_a_value_on_each_edge_that_has_one,
               published_numbers_are_drawn_where_they_belong, a_log_axis_says_what_it_leaves_out,
-              a_method_keeps_its_look, a_free_key_fails_its_own_figure_only,
+              a_method_keeps_its_look, a_label_keeps_the_look_of_its_type,
+              values_are_named_ordered_and_coloured_at_drawing_time,
+              a_bare_strip_has_the_size_asked_for_and_a_caption, a_range_with_no_data_is_an_error,
+              a_long_series_is_condensed_under_an_axis_of_dates,
+              a_swept_parameter_gets_a_figure_of_the_error, a_time_says_whether_it_has_an_interval,
+              a_free_key_fails_its_own_figure_only,
               the_kinds_figures_narrow_or_skip_and_redraw_alone, options_change_the_style,
               without_gnuplot_the_results_scripts_and_tables_are_kept);
     ADD_LOOP_TEST(a_faulty_spec_is_refused_before_any_work, LENGTH(faults));

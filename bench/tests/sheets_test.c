@@ -77,6 +77,24 @@ START_TEST(a_table_has_four_files_and_the_published_numbers_as_written)
 }
 END_TEST
 
+START_TEST(latex_groups_rows_and_speaks_in_words)
+{
+    save_made_result("tables:\n"
+                     "  t: {rows: [drift, method], y: mre, where: {rate: 0.1}, digits: 2, title: "
+                     "'F₂ at 10⁻⁶, χ² ≠ √n'}\n"
+                     "  alone: {rows: bound, y: coverage, where: {rate: 0.1, delta: 0.1, drift: "
+                     "none}, bound_columns: false}",
+                     "mine");
+    const char *out = shell_ok("weir table r.h5 t --format latex");
+    assert_contains(out, "F$_{2}$ at 10$^{-6}$, $\\chi$$^{2}$ $\\ne$ $\\surd$n");
+    assert_contains(out, "none & raw & 1.0 $\\pm$ 0.1 \\\\\n & mine & 0.50 $\\pm$ 0.01 "
+                         "\\\\\n\\addlinespace\nstep & raw");
+    assert_contains(out, "relative");
+    ck_assert(!strstr(out, "mre"));
+    assert_contains(shell_ok("weir table r.h5 alone"), "bound           coverage\n");
+}
+END_TEST
+
 START_TEST(stored_tables_print_as_they_are)
 {
     save_made_result("{}", "mine");
@@ -165,7 +183,8 @@ START_TEST(the_report_opens_with_its_findings)
         "The approximate bounds cover significantly less than they promise in 8 of 24 cells",
         "The guaranteed bounds (hoeffding) keep their promise in all 24 cells",
         "<h3>What reproduces",
-        "within 25% of ours in 2 of 4 comparisons, and inside our 95% interval in 2",
+        "in 2 of 4 comparisons the published number is near ours",
+        "Of 2 pairs of its numbers, ours put 2 in the same order",
         "<nav>",
         "href=\"#result-2\"",
         "id=\"result-1\"",
@@ -259,8 +278,8 @@ void add_tests(void)
     ADD_TESTS(digits_follow_the_error, a_pivot_gives_a_free_axis_its_own_column,
               a_metric_repeats_over_what_it_ignores_and_a_bound_never_stands_alone,
               a_table_has_four_files_and_the_published_numbers_as_written,
-              stored_tables_print_as_they_are, only_significant_under_coverage_is_a_warning,
-              a_large_grid_gets_a_short_headline, the_report_opens_with_its_findings,
-              networks_are_ranked_on_their_worst_query, labels_stay_text,
-              every_pair_of_characters_survives_gnuplot);
+              latex_groups_rows_and_speaks_in_words, stored_tables_print_as_they_are,
+              only_significant_under_coverage_is_a_warning, a_large_grid_gets_a_short_headline,
+              the_report_opens_with_its_findings, networks_are_ranked_on_their_worst_query,
+              labels_stay_text, every_pair_of_characters_survives_gnuplot);
 }

@@ -29,8 +29,9 @@ figures:
                 where: {method: [law_zaniolo, adaptive]},
                 title: "Improvement of SUM, for windows that slide by 1 s"}
 tables:
-  sum: {rows: [window.time, rate, method], y: [mre, improvement], percent: true}
-  coverage: {rows: [window.time, rate, method], y: coverage, where: {moments: sample}}
+  sum: {rows: [window.time, rate, method], y: [mre, improvement], percent: true, best: true}
+  coverage: {rows: [window.time, rate, method], y: coverage, where: {moments: sample},
+             percent: true, digits: 2}
   normality: {rows: [window.time, rate], y: [ks_distance, ks_p, lilliefors_p],
               note: The p-values are valid only for the disjoint windows of 1s}
 published:

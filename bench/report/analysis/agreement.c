@@ -19,8 +19,9 @@ static const char **add_line(arena *memory, agreement *self, const published_val
     return cells;
 }
 
-static void compare(arena *memory, const subject *topic, const published_value *theirs,
-                    agreement *self)
+/* Returns the mean of our numbers beside theirs; NaN if there are none. */
+static double compare(arena *memory, const subject *topic, const published_value *theirs,
+                      agreement *self)
 {
 
     view ours;
@@ -28,10 +29,12 @@ static void compare(arena *memory, const subject *topic, const published_value *
     if (!view_select_metrics(memory, topic, names_of(memory, theirs->metric), theirs->where, &ours,
                              &no_rows)) {
         add_line(memory, self, theirs);
-        return;
+        return NAN;
     }
     name_list varying = view_having(&ours, view_unplaced(&ours), 2);
-    double factor = string_ends_with(theirs->written, "%") ? 100 : 1;
+    double factor = string_ends_with(theirs->written, "%") ? 100 : 1, sum = 0;
+    for (size_t i = 0; i < ours.count; i++)
+        sum += ours.points[i].value;
     for (size_t i = 0; i < ours.count && i < MAX_MATCHES; i++) {
         const view_point *point = &ours.points[i];
         const char **cells = add_line(memory, self, theirs);
@@ -48,8 +51,32 @@ static void compare(arena *memory, const subject *topic, const published_value *
         cells[4] = held ? "within" : theirs->value < point->low ? "below" : "above";
         self->compared++;
         self->held += held;
-        self->near += fabs(theirs->value - point->value) <= NEAR_SHARE * fabs(point->value);
+        self->near += held || fabs(theirs->value - point->value) <= NEAR_SHARE * fabs(point->value);
     }
+    return sum / (double)ours.count;
+}
+
+/* A trend may reproduce where its level does not. */
+static void compare_orders(const published_list *all, const double *ours, agreement *self)
+{
+    for (size_t i = 0; i < all->count; i++)
+        for (size_t j = 0; j < i; j++) {
+            double theirs = all->values[i].value - all->values[j].value, own = ours[i] - ours[j];
+            if (fabs(theirs) > 0 && !isnan(own) &&
+                string_equal(all->values[i].metric, all->values[j].metric)) {
+                self->ordered++;
+                self->alike += theirs * own > 0;
+            }
+        }
+}
+
+void agreement_add(agreement *sum, const agreement *more)
+{
+    sum->compared += more->compared;
+    sum->held += more->held;
+    sum->near += more->near;
+    sum->ordered += more->ordered;
+    sum->alike += more->alike;
 }
 
 agreement agreement_find(arena *memory, const subject *topic)
@@ -66,15 +93,21 @@ agreement agreement_find(arena *memory, const subject *topic)
         topic->notes);
     for (size_t i = 0; i < LENGTH(headings); i++)
         work.beside.columns[i] = (sheet_column){"", headings[i], i == 2 || i == 3, NULL};
+    double *ours = arena_new(memory, all->count + 1, sizeof *ours);
     for (size_t i = 0; i < all->count; i++)
-        compare(memory, topic, &all->values[i], &work);
+        ours[i] = compare(memory, topic, &all->values[i], &work);
+    compare_orders(all, ours, &work);
     return work;
 }
 
 const char *agreement_words(arena *memory, const agreement *self)
 {
-    return arena_printf(memory,
-                        "the published number is within %g%% of ours in %zu of %zu comparisons, "
-                        "and inside our 95%% interval in %zu",
-                        100 * NEAR_SHARE, self->near, self->compared, self->held);
+    const char *trend =
+        arena_printf(memory, " Of %zu pairs of its numbers, ours put %zu in the same order.",
+                     self->ordered, self->alike);
+    return arena_printf(
+        memory,
+        "in %zu of %zu comparisons the published number is near ours, and in %zu of "
+        "them inside our 95%% interval.%s",
+        self->near, self->compared, self->held, self->ordered ? trend : "");
 }

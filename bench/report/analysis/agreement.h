@@ -10,14 +10,18 @@
 
 typedef struct {
     sheet beside;    /* every published value beside ours */
-    size_t compared; /* pairs in which both are numbers, and ours has an interval */
+    size_t compared; /* pairs of a published number and one of ours that has an interval */
     size_t held;     /* of those, by our interval */
-    size_t near;     /* of those too */
+    size_t near;     /* held, or else near */
+    size_t ordered;  /* pairs of unequal published numbers of one metric */
+    size_t alike;    /* of those, the pairs that ours put in the same order */
 } agreement;
 
 agreement agreement_find(arena *memory, const subject *topic);
 
-/* "Of 6 published numbers, ...", for one agreement or a sum of them. */
+void agreement_add(agreement *sum, const agreement *more); /* the counts alone */
+
+/* For one agreement, or a sum of them. */
 const char *agreement_words(arena *memory, const agreement *self);
 
 #endif

@@ -38,11 +38,10 @@ static const char *word_verdicts(arena *memory, verdict_list verdicts)
 findings findings_make(arena *memory, const subject *topic, const agreement *published)
 {
     findings made = {.contests = contests_hold(memory, topic),
-                     .published = {.compared = published->compared,
-                                   .held = published->held,
-                                   .near = published->near},
+
                      .paper = arena_printf(memory, "%s", topic->published.source),
                      .of_sketches = schema_first_with_use(&topic->meaning, NULL, USE_THRESHOLD)};
+    agreement_add(&made.published, published);
     findings_warn(memory, topic, &made);
 
     name_list on_errors = {0}, on_costs = {0};
@@ -51,7 +50,7 @@ findings findings_make(arena *memory, const subject *topic, const agreement *pub
         names_add(memory, each->measured ? &on_costs : &on_errors, contest_sentence(memory, each));
     if (published->compared)
         names_add(memory, &made.sentences,
-                  arena_printf(memory, "%s: %s.", made.paper, agreement_words(memory, published)));
+                  arena_printf(memory, "%s: %s", made.paper, agreement_words(memory, published)));
     made.sentences = names_union(memory, made.sentences, on_errors);
     if (made.verdicts.count)
         names_add(memory, &made.sentences, word_verdicts(memory, made.verdicts));

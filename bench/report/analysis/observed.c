@@ -62,7 +62,7 @@ static void add_crossing(table *extended, const table *summary, const curve_poin
     for (size_t i = 0; i < summary->column_count; i++)
         column_copy_cell(extended->columns[i], row, summary->columns[i], curve->row);
     column_set_text(table_find(extended, "metric"), row, demand);
-    column_set_text(table_find(extended, "bound"), row, "observed");
+    column_set_text(table_find(extended, "bound"), row, OBSERVED);
     table_find(extended, "rate")->reals[row] = NAN;
     table_find(extended, "delta")->reals[row] = delta;
     for (size_t i = 0; i < LENGTH(statistics); i++)

@@ -6,7 +6,9 @@
 
 #include "report/select/join.h"
 
-/* Visits a further piece of `summary`, with those rates under the bound `observed`. There is none
+#define OBSERVED "observed"
+
+/* Visits a further piece of `summary`, with those rates under the bound OBSERVED. There is none
  * if the result lacks either metric, or has too few rates. */
 bool observed_rates_scan(const subject *topic, piece_visitor visit, void *context, failure *why);
 

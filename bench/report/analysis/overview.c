@@ -68,14 +68,17 @@ static double median(double *values, size_t count)
     return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 
-static const char *word_league(arena *memory, league *self)
+static const char *word_league(arena *memory, league *self, bool of_sketches)
 {
     const contest *first = self->first;
     const char *baseline = first->teams->name;
     qsort(self->teams, self->names.count, sizeof *self->teams, by_wins);
     standing *top = self->teams, *next = top + 1;
     text words = {0};
-    text_printf(&words, "Among the %ss, %s ", first->rival, top->name);
+    if (of_sketches)
+        text_printf(&words, "%s ", top->name);
+    else
+        text_printf(&words, "Among the %ss, %s ", first->rival, top->name);
     if (first->measured)
         text_printf(&words, "has the %s %s", first->highest ? "highest" : "lowest", first->label);
     else
@@ -113,7 +116,7 @@ static name_list word_contests(arena *memory, const findings *all, size_t count,
         if (first < i)
             continue;
         league formed = form_league(memory, chosen, &chosen.items[i]);
-        names_add(memory, &sentences, word_league(memory, &formed));
+        names_add(memory, &sentences, word_league(memory, &formed, of_sketches));
     }
     return sentences;
 }
@@ -158,6 +161,17 @@ static name_list word_bounds(arena *memory, const findings *all, size_t count)
     return sentences;
 }
 
+static const char *const outcomes[] = {
+    "Most numbers are near", "The order holds, but not the level", "Most numbers are not near"};
+
+/* An order holds if three pairs in four keep it; chance alone keeps two. */
+static size_t outcome_of_place(const agreement *own)
+{
+    if (2 * own->near > own->compared)
+        return 0;
+    return own->ordered && 4 * own->alike >= 3 * own->ordered ? 1 : 2;
+}
+
 /* A source is a paper, and after a comma the place in it. */
 static name_list word_papers(arena *memory, const findings *all, size_t count)
 {
@@ -170,29 +184,23 @@ static name_list word_papers(arena *memory, const findings *all, size_t count)
     }
     for (size_t p = 0; p < papers.count; p++) {
         agreement sum = {0};
-        name_list most = {0}, few = {0};
+        name_list places[LENGTH(outcomes)] = {0};
         for (size_t i = 0; i < count; i++) {
             const agreement *own = &all[i].published;
             if (!own->compared || !string_equal(paper_of[i], papers.items[p]))
                 continue;
-            sum.compared += own->compared;
-            sum.held += own->held;
-            sum.near += own->near;
+            agreement_add(&sum, own);
             const char *place = all[i].paper + strlen(paper_of[i]);
             if (*place)
-                names_add_once(memory, 2 * own->near > own->compared ? &most : &few,
-                               place + strspn(place, ", "));
+                names_add_once(memory, &places[outcome_of_place(own)], place + strspn(place, ", "));
         }
         names_add(memory, &sentences,
-                  arena_printf(memory, "%s: %s.", papers.items[p], agreement_words(memory, &sum)));
-        if (most.count)
-            names_add(memory, &sentences,
-                      arena_printf(memory, "Most are that near for: %s.",
-                                   names_join(memory, most, "; ")));
-        if (few.count)
-            names_add(memory, &sentences,
-                      arena_printf(memory, "Half or more are not for: %s.",
-                                   names_join(memory, few, "; ")));
+                  arena_printf(memory, "%s: %s", papers.items[p], agreement_words(memory, &sum)));
+        for (size_t i = 0; i < LENGTH(outcomes); i++)
+            if (places[i].count)
+                names_add(memory, &sentences,
+                          arena_printf(memory, "%s: %s.", outcomes[i],
+                                       names_join(memory, places[i], "; ")));
     }
     return sentences;
 }

@@ -327,10 +327,11 @@ static void note_intervals(const planner *self)
                   self->has_timings ? "Those without were measured once"
                                     : "Each time was measured once, and has no interval");
     if (figure->points.longest_curve)
-        names_add(memory, &figure->notes,
-                  arena_printf(memory, "%zu points, drawn as the mean and range of every %zu or so",
-                               figure->points.longest_curve,
-                               (figure->points.longest_curve + RUNS / 2) / RUNS));
+        names_add(
+            memory, &figure->notes,
+            arena_printf(
+                memory, "Lines and bands are the mean and range of every %zu or so of %zu points",
+                (figure->points.longest_curve + RUNS / 2) / RUNS, figure->points.longest_curve));
 }
 
 static bool plan(chart *figure, failure *why)

@@ -207,9 +207,9 @@ bool page_compose(const chart *self, figure_script *made, failure *why)
     bool too_low = work.top > height + 1, too_narrow = style->columns && grid.plot_width < least;
     if (too_low || too_narrow) {
         canvas_discard(&work.page);
-        return too_low ? spec_fail(why, self->wanted,
-                                   "it needs a height of %.1fin; give it that, or make it bare",
-                                   ceil(work.top / 7.2) / 10)
+        return too_low ? spec_fail(why, self->wanted, "it needs a height of %.1fin%s",
+                                   ceil(work.top / 7.2) / 10,
+                                   style->bare ? "" : ", or less if it is bare")
                        : spec_fail(
                              why, self->wanted,
                              "%zu panels do not fit in a row; give it fewer columns or more width",

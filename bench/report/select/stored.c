@@ -1,5 +1,7 @@
 #include "report/select/stored.h"
 
+#include "report/analysis/observed.h"
+
 typedef struct {
     const subject *topic;
     const config_node *where;
@@ -80,7 +82,8 @@ static bool check_among(const config_node *given, const numbering *values, failu
     for (size_t i = 0; values->count && i < config_length(given); i++) {
         const char *value = config_item(given, i)->text;
         suggestion mend = {.wrong = value};
-        bool found = !*value;
+        bool found =
+            !*value || (string_equal(given->key, "bound") && string_equal(value, OBSERVED));
         for (size_t j = 0; !found && j < values->count; j++) {
             found = filter_matches(value, values->words[j]);
             suggestion_offer(&mend, values->words[j]);

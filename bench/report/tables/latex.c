@@ -10,10 +10,10 @@
 #include <math.h>
 #include <string.h>
 
-/* In points: the text of the article class, and Computer Modern at \footnotesize. */
+/* In points: the text of the article class, and Computer Modern at \scriptsize. */
 #define USUAL_WIDTH 345.0
-#define CHARACTER_WIDTH 4.3
-#define COLUMN_GAP 8.0
+#define CHARACTER_WIDTH 3.8
+#define COLUMN_GAP 6.0
 
 enum {
     PART_ROWS = 30,     /* an article's page takes 45 lines, with headings and gaps */

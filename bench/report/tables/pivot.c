@@ -268,17 +268,20 @@ static void choose_margins(pivot *self, name_list *rows, name_list *columns)
     names_add(memory, fits ? columns : rows, METRIC);
 }
 
-/* Methods and the like compete. In a table with none, the innermost rows do. */
+/* Methods and the like compete. If they do not vary, runs or shedders do, or else the innermost
+ * rows. */
 static name_list choose_rivals(const view *points, name_list rows, name_list columns)
 {
     arena *memory = points->memory;
-    name_list rivals = view_having(points, schema_rivals(&points->topic->meaning, memory), 2);
-    name_list others = view_having(points,
-                                   names_without(memory, names_union(memory, columns, rows),
-                                                 names_split(memory, METRIC " " GUARANTEE, " ")),
-                                   2);
-    return rivals.count || !others.count ? rivals
-                                         : names_of(memory, others.items[others.count - 1]);
+    const schema *meaning = &points->topic->meaning;
+    name_list shown = view_having(points,
+                                  names_without(memory, names_union(memory, columns, rows),
+                                                names_split(memory, METRIC " " GUARANTEE, " ")),
+                                  2);
+    name_list rivals = view_having(points, schema_with_use(meaning, memory, NULL, USE_RIVAL), 2);
+    if (!rivals.count)
+        rivals = view_having(points, schema_rivals(meaning, memory), 2);
+    return rivals.count || !shown.count ? rivals : names_of(memory, shown.items[shown.count - 1]);
 }
 
 bool pivot_make(arena *memory, const subject *topic, spec wanted, sheet_format format,

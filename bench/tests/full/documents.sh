@@ -1,5 +1,6 @@
 #!/bin/bash
-# Awkward labels come out as that text from LaTeX, from a figure's PDF, and in a browser.
+# Awkward labels come out as that text from LaTeX, from a figure's PDF, and in a browser; and the
+# report opens with a figure, on a wide screen and a narrow one.
 set -euo pipefail
 cd "$SCRATCH"
 
@@ -66,3 +67,24 @@ onload = () => {
 HTML
 "${browser[@]}" --dump-dom "file://$SCRATCH/probe.html" > probed.html 2> browser.log
 expect probed.html "<title>weir report, all drawn</title>"
+
+# A frame gives the page its width, as a headless window cannot be narrower than 500 pixels.
+cat >> probe.html <<'HTML'
+<script>
+addEventListener("load", () => {
+    const page = document.documentElement, first = document.images[0].getBoundingClientRect();
+    const shown = first.top >= 0 && first.bottom <= innerHeight && first.width >= 300;
+    document.querySelectorAll("details").forEach(fold => fold.open = true);
+    const fits = page.scrollWidth <= page.clientWidth;
+    parent.postMessage(`${innerWidth}: ${shown ? "figure" : "none"}, ${fits ? "fits" : "scrolls"};`, "*");
+});
+</script>
+HTML
+cat > frames.html <<'HTML'
+<script>onmessage = message => document.querySelector("p").append(message.data);</script>
+<p></p>
+<iframe src="probe.html" width="1280" height="720"></iframe>
+<iframe src="probe.html" width="400" height="700"></iframe>
+HTML
+"${browser[@]}" --virtual-time-budget=5000 --dump-dom "file://$SCRATCH/frames.html" > framed.html 2> browser.log
+expect framed.html "1280: figure, fits" "400: figure, fits"
