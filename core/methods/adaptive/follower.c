@@ -156,6 +156,7 @@ static void run_tracker(weir_followers self, size_t index, const weir_observatio
 /* A rival sees (value - offset) / factor. */
 typedef struct {
     lanes factor, offset;
+    lanes doubt; /* the variance of the pattern itself, over the unit variance */
 } pattern;
 
 static void find_season(weir_followers self, const weir_observations *seen, pattern *found)
@@ -169,6 +170,7 @@ static void find_season(weir_followers self, const weir_observations *seen, patt
         double factor = !adds && phase.mean > 0 ? 1 + phase.offset / phase.mean : 1;
         found->factor[i] = weir_smaller(weir_larger(factor, LEAST_SEASON), MOST_SEASON);
         found->offset[i] = adds ? phase.offset : 0;
+        found->doubt[i] = phase.exposure > 0 ? 1 / phase.exposure : 0;
     }
 }
 
@@ -194,6 +196,7 @@ static void run_rival(weir_followers self, size_t index, const step *work, const
         beliefs->forecast_variance[i] *= factor * factor;
         beliefs->unit_variance[i] *= counts ? factor : factor * factor;
         beliefs->likelihood[i] /= factor;
+        beliefs->variance[i] += known->doubt[i] * beliefs->unit_variance[i];
     }
 }
 
@@ -264,7 +267,7 @@ static void run_rivals(weir_followers self, const weir_sightings *sightings, con
     if (self.kind->has_load_rival) {
         for (size_t i = 0; i < self.count; i++) {
             known.factor[i] = sightings->load[i] > 0 ? 1 / sightings->load[i] : 1;
-            known.offset[i] = 0;
+            known.offset[i] = known.doubt[i] = 0;
         }
         run_rival(self, count, work, &known, &rivals[count]);
     }

@@ -8,6 +8,8 @@
  * window of a given period, and 330 kB for all the candidates. */
 #include "methods/adaptive/season.h"
 
+#include "internal/lanes.h"
+
 #include <weir/adaptive.h>
 
 /* Both were chosen by trial: a phase remembers about 20 periods, and a score 256 windows. */
@@ -49,10 +51,11 @@ size_t weir_season_doubles(int64_t period)
 static weir_phase follow_phase(weighted *phase, double *score, weighted recent, size_t period,
                                double value, double exposure)
 {
-    /* The mean exposure in the divisor pulls an offset that was seldom seen towards 0. */
-    weir_phase expected = {recent.values / recent.exposure,
-                           phase->values * (double)period /
-                               (phase->exposure * (double)period + recent.exposure)};
+    /* An offset starts from 0, with the weight of one usual window, which fades as the others do.
+     */
+    double support = weir_larger(phase->exposure,
+                                 PHASE_KEPT * phase->exposure + recent.exposure / (double)period);
+    weir_phase expected = {recent.values / recent.exposure, phase->values / support, support};
     double gap = value - expected.mean;
     phase->values = PHASE_KEPT * phase->values + exposure * gap;
     phase->exposure = PHASE_KEPT * phase->exposure + exposure;

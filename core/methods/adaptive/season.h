@@ -13,8 +13,9 @@ size_t weir_season_doubles(int64_t period);
 
 /* What was expected of a window before it was seen. */
 typedef struct {
-    double mean;   /* over the last period */
-    double offset; /* from that, at this phase; 0 if no season is known */
+    double mean;     /* over the last period */
+    double offset;   /* from that, at this phase; 0 if no season is known */
+    double exposure; /* behind the offset; 0 likewise */
 } weir_phase;
 
 /* Returns that for the next window, and then learns from its value, unless the exposure is 0. */
