@@ -12,29 +12,70 @@ START_TEST(adaptive_meets_its_targets_on_a_few_trials_of_the_studies)
 }
 END_TEST
 
+START_TEST(adaptive_covers_heavy_fast_streams_and_tied_medians)
+{
+    check_limits("trials=2 sweep.rate=[0.02,0.2]");
+}
+END_TEST
+
 static const struct {
     const char *file, *columns, *window;
-    double target;
+    double target, counted_target;
 } real_streams[] = {
-    {"streams/nycflights13.csv.gz", "value: distance", "1d", 0.43},
-    {"captures/wan-87s.tcp.gz", "value: bytes", "1s", 0.71},
-    {"ita/BC-pAug89-head.TL.gz", "time: 1, value: 2", "1s", 0.87},
+    {"streams/nycflights13.csv.gz", "value: distance", "1d", 0.42, 0.17},
+    {"captures/wan-87s.tcp.gz", "value: bytes", "1s", 0.71, 0.62},
+    {"ita/BC-pAug89-head.TL.gz", "time: 1, value: 2", "1s", 0.87, 0.60},
 };
 
-START_TEST(adaptive_beats_the_papers_method_on_real_streams)
+static const result *run_real_stream(size_t which, const char *window, const char *arguments)
 {
     arena memory = {0};
     const result *run = run_config(
-        arena_printf(&memory,
-                     "{kind: shedding, trials: 200, source: {file: '%s', %s}, window: {time: %s},"
-                     " query: sum, costs: false, sweep: {rate: 0.04}}",
-                     test_data_path(real_streams[_i].file), real_streams[_i].columns,
-                     real_streams[_i].window),
-        "");
+        arena_printf(
+            &memory,
+            "{kind: shedding, trials: 200, source: {file: '%s', %s}, window: {time: %s},"
+            " methods: [law_zaniolo, adaptive, {type: adaptive, label: counted, counted: true}],"
+            " query: sum, costs: false, sweep: {rate: 0.04}}",
+            test_data_path(real_streams[which].file), real_streams[which].columns, window),
+        arguments);
+    arena_free(&memory);
+    return run;
+}
+
+START_TEST(adaptive_beats_the_papers_method_on_real_streams)
+{
+    const result *run = run_real_stream(_i, real_streams[_i].window, "");
     double ratio = summary_mean(run, "metric=error_ratio,method=adaptive");
     ck_assert_double_le(ratio, real_streams[_i].target);
     ck_assert_double_lt(ratio, summary_mean(run, "metric=error_ratio,method=law_zaniolo"));
-    arena_free(&memory);
+    ck_assert_double_le(summary_mean(run, "metric=error_ratio,method=counted"),
+                        real_streams[_i].counted_target);
+}
+END_TEST
+
+START_TEST(hourly_flights_gain_from_their_season_or_their_count)
+{
+    const result *run = run_real_stream(0, "1h", "trials=8 methods.adaptive.period=auto");
+    ck_assert_double_le(summary_mean(run, "metric=error_ratio,method=adaptive"), 0.35);
+    ck_assert_double_le(summary_mean(run, "metric=error_ratio,method=counted"), 0.20);
+}
+END_TEST
+
+/* The values' mean is 1e9 deviations from 0, or their squares are below the least double. */
+START_TEST(intervals_of_a_mean_cover_far_from_zero_and_near_it)
+{
+    const result *run =
+        run_config("{kind: shedding, trials: 16, window: {tuples: 400, slide: 200}, query: avg, "
+                   "methods: [raw, ratio, adaptive],"
+                   " source: {generate: {tuples: 4e4, values: {type: normal, mean: 1e9, sd: 1}}},"
+                   " bounds: clt, costs: false, sweep: {rate: 0.25}}",
+                   _i ? "'source.generate.values={type: normal, mean: 1e-170, sd: 1e-170}'" : "");
+    number_list coverages = select_numbers(run, "summary", "mean", "metric=coverage");
+    ck_assert_uint_ge(coverages.count, 4);
+    for (size_t i = 0; i < coverages.count; i++)
+        ck_assert_double_ge(coverages.values[i], 0.95 - 4 * sqrt(0.95 * 0.05 / 1600));
+    ck_assert_double_le(summary_mean(run, "metric=coverage,method=raw,moments=sample"),
+                        0.95 + 4 * sqrt(0.95 * 0.05 / 1600));
 }
 END_TEST
 
@@ -166,6 +207,9 @@ START_TEST(bad_parameters_are_named)
         {"query={type: quantile, q: []}", "q has 0 numbers"},
         {"query={type: quantile, q: [0.5, 0.5]}", "q has 0.5 twice"},
         {"query={type: kmeans, k: 0}", "k is 0"},
+        {"methods={type: adaptive, period: 1}", "period is 1"},
+        {"methods={type: adaptive, period: daily}", "auto"},
+        {"methods={type: adaptive, loss: squared}", "absolute"},
         {"methods={type: law_zaniolo, detector: t_test}", "ttest"},
     };
     for (size_t i = 0; i < LENGTH(cases); i++)
@@ -175,7 +219,10 @@ END_TEST
 
 void add_tests(void)
 {
-    ADD_TESTS(centres_in_the_plane_are_paired_with_the_exact_ones, bad_parameters_are_named);
+    ADD_TESTS(centres_in_the_plane_are_paired_with_the_exact_ones, bad_parameters_are_named,
+              adaptive_covers_heavy_fast_streams_and_tied_medians);
+    ADD_DATA_TESTS(hourly_flights_gain_from_their_season_or_their_count);
+    ADD_LOOP_TEST(intervals_of_a_mean_cover_far_from_zero_and_near_it, 2);
     ADD_LOOP_TEST(adaptive_meets_its_targets_on_a_few_trials_of_the_studies, 2);
     add_test(adaptive_beats_the_papers_method_on_real_streams, LENGTH(real_streams), true);
     ADD_LOOP_TEST(swept_quantiles_have_the_bits_of_streamed_ones, 2);

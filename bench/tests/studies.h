@@ -5,5 +5,8 @@
 /* Each runs its config with these further arguments. */
 void check_suite(const char *arguments);
 void check_sliding_windows(const char *arguments);
+void check_limits(const char *arguments);
+
+void check_hostile_streams(void);
 
 #endif
