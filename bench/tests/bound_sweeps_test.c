@@ -173,6 +173,10 @@ START_TEST(empty_windows_do_not_lift_the_strict_coverage)
     double strict = summary_mean(made, "metric=coverage_nonempty,moments=sample");
     ck_assert_double_lt(strict, 0.5);
     assert_near(1000 * (1 - all), 101 * (1 - strict), 1e-9);
+    const char *warnings = shell("weir run test.yaml --no-plots --force delta=0.1").err;
+    ck_assert_double_gt(all, 0.9);
+    assert_contains(warnings, "covers less than 1 - delta");
+    assert_contains(warnings, "do not trust");
 }
 END_TEST
 

@@ -1,4 +1,8 @@
-/* Bounds as the harness uses them: prepared once per rate and delta, then applied to arrays. */
+/* Bounds as the harness uses them: prepared once per rate and delta, then applied to arrays.
+ *
+ * To add one, write a file in core/bounds that exports `const weir_bound_descriptor
+ * weir_NAME_bound` with a rule for each target that it serves, and add a row to table.def. To offer
+ * it to C programs, give it a value of enum weir_bound and a row in bound.c. */
 #ifndef WEIR_INTERNAL_BOUND_H
 #define WEIR_INTERNAL_BOUND_H
 
