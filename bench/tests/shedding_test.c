@@ -337,10 +337,11 @@ START_TEST(exact_answers_on_real_traces_add_up_and_rate_one_has_no_error)
 }
 END_TEST
 
-START_TEST(the_example_program_answers_within_its_intervals)
+START_TEST(the_example_programs_answer_within_their_intervals)
 {
-    const char *covered = shell_ok("$WEIR_BUILD/core/examples/shed_sum | tr -d '[],;' |"
-                                   " awk '$3 <= $6 && $6 <= $4 { n++ } END { print n }'");
+    const char *covered = shell_ok("$WEIR_BUILD/core/examples/shed_%s | tr -d '[],;' |"
+                                   " awk '$3 <= $6 && $6 <= $4 { n++ } END { print n }'",
+                                   _i ? "blocks" : "sum");
     ck_assert_int_ge(strtol(covered, NULL, 10), 16);
 }
 END_TEST
@@ -353,7 +354,7 @@ void add_tests(void)
               the_reference_sweep_gives_the_known_errors_and_coverages,
               alarms_do_not_depend_on_the_units, each_trial_may_have_its_own_stream,
               an_empty_sample_sums_to_zero_and_has_no_mean,
-              memory_is_the_methods_own_whatever_the_source, what_cannot_be_run_is_refused,
-              the_example_program_answers_within_its_intervals);
+              memory_is_the_methods_own_whatever_the_source, what_cannot_be_run_is_refused);
+    ADD_LOOP_TEST(the_example_programs_answer_within_their_intervals, 2);
     add_test(exact_answers_on_real_traces_add_up_and_rate_one_has_no_error, 3, true);
 }
