@@ -33,9 +33,9 @@ static weir_status create(const weir_shedder_setting *setting, void **state, wei
     by_value_state *self = *state = weir_heap_new(setting->heap, 1, sizeof *self);
     if (!self || !weir_pacer_init(&self->pacer, setting))
         return WEIR_FAIL_MEMORY(error);
-    self->sizes.plus_mean = ((const weir_by_value_options *)setting->options)->plus_mean;
     self->rate = self->memory = self->gain = 1;
-    return WEIR_OK;
+    const weir_by_value_options *options = setting->options;
+    return sizer_init(&self->sizes, options->plus_mean, options->reserved, error);
 }
 
 static void destroy(const weir_shedder_setting *setting, void *state)

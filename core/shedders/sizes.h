@@ -2,10 +2,12 @@
 #ifndef WEIR_SHEDDERS_SIZES_H
 #define WEIR_SHEDDERS_SIZES_H
 
+#include "base/error.h"
 #include "internal/shedder.h"
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 enum {
     MEAN_MEMORY = 1024 /* tuples: long enough that one large value barely moves the mean */
@@ -16,6 +18,16 @@ typedef struct {
     double seen, mean;
     double last; /* |value| of the last tuple in which it was not 0; 0 before there is one */
 } sizer;
+
+/* The bytes that are `reserved` after the flag are for later releases. */
+static inline weir_status sizer_init(sizer *self, bool plus_mean, const bool reserved[7],
+                                     weir_error *error)
+{
+    *self = (sizer){.plus_mean = plus_mean};
+    if (memcmp(reserved, (const bool[7]){0}, sizeof(bool[7])) != 0)
+        return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT, "a reserved field of the options is set");
+    return WEIR_OK;
+}
 
 /* What fades during a run of zeros stops here, so that it can recover within a few tuples. */
 static inline double sizer_floor(const sizer *self)

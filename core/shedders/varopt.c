@@ -27,8 +27,8 @@ static weir_status create(const weir_shedder_setting *setting, void **state, wei
     varopt_state *self = *state = weir_heap_new(setting->heap, 1, sizeof *self);
     if (!self)
         return WEIR_FAIL_MEMORY(error);
-    self->sizes.plus_mean = options->plus_mean;
-    return weir_holder_init(&self->holder, setting, options->pane_tuples, error);
+    weir_status status = sizer_init(&self->sizes, options->plus_mean, options->reserved, error);
+    return status ? status : weir_holder_init(&self->holder, setting, options->pane_tuples, error);
 }
 
 static void destroy(const weir_shedder_setting *setting, void *state)

@@ -5,6 +5,7 @@
 #include <gsl/gsl_cdf.h>
 #include <stdlib.h>
 #include <string.h>
+#include <weir/window.h>
 
 enum {
     PANE = 1500,
@@ -312,12 +313,80 @@ START_TEST(a_reservoir_carries_fractions_and_holds_only_its_sample)
 }
 END_TEST
 
+START_TEST(a_pane_may_close_with_no_offer)
+{
+    weir_shedder *shedder;
+    weir_query *sum;
+    weir_window *window;
+    const weir_summary *summary;
+    weir_kept kept = WEIR_KEPT_INIT;
+    assert_ok(create(_i, NULL, 0, 1, &shedder));
+    assert_ok(weir_query_create_sum(NULL, &sum, NULL));
+    assert_ok(weir_window_create(sum, NULL, &window, NULL));
+    assert_ok(weir_shedder_close(shedder, &kept, NULL));
+    ck_assert(kept.count == 0 && kept.dropped == 0 && kept.dropped_sizes == 0);
+    assert_ok(weir_window_add_kept(window, &kept, NULL));
+    assert_ok(weir_window_close(window, &summary, NULL));
+    ck_assert_uint_eq(weir_summary_sampled(summary), 0);
+    weir_window_destroy(window);
+    weir_query_destroy(sum);
+    weir_shedder_destroy(shedder);
+}
+END_TEST
+
+static weir_status create_nothing(const weir_shedder_setting *setting, void **state,
+                                  weir_error *error)
+{
+    (void)setting, (void)state, (void)error;
+    return WEIR_OK;
+}
+
+static weir_status keep_the_largest(const weir_shedder_setting *setting, void *state,
+                                    const weir_offer *offer, weir_picks *picks, weir_error *error)
+{
+    (void)state, (void)error;
+    ck_assert(offer->closes && offer->count == PANE && weir_picks_reserve(picks, 1, setting->heap));
+    size_t largest = 0;
+    for (size_t i = 0; i < PANE; i++)
+        if (offer->values[i * offer->stride] > offer->values[largest * offer->stride])
+            largest = i;
+    picks->numbers[picks->count++] = offer->first + largest;
+    return WEIR_OK;
+}
+
+START_TEST(a_shedder_that_decides_by_pane_is_offered_each_whole)
+{
+    const weir_shedder_type type = {.descriptor = weir_bernoulli_shedder.descriptor,
+                                    .decides = WEIR_DECIDES_BY_PANE,
+                                    .reads_values = true,
+                                    .create = create_nothing,
+                                    .shed = keep_the_largest};
+    make_tuples(1);
+    weir_shedder *shedder;
+    assert_ok(weir_shedder_create_lanes(&type, NULL, 1, &shedder, NULL));
+    assert_ok(shed_stream(shedder, 77, &one));
+    weir_shedder_destroy(shedder);
+    ck_assert_double_eq(one.dropped, TUPLES - PANES);
+    for (size_t first = 0; first < TUPLES; first += PANE) {
+        double largest = 0, kept = 0;
+        for (size_t i = first; i < first + PANE; i++) {
+            largest = fmax(largest, tuples[i * COLUMNS]);
+            kept += one.chances[i] > 0 ? tuples[i * COLUMNS] : 0;
+        }
+        ck_assert_double_eq(kept, largest);
+    }
+}
+END_TEST
+
 START_TEST(bad_calls_are_refused)
 {
     weir_shedder *shedder;
     weir_error error;
     ck_assert_int_eq(weir_shedder_create_varopt(NULL, &shedder, &error), WEIR_ERROR_ARGUMENT);
     ck_assert_ptr_nonnull(strstr(error.message, "pane_tuples is not set"));
+    weir_by_value_options later = WEIR_BY_VALUE_OPTIONS_INIT;
+    later.reserved[6] = true;
+    ck_assert_int_eq(weir_shedder_create_by_value(&later, &shedder, NULL), WEIR_ERROR_ARGUMENT);
     assert_ok(weir_shedder_create_by_value(NULL, &shedder, NULL));
     weir_kept kept = WEIR_KEPT_INIT, unsized = {0};
     const double values[] = {1, NAN};
@@ -354,7 +423,9 @@ void add_tests(void)
     ADD_LOOP_TEST(the_dropped_totals_are_those_of_the_tuples_not_kept, VARIANTS);
     ADD_LOOP_TEST(each_tuple_is_kept_as_often_as_its_chance_says, VARIANTS);
     ADD_LOOP_TEST(each_allocation_may_fail, VARIANTS);
-    ADD_TESTS(bernoulli_offers_the_sample_that_it_selects,
+    ADD_LOOP_TEST(a_pane_may_close_with_no_offer, VARIANTS);
+    ADD_TESTS(a_shedder_that_decides_by_pane_is_offered_each_whole,
+              bernoulli_offers_the_sample_that_it_selects,
               exponentials_are_logarithms_of_rolls_with_the_same_bits_on_every_kernel,
               by_value_steers_as_worked_by_hand_and_recovers_from_zeros,
               a_reservoir_carries_fractions_and_holds_only_its_sample, bad_calls_are_refused);

@@ -58,7 +58,7 @@ typedef struct weir_by_value_options {
     uint64_t seed, stream, trial;
     /* A tuple's size is |value|, so zeros are never kept. This adds the recent mean of |value|. */
     bool plus_mean;
-    bool reserved[7];
+    bool reserved[7]; /* must be 0 */
 } weir_by_value_options;
 
 #define WEIR_BY_VALUE_OPTIONS_INIT                                                                 \
@@ -98,7 +98,7 @@ typedef struct weir_varopt_options {
     uint64_t seed, stream, trial;
     double pane_tuples; /* as for a reservoir */
     bool plus_mean;     /* as for by_value */
-    bool reserved[7];
+    bool reserved[7];   /* must be 0 */
 } weir_varopt_options;
 
 #define WEIR_VAROPT_OPTIONS_INIT                                                                   \
