@@ -52,6 +52,7 @@ static const struct {
     {"a.csv", "value: value", "time,value,a,b\n1,1,5\" disk,x\n2,2,5\" disk,\"y, z\"\n", 3,
      "2 kept"},
     {"a.txt", "value: value", "\"time\" \"value\"\n\"1\" 1 1\n\"2\" 2 2\n\"3\" 3 4\n", 7, "3 kept"},
+    {"a.csv", "value: v", "version,v\n1.5,\"2,5\"\n", 2.5, "1 kept"},
     {"a.tsv", "value: v, decimal: comma", "version\tv\n1.5\t2,5\n", 2.5, "1 kept"},
 };
 

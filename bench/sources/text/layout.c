@@ -348,18 +348,20 @@ static const char *start_of_rows(const survey *self, const outline *top)
     return first.start == top->start ? self->unread.start : top->start;
 }
 
-static bool first_rows_have(const survey *self, const table_layout *layout, bool (*test)(span))
+static void survey_marks(const survey *self, table_layout *layout)
 {
     record row;
     span rest = from(self, layout->body);
+    layout->comma_likely = layout->delimiter == ';';
+    layout->has_points = arena_new(self->memory, layout->columns + 1, sizeof *layout->has_points);
     for (size_t rows = 0; rows < HINT_ROWS; rows++) {
         outline line = cut_row(self, rest, layout->delimiter, &row);
-        for (size_t i = 0; i < line.count; i++)
-            if (test(row.cells[i]))
-                return true;
+        for (size_t i = 0; i < line.count && i < layout->columns; i++) {
+            layout->comma_likely |= cell_hints_at_decimal_comma(row.cells[i]);
+            layout->has_points[i] |= cell_has_decimal_point(row.cells[i]);
+        }
         rest = line.rest;
     }
-    return false;
 }
 
 /* R's write.table opens each row with its name in quotes, and gives those no heading. Between
@@ -397,10 +399,7 @@ static void describe(const survey *self, const outline *top, bool is_header, tab
     if (first.count == columns + 1 && first.reach <= columns)
         layout->max_cells++; /* rows end with a delimiter that the header lacks */
     layout->row_above_header = is_header && has_row_above(self, top, layout);
-    bool has_semicolons = top->delimiter == ';';
-    layout->comma_likely =
-        has_semicolons || first_rows_have(self, layout, cell_hints_at_decimal_comma);
-    layout->has_points = !has_semicolons && first_rows_have(self, layout, cell_has_decimal_point);
+    survey_marks(self, layout);
 }
 
 static bool wants_names(const file_scan *scan)

@@ -20,7 +20,7 @@ typedef struct {
     bool header_in_doubt;  /* it may as well be a row with a word for a number */
     size_t distant_header; /* the line that has the wanted names, if it is past the limit */
     bool comma_likely;     /* as the decimal mark */
-    bool has_points;       /* some number has a decimal point, and no semicolons say otherwise */
+    bool *has_points;      /* for each column: its first rows show a decimal point */
 } table_layout;
 
 /* `unread` is whole lines. False if more of them are needed, which is never so if `final`. */

@@ -4,20 +4,13 @@
 
 #include <stdlib.h>
 
-/* nfdump ends its CSV with a line "Summary", and a table of totals in two more. */
-typedef enum {
-    FOOTER_NONE,
-    FOOTER_AT_NAMES,
-    FOOTER_AT_TOTALS
-} footer_step;
-
 struct text_table {
     text_block block;
     const file_scan *scan;
     splitter *cutter;
     table_layout layout;
     bool opens_with_numbers; /* the first column is one of numbers or dates */
-    footer_step footer;
+    size_t footer_lines;     /* that are still to come */
 };
 
 /* Reads the file a second time, as far as it takes. Its faults are left for the first pass. */
@@ -85,14 +78,25 @@ static bool find_layout(text_table *self, file_scan *scan, failure *why)
     return false;
 }
 
+/* Semicolons are there to allow decimal commas. Between tabs, where tshark writes its lists, a
+ * column counts even if it is not in use. */
+static bool has_decimal_points(const table_layout *layout, const file_scan *scan)
+{
+    bool found = layout->delimiter == '\t' && memchr(layout->has_points, true, layout->columns);
+    for (const column_use *use = scan->uses; use < scan->uses + scan->use_count; use++)
+        found |= use->found && use->type != AS_IDENTITY && layout->has_points[use->column];
+    return found && layout->delimiter != ';';
+}
+
 static void prepare_columns(text_table *self, file_scan *scan)
 {
+    bool has_points = has_decimal_points(&self->layout, scan);
     self->opens_with_numbers = cell_is_numeric(self->layout.first_row[0]);
     for (size_t i = 0; i < scan->use_count; i++) {
         column_use *wanted = &scan->uses[i];
         self->block.columns[i] =
             (text_column){.comma_likely = self->layout.comma_likely,
-                          .points_beside = self->layout.has_points,
+                          .points_beside = has_points,
                           .may_group = self->layout.delimiter == '\t',
                           .search = input_is_file(scan->input) ? search_file : NULL,
                           .context = self};
@@ -198,27 +202,21 @@ static void add_row(text_table *self, file_scan *scan, const record *row, row_fa
     text_block_add_row(&self->block, scan, fate, row->cells, fate == ROW_KEPT ? row->count : 0);
 }
 
-static bool is_from_nfdump(const table_layout *layout)
+static bool holds_only(const record *row, const char *words)
 {
-    return layout->names && layout->columns > 2 &&
-           ((string_equal(layout->names[0], "ts") && string_equal(layout->names[1], "te")) ||
-            string_equal(layout->names[0], "firstSeen"));
+    return row->count && span_is(row->cells[0], words) &&
+           record_is_blank(&(record){row->cells + 1, row->count - 1, 1, NULL});
 }
 
-/* Only for a row that does not fit the table, or that follows a line of the footer. */
-static bool take_footer(text_table *self, const record *row)
+/* nfdump ends its CSV with "Summary", the names of its totals, and the totals. */
+static bool take_footer(text_table *self, const record *row, span rest)
 {
-    footer_step step = self->footer;
-    self->footer = FOOTER_NONE;
-    if (row->fault || !is_from_nfdump(&self->layout))
-        return false;
-    span first = row->cells[0];
-    if (row->count == 1 && span_is(first, "Summary"))
-        self->footer = FOOTER_AT_NAMES;
-    else if (step == FOOTER_AT_NAMES && span_is(first, "flows"))
-        self->footer = FOOTER_AT_TOTALS;
-    return self->footer || step == FOOTER_AT_TOTALS ||
-           (row->count == 1 && span_take(&first, "No match"));
+    if (holds_only(row, "Summary") && span_take(&rest, "flows,bytes,packets,"))
+        self->footer_lines = 3;
+    if (!self->footer_lines)
+        return holds_only(row, "No matching flows") || holds_only(row, "No matched flows");
+    self->footer_lines--;
+    return true;
 }
 
 static void reject_row(text_table *self, file_scan *scan, const record *row)
@@ -250,13 +248,13 @@ static bool take_row(void *state, file_scan *scan)
         return false;
     } else if (!record_is_blank(&row)) {
         bool totals = is_totals_label(&row) && (self->opens_with_numbers || holds_no_cell(rest));
-        if (totals && !self->opens_with_numbers && !lines->ended &&
-            span_length(lines->unread) <= MAX_LINE_BYTES)
+        bool turns_on_next = (totals && !self->opens_with_numbers) ||
+                             (!span_length(rest) && holds_only(&row, "Summary"));
+        if (turns_on_next && !lines->ended && span_length(lines->unread) <= MAX_LINE_BYTES)
             return false;
-        bool fits = layout_fits(&self->layout, &row);
-        if ((self->footer || !fits) && take_footer(self, &row))
+        if (take_footer(self, &row, rest))
             add_row(self, scan, &row, ROW_FOOTER);
-        else if (totals || !fits)
+        else if (totals || !layout_fits(&self->layout, &row))
             reject_row(self, scan, &row);
         else
             add_row(self, scan, &row, repeats_header(&self->layout, &row) ? ROW_HEADER : ROW_KEPT);

@@ -70,11 +70,13 @@ static bool read_header(zeek_log *self, file_scan *scan, failure *why)
             return false;
         const char *fault = NULL;
         if (span_take(&line, "#separator "))
-            fault = read_separator(self, text_block_keep(&self->block, line))
+            fault = read_separator(self,
+                                   text_block_keep(&self->block,
+                                                   span_length(line) > 1 ? span_trim(line) : line))
                         ? NULL
                         : "the separator is not one byte";
         else if (take_directive(self, &line, "#unset_field"))
-            self->unset = text_block_keep(&self->block, line);
+            self->unset = text_block_keep(&self->block, span_trim(line));
         else if (take_directive(self, &line, "#fields"))
             fault = read_names(self, line) ? NULL : "it reaches the limit of 16384 columns";
         else if (span_length(line) && *line.start != '#')
@@ -119,7 +121,7 @@ static bool take_row(void *state, file_scan *scan)
         text_block_add_row(&self->block, scan, ROW_COMMENT, NULL, 0);
         /* Logs that cat has joined each bring their header. */
         if ((take_directive(self, &line, "#fields") && !span_is(line, self->header)) ||
-            (take_directive(self, &line, "#unset_field") && !span_is(line, self->unset)))
+            (take_directive(self, &line, "#unset_field") && !span_is(span_trim(line), self->unset)))
             scan_stop(scan, scan->rows - 1,
                       "a log with another header starts here; name each log as a file of its own");
     } else if (span_length(span_trim(line))) {
