@@ -54,7 +54,7 @@ typedef struct {
     const time_zone *zone;                /* NULL for UTC */
     bool has_dates;                       /* its times count from the start of 1970 */
     bool value_has_dates;                 /* its first value is such a time, in seconds */
-    uint64_t groups;                      /* how many a file has; 0 if they are generated */
+    uint64_t groups;                      /* how many a file has; at most how many are generated */
 } source_facts;
 
 enum {

@@ -49,6 +49,12 @@ START_TEST(generated_streams_have_them_too)
     const char *config = "{generate: {tuples: 3, values: constant, keys: distinct, columns: "
                          "{port: {type: constant, value: 80}, share: uniform}}}";
     ck_assert_str_eq(spell_tuples(config, "key >= 1", "[key, port]"), "1-0|80 1+1|80 1+2|80 ");
+    source_request grouped = {.value = ROLE_REQUIRED, .group_by = parse_node("[key, side]")};
+    source *stream =
+        open_source("{generate: {tuples: 99, values: uniform, keys: {type: zipf, n: 7}, "
+                    "columns: {side: {type: uniform, integer: true}}}}",
+                    NULL, grouped);
+    ck_assert_uint_eq(source_describe(stream)->groups, 14);
     assert_source_refused(
         "group_by needs whole numbers", config, NULL,
         (source_request){.value = ROLE_REQUIRED, .group_by = parse_node("share")});

@@ -18,17 +18,27 @@ static uint64_t draw_uniform(const void *options, key_context tuple, uint64_t *r
     return variate_below(random, (uint64_t)((const uniform_options *)options)->n);
 }
 
+static bool prepare_uniform(const component *given, arena *memory, const value_range *values,
+                            key_law *law, failure *why)
+{
+    (void)memory, (void)values, (void)why;
+    law->most_keys = (double)((const uniform_options *)given->options)->n;
+    return true;
+}
+
 static const key_type uniform = {
     DESCRIPTOR(uniform, "uniform", "keys from 0 to n - 1, equally likely", 0),
+    .prepare = prepare_uniform,
     .draw = draw_uniform,
 };
 
 static bool prepare_zipf(const component *given, arena *memory, const value_range *values,
                          key_law *law, failure *why)
 {
-    (void)memory, (void)values, (void)law, (void)why;
+    (void)memory, (void)values, (void)why;
     zipf_options *self = given->options;
     self->law = zipf_law_of(self->n, self->exponent);
+    law->most_keys = (double)self->n;
     return true;
 }
 
@@ -179,6 +189,8 @@ bool key_law_read(arena *memory, const config_node *node, const value_range *val
     component given;
     if (!config_component(memory, node, &key_registry, &given, why))
         return false;
-    *found = (key_law){.type = (const key_type *)given.descriptor, .options = given.options};
+    *found = (key_law){.type = (const key_type *)given.descriptor,
+                       .options = given.options,
+                       .most_keys = INFINITY};
     return !found->type->prepare || found->type->prepare(&given, memory, values, found, why);
 }

@@ -24,6 +24,7 @@ struct key_law {
     const key_type *type;
     const void *options;
     bool reads_values;
+    double most_keys; /* that it can give; infinite if `prepare` does not say */
 };
 
 extern const weir_registry key_registry;

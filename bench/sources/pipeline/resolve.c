@@ -126,6 +126,33 @@ static bool describe_file(stream_plan *self, failure *why)
     return true;
 }
 
+static value_range drifted_range(const stream_plan *self, size_t index)
+{
+    value_range range = plan_column_range(self, index);
+    for (size_t i = 0; i < self->drift.count; i++)
+        if (change_reaches(&self->drift.changes[i], &self->columns[index]))
+            range = change_widen(&self->drift.changes[i], range);
+    return range;
+}
+
+/* How many values a generated column can have, after drift. */
+static double most_values(const stream_plan *self, size_t index)
+{
+    const plan_column *column = &self->columns[index];
+    if (column->origin == ORIGIN_KEY)
+        return drift_has_target(&self->drift, TARGET_KEYS) ? INFINITY : self->keys.most_keys;
+    value_range range = drifted_range(self, index);
+    return floor(range.max) - ceil(range.min) + 1;
+}
+
+static void describe_groups(stream_plan *self)
+{
+    double groups = self->group_column_count > 0;
+    for (size_t i = 0; i < self->group_column_count; i++)
+        groups *= fmax(most_values(self, self->group_columns[i]), 1);
+    self->facts.groups = (uint64_t)fmin(groups, (double)self->facts.tuples);
+}
+
 static void describe_columns(stream_plan *self)
 {
     source_facts *facts = &self->facts;
@@ -138,13 +165,8 @@ static void describe_columns(stream_plan *self)
     facts->column_count = self->request.column_count;
     facts->condition_count = self->request.condition_count;
 
-    value_range range = {-INFINITY, INFINITY, false};
-    if (facts->value_count) {
-        range = plan_column_range(self, self->outputs[0]);
-        for (size_t i = 0; i < self->drift.count; i++)
-            if (change_reaches(&self->drift.changes[i], &self->columns[self->outputs[0]]))
-                range = change_widen(&self->drift.changes[i], range);
-    }
+    value_range range = facts->value_count ? drifted_range(self, self->outputs[0])
+                                           : (value_range){-INFINITY, INFINITY, false};
     facts->min = range.min;
     facts->max = range.max;
     facts->integer = range.integer;
@@ -175,6 +197,8 @@ bool stream_plan_resolve(catalog *files, const config_node *config, const config
         !(is_read ? describe_file(self, why) : describe_generated(self, why)))
         return false;
     describe_columns(self);
+    if (!is_read)
+        describe_groups(self);
     if (!source_zone(&options, &self->facts.zone, why))
         return false;
     warn_of_idle_changes(files, self);
