@@ -262,8 +262,10 @@ static bool spool_batches(catalog *self, file_reader *reader, const source_reque
         if (!append_batch(file->as_read, &tuples, why) ||
             !name_groups(self, reader, &tuples, &file->groups, why))
             return false;
+        bool steps_back = false;
         for (size_t i = 0; tuples.time && i < tuples.count; previous = tuples.time[i++])
-            file->out_of_order |= tuples.time[i] < previous;
+            steps_back |= tuples.time[i] < previous;
+        file->out_of_order |= steps_back;
     }
     return false;
 }

@@ -18,7 +18,7 @@ struct source {
 
 struct source_reader {
     source *owner;
-    const spool *replayed; /* or NULL, and `run` makes the tuples */
+    spool_replay replay; /* if it has no tuples, `run` makes them in `rows` */
     stream_run *run;
     bool holds_staging;
     uint64_t next;
@@ -80,12 +80,8 @@ static bool run_through(const stream_plan *plan, int64_t trial, spool *to, strea
     bool made = run;
     while (made && (made = stream_run_next(run, rows, why)) && rows->count) {
         extent->tuples += rows->count;
-        for (size_t i = 0; rows->time && i < rows->count; i++) {
-            extent->first_time =
-                rows->time[i] < extent->first_time ? rows->time[i] : extent->first_time;
-            extent->last_time =
-                rows->time[i] > extent->last_time ? rows->time[i] : extent->last_time;
-        }
+        if (rows->time)
+            widen_to_times(&extent->first_time, &extent->last_time, rows->time, rows->count);
         made = !to || spool_append(to, rows, why);
     }
     frame_destroy(rows);
@@ -157,19 +153,19 @@ source_reader *source_read(source *self, int64_t trial, failure *why)
     const stream_plan *plan = &self->plan;
     source_reader *reader = memory_new(1, sizeof *reader);
     reader->owner = self;
-    reader->rows = frame_create(&plan->shape, FRAME_ROWS);
     reader->rates = drift_walk_start(&plan->drift, stream_seed(plan, trial, SEED_DRIFT));
     reader->values = memory_new(plan->output_count, sizeof *reader->values);
-    for (size_t i = 0; i < plan->output_count; i++)
-        reader->values[i] = reader->rows->numbers[plan->outputs[i]];
 
     pthread_mutex_lock(&self->lock);
-    reader->replayed = plan->is_plain ? plan->file : self->staged;
+    reader->replay.tuples = plan->is_plain ? plan->file : self->staged;
     reader->holds_staging = self->staged;
     self->stagings += reader->holds_staging;
     pthread_mutex_unlock(&self->lock);
 
-    if (!reader->replayed && !(reader->run = stream_run_create(plan, trial, why))) {
+    if (reader->replay.tuples)
+        return reader;
+    reader->rows = frame_create(&plan->shape, FRAME_ROWS);
+    if (!(reader->run = stream_run_create(plan, trial, why))) {
         source_close(reader);
         return NULL;
     }
@@ -180,10 +176,11 @@ bool source_next(source_reader *reader, batch *next, failure *why)
 {
     const stream_plan *plan = &reader->owner->plan;
     const source_facts *facts = &plan->facts;
-    frame *rows = reader->rows;
-    if (!(reader->replayed ? spool_read_frame(reader->replayed, reader->next, rows, why)
-                           : stream_run_next(reader->run, rows, why)))
+    const frame *rows = reader->run ? reader->rows : spool_replay_next(&reader->replay, why);
+    if (!rows || (reader->run && !stream_run_next(reader->run, reader->rows, why)))
         return false;
+    for (size_t i = 0; i < plan->output_count; i++)
+        reader->values[i] = rows->numbers[plan->outputs[i]];
     bool has_label = plan->shape.categories > facts->feature_count;
     *next = (batch){
         .first = reader->next,
@@ -207,6 +204,7 @@ void source_close(source_reader *reader)
 {
     if (!reader)
         return;
+    spool_replay_end(&reader->replay);
     if (reader->holds_staging)
         source_unstage(reader->owner);
     stream_run_destroy(reader->run);

@@ -1,4 +1,5 @@
 /* Statistical checks allow five standard errors, or a Kolmogorov distance with p = 10^-6. */
+#include "sources/generate/variates.h"
 #include "tests/sources.h"
 
 #include <gsl/gsl_cdf.h>
@@ -342,8 +343,27 @@ START_TEST(mistakes_are_named)
 }
 END_TEST
 
+START_TEST(variates_in_bulk_are_those_drawn_one_by_one)
+{
+    static double bulk[1000000];
+    uint64_t together = 7, apart = 7;
+    variates_normal(&together, 3, 2, bulk, LENGTH(bulk));
+    size_t equal = 0;
+    for (size_t i = 0; i < LENGTH(bulk); i++)
+        equal += bulk[i] == 3 + 2 * variate_normal(&apart);
+    for (int halves = 4; halves <= 5; halves++) {
+        double shape = halves / 2.0;
+        variates_gamma(&together, shape, 3, bulk, 1000);
+        for (size_t i = 0; i < 1000; i++)
+            equal += bulk[i] == 3 * variate_gamma(&apart, shape);
+    }
+    ck_assert(equal == LENGTH(bulk) + 2000 && together == apart);
+}
+END_TEST
+
 void add_tests(void)
 {
+    ADD_TESTS(variates_in_bulk_are_those_drawn_one_by_one);
     ADD_LOOP_TEST(values_follow_their_laws, LENGTH(laws));
     ADD_LOOP_TEST(zipf_values_and_keys_have_their_weights, 4);
     ADD_LOOP_TEST(orders_move_tuples_and_leave_times, 2);

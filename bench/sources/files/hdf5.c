@@ -2,6 +2,7 @@
 #include "sources/files/cells.h"
 #include "sources/files/identity.h"
 #include "sources/files/numbers.h"
+#include "sources/spool/frame.h"
 #include "store/datasets.h"
 #include "util/exact.h"
 
@@ -258,10 +259,13 @@ static void convert_wholes(const hdf5_column *column, file_scan *scan, column_us
 static void convert_reals(const hdf5_column *column, file_scan *scan, column_use *wanted)
 {
     const dataset_cell *cells = column->cells;
-    size_t row = 0;
-    if (wanted->type == AS_NUMBER)
-        for (size_t rows = scan->rows; row < rows && fabs(cells[row].real) <= DBL_MAX; row++)
-            wanted->numbers[row] = cells[row].real;
+    size_t row = 0; /* the first that needs a closer look */
+    if (wanted->type == AS_NUMBER) {
+        row = count_leading_within(&cells->real, scan->rows, -DBL_MAX, DBL_MAX);
+        memcpy(wanted->numbers, cells, row * sizeof *cells);
+    } else if (wanted->type == AS_TIME) {
+        row = reals_to_times(&cells->real, scan->rows, column->unit, wanted->times);
+    }
     for (; row < scan->rows; row++) {
         double cell = cells[row].real;
         if (scan->fates[row] != ROW_KEPT)

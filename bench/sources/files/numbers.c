@@ -223,17 +223,23 @@ bool decimal_to_time(const decimal *number, time_unit unit, int64_t *time)
     return true;
 }
 
+size_t reals_to_times(const double *numbers, size_t count, time_unit unit, int64_t *times)
+{
+    bool is_serial = unit == TIME_UNIT_SPREADSHEET;
+    unit = is_serial ? TIME_UNIT_MS : unit;
+    int64_t scale = (int64_t)(units[unit].factor * power_of_ten(units[unit].exponent));
+    for (size_t i = 0; i < count; i++) {
+        /* Spreadsheets keep milliseconds, and their day 25569 is 1 January 1970. */
+        double number = is_serial ? round((numbers[i] - 25569) * 86400e3) : numbers[i];
+        if (!(fabs(number) * (double)scale < 9.2e18))
+            return i;
+        int64_t whole = (int64_t)number;
+        times[i] = whole * scale + llrint((number - (double)whole) * (double)scale);
+    }
+    return count;
+}
+
 bool real_to_time(double number, time_unit unit, int64_t *time)
 {
-    if (unit == TIME_UNIT_SPREADSHEET) {
-        /* Spreadsheets keep milliseconds, and their day 25569 is 1 January 1970. */
-        number = round((number - 25569) * 86400e3);
-        unit = TIME_UNIT_MS;
-    }
-    int64_t scale = (int64_t)(units[unit].factor * power_of_ten(units[unit].exponent));
-    if (!(fabs(number) * (double)scale < 9.2e18))
-        return false;
-    int64_t whole = (int64_t)number;
-    *time = whole * scale + llrint((number - (double)whole) * (double)scale);
-    return true;
+    return reals_to_times(&number, 1, unit, time);
 }

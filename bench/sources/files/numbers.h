@@ -31,4 +31,7 @@ double decimal_remainder(const decimal *number, span cell, double value);
 bool decimal_to_time(const decimal *number, time_unit unit, int64_t *time);
 bool real_to_time(double number, time_unit unit, int64_t *time);
 
+/* The same for many. Returns how many come before the first that fails. */
+size_t reals_to_times(const double *numbers, size_t count, time_unit unit, int64_t *times);
+
 #endif

@@ -4,6 +4,7 @@
 #include "sources/files/identity.h"
 #include "sources/files/local_clock.h"
 #include "sources/files/numbers.h"
+#include "sources/spool/frame.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -177,14 +178,18 @@ static void number_categories(tuple_maker *self, file_scan *scan)
     self->facts.labels = self->category_counts[self->roles.features.count];
 }
 
-static size_t list_kept(const tuple_maker *self, const file_scan *scan)
+static size_t list_kept(tuple_maker *self, const file_scan *scan)
 {
+    static const uint8_t all_kept[BLOCK_ROWS];
     size_t count = 0, rows = scan->rows;
+    if (rows <= self->rows_in_place && memcmp(scan->fates, all_kept, rows) == 0)
+        return rows;
     uint32_t *kept = self->rows;
     for (uint32_t row = 0; row < rows; row++) {
         kept[count] = row;
         count += scan->fates[row] == ROW_KEPT;
     }
+    self->rows_in_place = count == rows ? count : 0;
     return count;
 }
 
@@ -217,21 +222,10 @@ static const uint64_t *join(const role_uses *roles, use_run columns, size_t coun
     return columns.count ? parts[0].identities : NULL;
 }
 
-static void note_times(source_facts *facts, const int64_t *times, size_t count)
-{
-    int64_t first = facts->tuples ? facts->first_time : times[0];
-    int64_t last = facts->tuples ? facts->last_time : times[0];
-    for (size_t i = 0; i < count; i++) {
-        first = times[i] < first ? times[i] : first;
-        last = times[i] > last ? times[i] : last;
-    }
-    facts->first_time = first;
-    facts->last_time = last;
-}
-
 static void note_values(source_facts *facts, const double *values, size_t count)
 {
     double min = facts->min, max = facts->max;
+#pragma omp simd simdlen(8) reduction(min : min) reduction(max : max)
     for (size_t i = 0; i < count; i++) {
         min = values[i] < min ? values[i] : min;
         max = values[i] > max ? values[i] : max;
@@ -282,7 +276,9 @@ void tuples_count(tuple_maker *self, batch *given)
     source_facts *facts = &self->facts;
     given->first = facts->tuples;
     if (given->count && given->time) {
-        note_times(facts, given->time, given->count);
+        if (!facts->tuples)
+            facts->first_time = facts->last_time = given->time[0];
+        widen_to_times(&facts->first_time, &facts->last_time, given->time, given->count);
         facts->has_dates |= facts->last_time >= UNIX_TIMES_FROM;
     }
     if (given->values && self->roles.values.count)

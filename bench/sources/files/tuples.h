@@ -12,6 +12,7 @@ typedef struct {
     source_facts facts;
 
     uint32_t *rows;        /* of each tuple, in its block */
+    size_t rows_in_place;  /* so many of those are known to be 0, 1, 2, ... */
     const uint64_t *flows; /* the flow of each tuple */
     const double **values;
     uint8_t **flags;           /* for each condition */

@@ -107,12 +107,16 @@ static size_t fill_leg(arrival_clock *self, int64_t *times, size_t room)
     double length = (double)(self->leg_end - self->leg_start), mark = self->mark;
     uint64_t random = self->gap_random;
     size_t count = 0;
-    for (; count < room && self->per_second > 0; count++) {
-        double offset = mark * 1e9 / self->per_second + 0.5;
+    /* Copies, which the times that are written cannot overwrite. */
+    int64_t start = self->leg_start;
+    double per_second = self->per_second;
+    bool evenly_spaced = self->type->evenly_spaced;
+    for (; count < room && per_second > 0; count++) {
+        double offset = mark * 1e9 / per_second + 0.5;
         if (offset >= length)
             break;
-        times[count] = self->leg_start + (int64_t)offset;
-        mark += self->type->evenly_spaced ? 1 : variate_exponential(&random);
+        times[count] = start + (int64_t)offset;
+        mark += evenly_spaced ? 1 : variate_exponential(&random);
     }
     self->mark = mark;
     self->gap_random = random;

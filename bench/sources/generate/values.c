@@ -55,7 +55,7 @@ static bool prepare_uniform(const component *given, arena *memory, value_range *
     return true;
 }
 
-static double draw_uniform(const void *options, dice *random)
+static inline double draw_uniform(const void *options, dice *random)
 {
     const uniform_options *self = options;
     double width = self->max - self->min;
@@ -64,10 +64,21 @@ static double draw_uniform(const void *options, dice *random)
     return self->min + width * weir_random_unit(&random->own);
 }
 
+/* With its own copies, the loop need not expect each value to overwrite them. */
+static void fill_uniform(const void *options, dice *random, double *values, size_t count)
+{
+    uniform_options self = *(const uniform_options *)options;
+    dice state = *random;
+    for (size_t i = 0; i < count; i++)
+        values[i] = draw_uniform(&self, &state);
+    *random = state;
+}
+
 static const distribution_type uniform = {
     DESCRIPTOR(uniform, "uniform", "equally likely between two ends", .max = 1),
     .prepare = prepare_uniform,
     .draw = draw_uniform,
+    .fill = fill_uniform,
 };
 
 typedef struct {
@@ -86,10 +97,17 @@ static double draw_normal(const void *options, dice *random)
     return self->mean + self->sd * variate_normal(&random->own);
 }
 
+static void fill_normal(const void *options, dice *random, double *values, size_t count)
+{
+    const normal_options *self = options;
+    variates_normal(&random->own, self->mean, self->sd, values, count);
+}
+
 static const distribution_type normal = {
     DESCRIPTOR(normal, "normal", "Gaussian", .sd = 1),
     .range = {-INFINITY, INFINITY},
     .draw = draw_normal,
+    .fill = fill_normal,
 };
 
 typedef struct {
@@ -108,10 +126,19 @@ static double draw_lognormal(const void *options, dice *random)
     return exp(self->mu + self->sigma * variate_normal(&random->own));
 }
 
+static void fill_lognormal(const void *options, dice *random, double *values, size_t count)
+{
+    const lognormal_options *self = options;
+    variates_normal(&random->own, self->mu, self->sigma, values, count);
+    for (size_t i = 0; i < count; i++)
+        values[i] = exp(values[i]);
+}
+
 static const distribution_type lognormal = {
     DESCRIPTOR(lognormal, "lognormal", "with a normal logarithm", .sigma = 1),
     .range = {0, INFINITY},
     .draw = draw_lognormal,
+    .fill = fill_lognormal,
 };
 
 typedef struct {
@@ -130,10 +157,17 @@ static double draw_gamma(const void *options, dice *random)
     return self->scale * variate_gamma(&random->own, self->shape);
 }
 
+static void fill_gamma(const void *options, dice *random, double *values, size_t count)
+{
+    const gamma_options *self = options;
+    variates_gamma(&random->own, self->shape, self->scale, values, count);
+}
+
 static const distribution_type gamma_law = {
     DESCRIPTOR(gamma, "gamma", "positive and skewed, with a light tail", .shape = 1, .scale = 1),
     .range = {0, INFINITY},
     .draw = draw_gamma,
+    .fill = fill_gamma,
 };
 
 typedef struct {
@@ -228,6 +262,15 @@ const weir_registry distribution_registry = {
         NULL,
     },
 };
+
+void distribution_fill(const distribution *self, dice *random, double *values, size_t count)
+{
+    if (self->type->fill)
+        self->type->fill(self->options, random, values, count);
+    else
+        for (size_t i = 0; i < count; i++)
+            values[i] = distribution_draw(self, random);
+}
 
 bool distribution_read(arena *memory, const config_node *node, distribution *found, failure *why)
 {

@@ -23,6 +23,8 @@ typedef struct {
     /* Optional: checks and completes the options, and narrows the range. */
     bool (*prepare)(const component *given, arena *memory, value_range *range, failure *why);
     double (*draw)(const void *options, dice *random);
+    /* Optional: as `count` calls of `draw`, but faster. */
+    void (*fill)(const void *options, dice *random, double *values, size_t count);
 } distribution_type;
 
 typedef struct {
@@ -40,6 +42,8 @@ static inline double distribution_draw(const distribution *self, dice *random)
 {
     return self->type->draw(self->options, random);
 }
+
+void distribution_fill(const distribution *self, dice *random, double *values, size_t count);
 
 /* Zipf's law serves for keys too. */
 typedef struct {

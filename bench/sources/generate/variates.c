@@ -1,6 +1,8 @@
 #include "sources/generate/variates.h"
 
 #include <gsl/gsl_randist.h>
+#include <pthread.h>
+#include <stdbool.h>
 
 /* GSL's own generators drop the upper half of a seed, so its samplers draw from ours. */
 static unsigned long next_word(void *state)
@@ -26,16 +28,118 @@ double variate_normal(uint64_t *random)
     return gsl_ran_gaussian_ziggurat(&(gsl_rng){&splitmix, random}, 1);
 }
 
+/* GSL's ziggurat (Marsaglia and Tsang, 2000) takes a 32-bit word: 8 bits choose a signed strip, and
+ * 24 a place along it. Unless the place is near the strip's end, as 3% are, the answer is a mere
+ * product. The factors and ends are learnt from GSL itself, so that the answers are its own. */
+enum {
+    STRIPS = 1 << 8,
+    PLACES = 1 << 24
+};
+
+static struct {
+    double factor;
+    uint32_t plain_places;
+} strips[STRIPS];
+
+/* A generator that gives one chosen word, and notes whether more was asked of it. */
+typedef struct {
+    uint64_t random; /* first, for next_word */
+    unsigned long word;
+    unsigned draws;
+} probe;
+
+static unsigned long probe_word(void *state)
+{
+    probe *self = state;
+    return self->draws++ ? next_word(state) : self->word;
+}
+
+static double probe_unit(void *state)
+{
+    ((probe *)state)->draws++;
+    return next_unit(state);
+}
+
+/* NaN unless that one word decides it. */
+static double normal_of_word(uint32_t strip, uint32_t place)
+{
+    static const gsl_rng_type type = {
+        .max = UINT32_MAX, .get = probe_word, .get_double = probe_unit};
+    probe state = {.word = place * STRIPS + strip};
+    double normal = gsl_ran_gaussian_ziggurat(&(gsl_rng){&type, &state}, 1);
+    return state.draws == 1 ? normal : NAN;
+}
+
+static void learn_strips(void)
+{
+    for (uint32_t strip = 0; strip < STRIPS; strip++) {
+        double factor = normal_of_word(strip, 1);
+        uint32_t low = 0, high = PLACES;
+        while (low < high) {
+            uint32_t middle = low + (high - low) / 2;
+            if (normal_of_word(strip, middle) == middle * factor)
+                low = middle + 1;
+            else
+                high = middle;
+        }
+        strips[strip].factor = factor;
+        strips[strip].plain_places = low;
+    }
+}
+
+void variates_normal(uint64_t *random, double mean, double sd, double *values, size_t count)
+{
+    static pthread_once_t learnt = PTHREAD_ONCE_INIT;
+    pthread_once(&learnt, learn_strips);
+    uint64_t state = *random;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t before = state;
+        uint32_t word = (uint32_t)next_word(&state), strip = word % STRIPS, place = word / STRIPS;
+        double normal = place * strips[strip].factor;
+        if (place >= strips[strip].plain_places) {
+            *random = before;
+            normal = variate_normal(random);
+            state = *random;
+        }
+        values[i] = mean + sd * normal;
+    }
+    *random = state;
+}
+
+/* A sum of a few exponentials needs one logarithm and no rejection. */
+static bool is_small_whole(double shape)
+{
+    return shape <= 4 && shape == (int)shape;
+}
+
+static inline double product_of_units(uint64_t *random, int count)
+{
+    double product = 1;
+    for (int i = 0; i < count; i++)
+        product *= weir_random_unit(random);
+    return product;
+}
+
 double variate_gamma(uint64_t *random, double shape)
 {
-    /* A sum of a few exponentials needs one logarithm and no rejection. */
-    if (shape <= 4 && shape == (int)shape) {
-        double product = 1;
-        for (int i = 0; i < (int)shape; i++)
-            product *= weir_random_unit(random);
-        return -log(product);
+    return is_small_whole(shape) ? -log(product_of_units(random, (int)shape))
+                                 : gsl_ran_gamma(&(gsl_rng){&splitmix, random}, shape, 1);
+}
+
+void variates_gamma(uint64_t *random, double shape, double scale, double *values, size_t count)
+{
+    if (!is_small_whole(shape)) {
+        for (size_t i = 0; i < count; i++)
+            values[i] = scale * variate_gamma(random, shape);
+        return;
     }
-    return gsl_ran_gamma(&(gsl_rng){&splitmix, random}, shape, 1);
+    /* In a loop of their own, the logarithms overlap in the processor. */
+    uint64_t state = *random;
+    for (size_t i = 0; i < count; i++)
+        values[i] = product_of_units(&state, (int)shape);
+    for (size_t i = 0; i < count; i++)
+        values[i] = scale * -log(values[i]);
+    *random = state;
 }
 
 /* Rejection-inversion (Hörmann and Derflinger, 1996): invert the area under x^-exponent, round,

@@ -5,9 +5,14 @@
 #include "internal/hash.h"
 
 #include <math.h>
+#include <stddef.h>
 
 double variate_normal(uint64_t *random);
 double variate_gamma(uint64_t *random, double shape);
+
+/* Many of those, shifted and scaled: the same numbers, but faster. */
+void variates_normal(uint64_t *random, double mean, double sd, double *values, size_t count);
+void variates_gamma(uint64_t *random, double shape, double scale, double *values, size_t count);
 
 static inline double variate_exponential(uint64_t *random)
 {

@@ -172,13 +172,10 @@ static bool next_drawn(stream_run *self, frame *rows, failure *why)
     if (!next_arrivals(self, rows, why))
         return false;
     size_t count = rows->count;
-    for (size_t i = 0; i < plan->shape.numbers; i++) {
-        if (plan->columns[i].origin != ORIGIN_DRAWN)
-            continue;
-        double *values = rows->numbers[i];
-        for (size_t row = 0; row < count; row++)
-            values[row] = distribution_draw(&plan->columns[i].drawn, &self->column_dice[i]);
-    }
+    for (size_t i = 0; i < plan->shape.numbers; i++)
+        if (plan->columns[i].origin == ORIGIN_DRAWN)
+            distribution_fill(&plan->columns[i].drawn, &self->column_dice[i], rows->numbers[i],
+                              count);
     if (plan->generate.order == ORDER_TIED)
         tie_values(&self->ties, rows->numbers[plan->lead], count);
 
@@ -279,15 +276,15 @@ static bool check_values(const stream_run *self, const frame *rows, failure *why
         double min = declared ? fmax(plan->request.min, -WEIR_VALUE_MAX) : -WEIR_VALUE_MAX;
         double max = declared ? fmin(plan->request.max, WEIR_VALUE_MAX) : WEIR_VALUE_MAX;
         const double *values = rows->numbers[i];
-        for (size_t row = 0; row < rows->count; row++)
-            if (!(values[row] >= min && values[row] <= max))
-                return config_fail(
-                    why, plan->config,
-                    "row %" PRIu64 " of the stream: %s is %s, outside the %s range, "
-                    "%g to %g",
-                    self->given + row + 1, plan->columns[i].name, spell_number(values[row]).text,
-                    declared ? "declared" : "supported", declared ? plan->request.min : min,
-                    declared ? plan->request.max : max);
+        size_t row = count_leading_within(values, rows->count, min, max);
+        if (row < rows->count)
+            return config_fail(why, plan->config,
+                               "row %" PRIu64 " of the stream: %s is %s, outside the %s range, "
+                               "%g to %g",
+                               self->given + row + 1, plan->columns[i].name,
+                               spell_number(values[row]).text, declared ? "declared" : "supported",
+                               declared ? plan->request.min : min,
+                               declared ? plan->request.max : max);
     }
     return true;
 }

@@ -30,31 +30,36 @@ size_t frame_column_width(const frame_shape *shape, size_t column)
     return column < FIRST_CATEGORY + shape->categories + shape->flags ? 1 : sizeof(double);
 }
 
-frame *frame_create(const frame_shape *shape, size_t capacity)
+void frame_follow_columns(frame *self, const frame_shape *shape)
 {
-    frame *self = memory_new(1, sizeof *self);
-    self->column_count = frame_column_count(shape);
-    self->columns = memory_new(self->column_count, sizeof *self->columns);
-    for (size_t i = 0; i < self->column_count; i++) {
-        size_t width = frame_column_width(shape, i);
-        if (width)
-            self->columns[i] = (frame_column){memory_resize(NULL, capacity, width), width};
-    }
-
     const frame_column *next = self->columns;
     self->time = (void *)next++->cells;
     self->key = (void *)next++->cells;
     self->group = (void *)next++->cells;
     self->remainder = (void *)next++->cells;
-    self->categories = memory_new(shape->categories, sizeof *self->categories);
     for (size_t i = 0; i < shape->categories; i++)
         self->categories[i] = (void *)next++->cells;
-    self->flags = memory_new(shape->flags, sizeof *self->flags);
     for (size_t i = 0; i < shape->flags; i++)
         self->flags[i] = (void *)next++->cells;
-    self->numbers = memory_new(shape->numbers, sizeof *self->numbers);
     for (size_t i = 0; i < shape->numbers; i++)
         self->numbers[i] = (void *)next++->cells;
+}
+
+frame *frame_create(const frame_shape *shape, size_t capacity)
+{
+    frame *self = memory_new(1, sizeof *self);
+    self->column_count = frame_column_count(shape);
+    self->columns = memory_new(self->column_count, sizeof *self->columns);
+    self->owns_cells = capacity;
+    for (size_t i = 0; capacity && i < self->column_count; i++) {
+        size_t width = frame_column_width(shape, i);
+        if (width)
+            self->columns[i] = (frame_column){memory_resize(NULL, capacity, width), width};
+    }
+    self->categories = memory_new(shape->categories, sizeof *self->categories);
+    self->flags = memory_new(shape->flags, sizeof *self->flags);
+    self->numbers = memory_new(shape->numbers, sizeof *self->numbers);
+    frame_follow_columns(self, shape);
     return self;
 }
 
@@ -62,7 +67,7 @@ void frame_destroy(frame *self)
 {
     if (!self)
         return;
-    for (size_t i = 0; i < self->column_count; i++)
+    for (size_t i = 0; self->owns_cells && i < self->column_count; i++)
         free(self->columns[i].cells);
     free(self->columns);
     free(self->categories);
@@ -93,4 +98,28 @@ void frame_gather(frame *to, size_t first, const frame *from, const uint32_t *ro
         else if (source->width == 1)
             gather_cells(target + first, source->cells, 1, rows, count);
     }
+}
+
+size_t count_leading_within(const double *numbers, size_t count, double min, double max)
+{
+    /* Nearly always all are, and a loop with no exit can use vectors. */
+    double outside = 0;
+#pragma omp simd simdlen(8) reduction(+ : outside)
+    for (size_t i = 0; i < count; i++)
+        outside += numbers[i] >= min && numbers[i] <= max ? 0.0 : 1.0;
+    size_t within = outside > 0 ? 0 : count;
+    while (within < count && numbers[within] >= min && numbers[within] <= max)
+        within++;
+    return within;
+}
+
+void widen_to_times(int64_t *first, int64_t *last, const int64_t *times, size_t count)
+{
+    int64_t least = *first, greatest = *last;
+    for (size_t i = 0; i < count; i++) {
+        least = times[i] < least ? times[i] : least;
+        greatest = times[i] > greatest ? times[i] : greatest;
+    }
+    *first = least;
+    *last = greatest;
 }

@@ -1,5 +1,5 @@
-/* Tuples in a temporary file under $TMPDIR. The file has no name, so it goes with the process. It
- * is read, not mapped, and so never counts as the process's memory. */
+/* Tuples in a temporary file under $TMPDIR. The file has no name, so it goes with the process.
+ * Only a little of it is ever mapped, so it adds little to the process's memory. */
 #ifndef BENCH_SOURCES_SPOOL_SPOOL_H
 #define BENCH_SOURCES_SPOOL_SPOOL_H
 
@@ -23,6 +23,19 @@ bool spool_read(const spool *self, uint64_t first, size_t count, frame *into, si
 
 /* Fills a frame of FRAME_ROWS with the rows from `first` on, as far as there are any. */
 bool spool_read_frame(const spool *self, uint64_t first, frame *into, failure *why);
+
+/* Goes through a spool without copying it. Starts as {.tuples = ...}. */
+typedef struct {
+    const spool *tuples;
+    uint64_t next; /* row */
+    char *mapped;
+    uint64_t start, length; /* of the bytes that are mapped */
+    frame *rows;
+} spool_replay;
+
+/* The next rows, as spool_read_frame gives them, and good until the next call. NULL on failure. */
+const frame *spool_replay_next(spool_replay *self, failure *why);
+void spool_replay_end(spool_replay *self);
 
 /* A new spool with the same rows in time order. Equal times keep their order. */
 spool *spool_sort(const spool *self, failure *why);
