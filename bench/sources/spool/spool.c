@@ -127,8 +127,7 @@ static bool map_block(spool_replay *self, uint64_t start, uint64_t block_bytes, 
     self->start = start - start % (uint64_t)sysconf(_SC_PAGESIZE);
     self->length = start - self->start + (block_bytes > MAPPED_BYTES ? block_bytes : MAPPED_BYTES);
     void *mapped =
-        mmap(NULL, self->length, PROT_READ, MAP_SHARED,
-             self->tuples->file, (off_t)self->start);
+        mmap(NULL, self->length, PROT_READ, MAP_SHARED, self->tuples->file, (off_t)self->start);
     self->mapped = mapped == MAP_FAILED ? NULL : mapped;
     return self->mapped || report("map", errno, why);
 }
