@@ -234,6 +234,21 @@ START_TEST(an_inverse_gives_the_tolerated_width)
 }
 END_TEST
 
+START_TEST(each_quantile_has_its_own_ranks)
+{
+    const char *bounds = "[binomial, clt, hoeffding]",
+               *arguments = "'delta=[0.05, 0.3]' 'rate=[0.1, 0.5]'";
+    const result *alone =
+        run_config(config_for("{type: quantile, q: 0.8}", GAMMA, bounds), arguments);
+    const result *both =
+        run_config(config_for("{type: quantile, q: [0.3, 0.8]}", GAMMA, bounds), arguments);
+    number_list expected = select_numbers(alone, "bounds", "half_width", "output=q0.8");
+    ck_assert_uint_eq(expected.count, 5 * 2 * 2 * 8);
+    assert_near(select_numbers(both, "bounds", "half_width", "output=q0.8").sum, expected.sum,
+                1e-12);
+}
+END_TEST
+
 START_TEST(times_are_repeated)
 {
     const result *made =
@@ -283,8 +298,8 @@ void add_tests(void)
     ADD_TESTS(a_threshold_needs_no_largest_value, pairings_that_make_no_sense_are_refused,
               a_bound_can_hold_in_all_windows_at_once,
               empty_windows_do_not_lift_the_strict_coverage,
-              the_clt_is_distrusted_below_twenty_equal_values, times_are_repeated,
-              advice_ends_with_a_verdict);
+              the_clt_is_distrusted_below_twenty_equal_values, each_quantile_has_its_own_ranks,
+              times_are_repeated, advice_ends_with_a_verdict);
     ADD_LOOP_TEST(a_sweep_gives_the_librarys_intervals, 2);
     ADD_LOOP_TEST(a_guarantee_is_claimed_only_where_its_proof_holds, LENGTH(promises));
     ADD_LOOP_TEST(widths_and_coverage_survive_a_shift_and_a_scale, 2);

@@ -6,35 +6,47 @@
 #include <string.h>
 
 enum {
-    KNOWN_ENDS = 256,       /* the sizes of one window's samples seldom span more */
+    KNOWN_SIZES = 256,      /* the sizes of one window's samples seldom span more */
     BOOTSTRAP_ROLE = 0xb007 /* a branch of the seed, apart from the shedder's and the source's */
 };
 
-/* An entry of a cache, at the sample's size modulo KNOWN_ENDS. */
+/* An entry of a cache, at the sample's size modulo KNOWN_SIZES. */
 typedef struct known_ends {
-    double key_plus_one, low, high;
+    double estimate_plus_one, low, high;
 } known_ends;
+
+static bool has_own_ranks(const bound_use *use)
+{
+    return use->rule->gives_ranks && use->form == WEIR_BOUND_FROM_SAMPLE;
+}
 
 void score_start_bounds(pass *self, track *scored)
 {
     const shedding_plan *plan = self->plan;
+    track_scores *scores = scored->scores;
     arena *memory = &self->memory;
-    size_t intervals = plan->bound_count * self->deltas.count;
-    scored->scores->prepared = arena_new(memory, intervals, sizeof(weir_bound_prepared));
-    scored->scores->factors = arena_new(memory, intervals, sizeof(double));
+    size_t deltas = self->deltas.count, intervals = plan->bound_count * deltas;
+    scores->prepared = arena_new(memory, intervals, sizeof(weir_bound_prepared));
+    scores->factors = arena_new(memory, intervals, sizeof(double));
+    for (size_t bound = 0; bound < plan->bound_count; bound++)
+        scores->ranked_ends += has_own_ranks(&plan->bounds[bound]) ? 2 * deltas * plan->outputs : 0;
+    scores->ranks = arena_new(memory, KNOWN_SIZES, (1 + scores->ranked_ends) * sizeof(uint32_t));
+    double *ends = scores->order_statistics = lane_arrays(memory, scores->ranked_ends, self->lanes);
     for (size_t output = 0; output < plan->outputs; output++) {
         bound_state *bounds = arena_new(memory, intervals, sizeof *bounds);
         coverage_tally *covered = arena_new(memory, intervals, sizeof *covered);
-        scored->scores->outputs[output].bounds = bounds;
-        scored->scores->outputs[output].covered = covered;
+        scores->outputs[output].bounds = bounds;
+        scores->outputs[output].covered = covered;
         for (size_t i = 0; i < intervals; i++) {
-            const weir_bound_rule *rule = plan->bounds[i / self->deltas.count].rule;
+            const bound_use *use = &plan->bounds[i / deltas];
             covered[i] = coverage_tally_make(memory, self->lanes, self->kernel);
-            if (rule->gives_ranks || rule->counts_only)
-                bounds[i].known = arena_new(memory, KNOWN_ENDS, sizeof(known_ends));
-            if (rule->gives_ranks) {
-                bounds[i].low = lane_arrays(memory, 2, self->lanes);
-                bounds[i].high = bounds[i].low + self->lanes;
+            if (use->rule->counts_only) {
+                bounds[i].known = arena_new(memory, KNOWN_SIZES, sizeof(known_ends));
+            } else if (has_own_ranks(use)) {
+                bounds[i] = (bound_state){.low = ends, .high = ends + self->lanes};
+                ends += 2 * self->lanes;
+            } else if (use->rule->gives_ranks) {
+                bounds[i] = bounds[i - deltas];
             }
         }
     }
@@ -54,33 +66,29 @@ static void prepare_bounds(const pass *self, const track *scored)
 {
     track_scores *scores = scored->scores;
     double rate = scored->least_chance;
-    if (rate == scores->rate)
-        return;
     /* Ranks depend on the rate only by whether it is 1. */
-    bool keeps_ranks = rate < 1 && scores->rate < 1;
+    if (rate == 1 || scores->rate == 1)
+        memset(scores->ranks, 0, KNOWN_SIZES * (1 + scores->ranked_ends) * sizeof(uint32_t));
     scores->rate = rate;
     for (size_t i = 0; i < self->plan->bound_count * self->deltas.count; i++) {
         const bound_use *use = &self->plan->bounds[i / self->deltas.count];
         scores->prepared[i] = weir_bound_prepare(use->rule, use->options, rate,
                                                  bound_delta(self, use, i % self->deltas.count));
         scores->factors[i] = scores->prepared[i].factor;
-        for (size_t output = 0; output < self->plan->outputs; output++) {
-            known_ends *known = scores->outputs[output].bounds[i].known;
-            if (known && !(use->rule->gives_ranks && keeps_ranks))
-                memset(known, 0, KNOWN_ENDS * sizeof *known);
-        }
+        if (use->rule->counts_only)
+            memset(scores->outputs->bounds[i].known, 0, KNOWN_SIZES * sizeof(known_ends));
     }
 }
 
-/* `key` is the size of a quantile's sample, or the estimate of a count. */
-static const known_ends *find_ends(const bound_state *score, const weir_bound_prepared *prepared,
-                                   double sampled, double key, double q)
+static const known_ends *find_count_ends(const bound_state *score,
+                                         const weir_bound_prepared *prepared, double sampled,
+                                         double estimate)
 {
-    known_ends *ends = &score->known[(size_t)sampled % KNOWN_ENDS];
-    if (ends->key_plus_one != key + 1) {
-        weir_bound_answers one = {1, &key, .sampled = &sampled, .min = 1, .max = 1, .q = q};
+    known_ends *ends = &score->known[(size_t)sampled % KNOWN_SIZES];
+    if (ends->estimate_plus_one != estimate + 1) {
+        weir_bound_answers one = {1, &estimate, .sampled = &sampled, .min = 1, .max = 1};
         weir_bound_apply(prepared, &one, &ends->low, &ends->high, NULL);
-        ends->key_plus_one = key + 1;
+        ends->estimate_plus_one = estimate + 1;
     }
     return ends;
 }
@@ -92,25 +100,39 @@ static double level_of(const pass *self, size_t output)
                                      : NAN;
 }
 
+static void find_ranks(const pass *self, const track_scores *scores, size_t count, uint32_t *entry)
+{
+    double sampled = (double)count, low, high;
+    *entry++ = (uint32_t)count + 1;
+    for (size_t output = 0; output < self->plan->outputs; output++) {
+        weir_bound_answers one = {1, .sampled = &sampled, .q = level_of(self, output)};
+        for (size_t i = 0; i < self->plan->bound_count * self->deltas.count; i++) {
+            if (!has_own_ranks(&self->plan->bounds[i / self->deltas.count]))
+                continue;
+            weir_bound_apply(&scores->prepared[i], &one, &low, &high, NULL);
+            *entry++ = (uint32_t)low;
+            *entry++ = (uint32_t)high;
+        }
+    }
+}
+
 /* Ends beyond the sample are left infinite, as the range depends on the bound's form. */
 void score_sorted_sample(void *context, size_t rate_index, size_t lane, const double *sorted,
                          size_t count)
 {
     const pass *self = context;
     const track *scored = &self->tracks[rate_index];
-    size_t intervals = self->plan->bound_count * self->deltas.count;
-    double size = (double)count;
-    prepare_bounds(self, scored);
-    for (size_t output = 0; output < self->plan->outputs; output++) {
-        const bound_state *score = scored->scores->outputs[output].bounds;
-        double q = level_of(self, output);
-        for (size_t i = 0; i < intervals; i++, score++) {
-            if (!score->low)
-                continue;
-            const known_ends *ranks = find_ends(score, &scored->scores->prepared[i], size, size, q);
-            score->low[lane] = ranks->low == 0 ? -INFINITY : sorted[(int64_t)ranks->low - 1];
-            score->high[lane] = ranks->high > size ? INFINITY : sorted[(int64_t)ranks->high - 1];
-        }
+    const track_scores *scores = scored->scores;
+    if (scored->least_chance != scores->rate)
+        prepare_bounds(self, scored);
+    uint32_t *entry = &scores->ranks[count % KNOWN_SIZES * (1 + scores->ranked_ends)];
+    if (entry[0] != count + 1)
+        find_ranks(self, scores, count, entry);
+    for (size_t end = 0; end < scores->ranked_ends; end++) {
+        size_t rank = entry[1 + end];
+        scores->order_statistics[end * self->lanes + lane] = rank == 0      ? -INFINITY
+                                                             : rank > count ? INFINITY
+                                                                            : sorted[rank - 1];
     }
 }
 
@@ -242,7 +264,7 @@ static bool find_intervals(pass *self, const bound_state *score,
     } else if (score->known) {
         for (size_t lane = 0; lane < self->lanes; lane++) {
             const known_ends *ends =
-                find_ends(score, prepared, answers->sampled[lane], answers->estimate[lane], NAN);
+                find_count_ends(score, prepared, answers->sampled[lane], answers->estimate[lane]);
             low[lane] = ends->low;
             high[lane] = ends->high;
         }
@@ -260,7 +282,8 @@ void score_bounds(pass *self, track *scored, size_t window, size_t output)
     track_scores *scores = scored->scores;
     true_output exact = self->known->outputs[window * plan->outputs + output];
     size_t first_series = output * self->lanes, deltas = self->deltas.count;
-    prepare_bounds(self, scored);
+    if (scored->least_chance != scores->rate)
+        prepare_bounds(self, scored);
     if (output == 0)
         check_clt(self, scored, window);
     if (output == 0 && plan->needs_samples)

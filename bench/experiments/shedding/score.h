@@ -16,7 +16,7 @@ typedef struct {
 
 /* What a bound keeps between windows, at one delta. */
 typedef struct {
-    struct known_ends *known; /* if its ends follow from one number, which recurs */
+    struct known_ends *known; /* of a count, whose ends follow from its estimate alone */
     double *low, *high;       /* the latest window's order statistics, if it gives ranks */
 } bound_state;
 
@@ -31,7 +31,12 @@ typedef struct track_scores {
     double rate;                   /* that the bounds are prepared for */
     weir_bound_prepared *prepared; /* by bound, then delta */
     double *factors;               /* theirs */
-    double checked, distrusted;    /* windows, by the check of the CLT */
+    /* The ends that are ranks: by output, bound and delta, the low and then the high. A bound's two
+     * forms share theirs. */
+    size_t ranked_ends;
+    uint32_t *ranks;          /* a cache: for a size of sample, that size + 1 and then the ranks */
+    double *order_statistics; /* at those ranks in the latest window: by end, then lane */
+    double checked, distrusted; /* windows, by the check of the CLT */
 } track_scores;
 
 /* What the tracks share. Arrays are by lane, unless they say otherwise. */

@@ -20,7 +20,7 @@ enum {
     STRETCH_PARTS = 64,
     COPIED_TUPLES = 1 << 20, /* the most that a stretch's windows should hold together */
     OFFERED_TUPLES = 256,    /* a shedder's memory grows with an offer */
-    LATENCY_WINDOWS = 200,   /* the 99th percentile is then the third longest */
+    LATENCY_WINDOWS = 200,   /* at most; with 100 the 99th percentile is the second longest */
     FEWEST_REPEATS = 3
 };
 
@@ -299,8 +299,9 @@ static bool time_methods(timing *self, timed_rate *at, const ended_windows *ende
 {
     /* Otherwise the first method alone would find the caches cold. */
     bool ok = answer_windows(self, at->untimed, false, ended->summaries + first, count);
-    for (size_t i = 0; ok && count > 0 && i < self->plan->listed_methods; i++)
-        ok = time_method(self, at, i, ended, first, count);
+    size_t methods = self->plan->listed_methods;
+    for (size_t turn = 0; ok && count > 0 && turn < methods; turn++)
+        ok = time_method(self, at, (turn + self->round) % methods, ended, first, count);
     at->answered += count;
     return ok;
 }
@@ -362,8 +363,9 @@ static bool has_read_enough(const timing *self)
 {
     double windows = (double)self->panes - (double)self->plan->shape.panes_per_window + 1;
     double tuples = (double)self->tuples;
-    bool is_steady = self->round == 0 ? windows > LATENCY_WINDOWS
-                                      : (windows >= 50 && tuples >= 5e4) || windows >= 2000;
+    bool is_steady = self->round == 0
+                         ? windows > LATENCY_WINDOWS || (windows > 100 && tuples >= 1e5)
+                         : (windows >= 50 && tuples >= 5e4) || windows >= 2000;
     return is_steady || (windows >= 1 && tuples >= 2e6);
 }
 
