@@ -6,6 +6,7 @@
 #include "run/produce.h"
 #include "run/provenance.h"
 #include "run/released.h"
+#include "util/process.h"
 
 typedef struct {
     const char *folder;
@@ -54,32 +55,61 @@ static bool schema_is_true(arena *memory, const result *stored, const result *fr
     return is_true;
 }
 
-/* The type of the method with this label. */
-static const char *type_of(const plan *work, const char *label)
+/* The list with each corrected method set back, as an override; NULL if the sweep changes the list.
+ */
+static const char *methods_as_released(arena *memory, const plan *work)
+{
+    for (size_t i = 0; i < work->grid.axis_count; i++)
+        if (axis_changes(&work->grid.axes[i], "methods"))
+            return NULL;
+    const component_list *methods = listed_under(&work->setups->setup, "methods");
+    const config_node *list = NULL;
+    for (size_t i = 0; methods && i < methods->count; i++) {
+        const config_node *node = methods->items[i].node;
+        const correction *made = correction_of(methods->items[i].descriptor->name);
+        if (made && node->shape == CONFIG_SCALAR)
+            node = config_with(memory, NULL, "type", node);
+        if (made)
+            node = config_with(memory, node, made->key, config_scalar(memory, "", made->value));
+        list = config_with_item(memory, list, node);
+    }
+    text word = {0};
+    text_add_shell_word(&word, arena_printf(memory, "methods=%s", config_spell(memory, list)));
+    return arena_keep(memory, word.bytes);
+}
+
+static const correction *correction_among(const plan *work, const dictionary *labels)
 {
     for (size_t i = 0; i < work->setup_count; i++) {
         const component_list *methods = listed_under(&work->setups[i].setup, "methods");
-        for (size_t j = 0; methods && j < methods->count; j++)
-            if (string_equal(methods->items[j].label, label))
-                return methods->items[j].descriptor->name;
+        for (size_t j = 0; methods && j < methods->count; j++) {
+            const component *each = &methods->items[j];
+            const correction *made = correction_of(each->descriptor->name);
+            if (made && !config_find(each->node, made->key) &&
+                numbering_find(labels, each->label) != SIZE_MAX)
+                return made;
+        }
     }
-    return label;
+    return NULL;
 }
 
-static void name_methods(const plan *work, const result *stored, const dictionary *labels)
+static void name_methods(arena *memory, const plan *work, const result *stored,
+                         const dictionary *labels)
 {
     for (size_t i = 0; i < labels->count; i++)
         printf("%s %s%s", i ? "," : "methods whose rows differ:", labels->words[i],
                i + 1 < labels->count ? "" : "\n");
-    for (size_t i = 0; is_of_first_release(stored) && i < labels->count; i++) {
-        const char *label = labels->words[i], *type = type_of(work, label);
-        const char *setting = setting_as_first_released(type);
-        if (setting)
-            printf(
-                "%s: the method %s has been corrected since release 1.0, which made this result; "
-                "with `%s` it gives the earlier answers, and an override can set that here\n",
-                label, type, setting);
-    }
+    if (!labels->count || !is_of_first_release(stored))
+        return;
+    const correction *made = correction_among(work, labels);
+    const char *override = made ? methods_as_released(memory, work) : NULL;
+    if (made)
+        printf("%s has been corrected since release 1.0, which made this result; with `%s: %s` it "
+               "answers as it did then%s%s\n",
+               made->method, made->key, made->value, override ? ", so add " : "",
+               override ? override : "");
+    else
+        puts("release 1.0 made this result; the upgrade notes list what has been corrected since");
 }
 
 static outcome run_again(const invocation *call, const result *stored, const plan *work,
@@ -102,7 +132,7 @@ static outcome run_again(const invocation *call, const result *stored, const pla
                     results_compare(stored, &fresh, stdout, &found, why);
     bool same = compared && schema_is_true(call->memory, stored, &fresh) && !found.any;
     if (compared)
-        name_methods(work, stored, &found.methods);
+        name_methods(call->memory, work, stored, &found.methods);
     dictionary_free(&found.methods);
     result_free(&fresh);
     if (!compared)

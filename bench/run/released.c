@@ -88,7 +88,8 @@ bool first_release_had_metric(const char *kind_name, const char *metric)
     return false;
 }
 
-const char *setting_as_first_released(const char *method_type)
+const correction *correction_of(const char *method_type)
 {
-    return string_equal(method_type, "adaptive") ? "guard: false" : NULL;
+    static const correction guards = {"adaptive", "guard", "false"};
+    return string_equal(method_type, guards.method) ? &guards : NULL;
 }

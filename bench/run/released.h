@@ -10,7 +10,11 @@ bool is_of_first_release(const result *self);
 bool first_release_had(const char *kind_name, const char *table_name, const char *column_name);
 bool first_release_had_metric(const char *kind_name, const char *metric);
 
-/* What makes a method that has been corrected since answer as it did then; NULL if it has not. */
-const char *setting_as_first_released(const char *method_type);
+/* A method that has been corrected since, and the setting with which it answers as it did then. */
+typedef struct {
+    const char *method, *key, *value;
+} correction;
+
+const correction *correction_of(const char *method_type); /* NULL if there is none */
 
 #endif

@@ -50,6 +50,7 @@ typedef struct {
     size_t key_count;
     summed_table tables[MAX_TABLES];
     size_t table_count;
+    uint64_t rows[MAX_COLUMNS * MAX_COLUMNS]; /* of one group */
     piece_maker pieces;
     int64_t factor_trials; /* the last interval's, as most have the same */
     double factor;
@@ -189,7 +190,7 @@ static void put_values(summary *self, const average *found, uint64_t *values)
 
 static void put_group(summary *self, const summed_table *from, size_t group, int64_t cell)
 {
-    uint64_t row[MAX_COLUMNS], *values = row + self->key_count;
+    uint64_t *row = self->rows;
     for (size_t k = 0; k < self->key_count; k++)
         row[k] = self->columns[k].type == COLUMN_TEXT      ? 0
                  : self->columns[k].type == COLUMN_INTEGER ? (uint64_t)-1
@@ -197,10 +198,18 @@ static void put_group(summary *self, const summed_table *from, size_t group, int
     const uint64_t *key = numbering_key(&from->groups, group);
     for (size_t k = 0; k < from->key_count; k++)
         row[from->places[k]] = key[k];
+    /* Neighbours that ignore the same knobs are handed on together. */
+    size_t width = self->key_count + VALUE_COLUMNS, first = 0;
     for (size_t i = 0; i < from->wanted_count; i++) {
-        values[METRIC] = from->wanted[i]->code;
-        put_values(self, &from->averages[group * from->wanted_count + i], values);
-        pieces_add(&self->pieces, cell, from->wanted[i]->column->ignores, row, 1);
+        uint64_t *own = row + i * width;
+        memmove(own, row, self->key_count * sizeof *row);
+        own[self->key_count + METRIC] = from->wanted[i]->code;
+        put_values(self, &from->averages[group * from->wanted_count + i], own + self->key_count);
+        unsigned ignores = from->wanted[i]->column->ignores;
+        if (i + 1 < from->wanted_count && from->wanted[i + 1]->column->ignores == ignores)
+            continue;
+        pieces_add(&self->pieces, cell, ignores, row + first * width, i + 1 - first);
+        first = i + 1;
     }
 }
 

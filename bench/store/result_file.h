@@ -6,7 +6,10 @@
 #ifndef BENCH_STORE_RESULT_FILE_H
 #define BENCH_STORE_RESULT_FILE_H
 
+#include "store/isolation.h"
 #include "util/table.h"
+
+#include <pthread.h>
 
 typedef enum {
     ENTRY_END,
@@ -28,7 +31,9 @@ typedef struct {
     column_type cells;
 } file_entry;
 
-/* The answer is the cells, or for CHECK_ALL one byte once the whole column has been read. */
+/* For at most PIECE_ROWS cells. The answer starts with one byte. If that is 0 the cells follow.
+ * Otherwise that many distinct values do, and then, if there are several, a byte for each cell
+ * that picks one. For CHECK_ALL the first byte comes alone, once the whole column has been read. */
 typedef struct {
     uint64_t column, first, count;
 } cell_request;
@@ -42,6 +47,23 @@ typedef struct {
 
 void result_file_serve(int socket, const void *order);
 
+typedef struct {
+    const column *outline; /* NULL if it does not fit its table */
+    size_t cell_bytes;
+} stored_column;
+
+struct result_file {
+    char *path;
+    isolated reader;
+    pthread_mutex_t lock;
+    stored_column *columns; /* as the reader numbers them */
+    size_t column_count, capacity;
+    numbering kept; /* the requests whose answers are kept */
+    uint8_t **answers;
+    size_t answer_capacity, kept_bytes;
+};
+
+bool result_file_fail(const struct result_file *self, failure *why); /* as damaged */
 bool result_file_read(struct result_file *self, const table *outline, size_t first, size_t count,
                       table *piece, failure *why);
 void result_file_close(struct result_file *self); /* accepts NULL */

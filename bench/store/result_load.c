@@ -1,4 +1,4 @@
-/* Opens a result, and reads it through the isolated process of result_serve.c. */
+/* Opens a result, through the isolated process of result_serve.c. */
 #include "config/yaml.h"
 #include "store/isolation.h"
 #include "store/result.h"
@@ -11,35 +11,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-typedef struct {
-    const column *outline; /* NULL if it does not fit its table */
-    size_t cell_bytes;
-} stored_column;
-
-struct result_file {
-    char *path;
-    isolated reader;
-    pthread_mutex_t lock;
-    stored_column *columns; /* as the reader numbers them */
-    size_t column_count, capacity;
-};
-
-void result_file_close(struct result_file *self)
-{
-    if (!self)
-        return;
-    isolated_end(&self->reader);
-    pthread_mutex_destroy(&self->lock);
-    free(self->columns);
-    free(self->path);
-    free(self);
-}
-
-static bool fail_as_damaged(const struct result_file *self, failure *why)
-{
-    return fail(why, "%s: damaged: a part of it fails its checksum or cannot be read", self->path);
-}
 
 /* The members of a file, as they are listed. The schema says which of them weir wrote. */
 typedef struct {
@@ -146,7 +117,7 @@ static bool take_entries(listing *self, failure *why)
         if (!socket_receive(file->reader.socket, &entry, sizeof entry) ||
             !(name = receive_text(self, entry.name_length)) ||
             !(value = receive_text(self, entry.value_length)))
-            return fail_as_damaged(file, why);
+            return result_file_fail(file, why);
         if (entry.type == ENTRY_END)
             return true;
         if (entry.type == ENTRY_ATTRIBUTE)
@@ -157,7 +128,7 @@ static bool take_entries(listing *self, failure *why)
             taken = take_table(self, &entry, name, why);
         else
             taken =
-                self->latest ? take_column(self, &entry, name, why) : fail_as_damaged(file, why);
+                self->latest ? take_column(self, &entry, name, why) : result_file_fail(file, why);
     }
     return false;
 }
@@ -178,9 +149,10 @@ static bool start_reading(file_order order, result *opened, int64_t *version, fa
     opened->file = memory_new(1, sizeof *opened->file);
     *opened->file = (struct result_file){.path = string_printf("%s", order.path),
                                          .reader = reader,
-                                         .lock = PTHREAD_MUTEX_INITIALIZER};
+                                         .lock = PTHREAD_MUTEX_INITIALIZER,
+                                         .kept = {.key_size = sizeof(cell_request)}};
     return socket_receive(reader.socket, version, sizeof *version) ||
-           fail_as_damaged(opened->file, why);
+           result_file_fail(opened->file, why);
 }
 
 static bool check_version(const char *path, int64_t version, failure *why)
@@ -249,78 +221,4 @@ bool result_is_at(const char *path)
     bool says_so = start_reading((file_order){path, false}, &opened, &version, &unread);
     result_free(&opened);
     return says_so && version > 0;
-}
-
-static bool receive_words(int socket, size_t width, column *into, size_t first, size_t count)
-{
-    char *block = memory_resize(NULL, count, width), *word = memory_new(width + 1, 1);
-    bool received = socket_receive(socket, block, count * width);
-    uint32_t code = 0;
-    for (size_t i = 0; received && i < count; i++) {
-        if (memcmp(word, block + i * width, width) != 0)
-            code = dictionary_code(&into->words, memcpy(word, block + i * width, width));
-        column_set_code(into, first + i, code);
-    }
-    free(word);
-    free(block);
-    return received;
-}
-
-/* All columns are asked for at once, so that the reader need not wait between them. */
-static bool fetch(struct result_file *self, const cell_request *requests, table *piece)
-{
-    int socket = self->reader.socket;
-    size_t at = piece->rows, count = requests->count;
-    bool fetched = socket_send(socket, requests, piece->column_count * sizeof *requests);
-    for (size_t i = 0; fetched && i < piece->column_count; i++) {
-        column *into = piece->columns[i];
-        size_t width = self->columns[requests[i].column].cell_bytes;
-        fetched = into->type == COLUMN_TEXT
-                      ? receive_words(socket, width, into, at, count)
-                      : socket_receive(socket, into->reals + at, count * sizeof *into->reals);
-    }
-    piece->rows += count;
-    return fetched;
-}
-
-bool result_file_read(struct result_file *self, const table *outline, size_t first, size_t count,
-                      table *piece, failure *why)
-{
-    cell_request *requests = memory_new(piece->column_count, sizeof *requests);
-    for (size_t i = 0; i < piece->column_count; i++) {
-        const column *wanted = table_find(outline, piece->columns[i]->name);
-        while (self->columns[requests[i].column].outline != wanted)
-            requests[i].column++;
-    }
-    table_reserve(piece, count);
-    bool read = true;
-    pthread_mutex_lock(&self->lock);
-    while (read && piece->column_count && piece->rows < count) {
-        size_t left = count - piece->rows;
-        for (size_t i = 0; i < piece->column_count; i++) {
-            requests[i].first = first + piece->rows;
-            requests[i].count = left < PIECE_ROWS ? left : PIECE_ROWS;
-        }
-        read = fetch(self, requests, piece);
-    }
-    pthread_mutex_unlock(&self->lock);
-    free(requests);
-    piece->rows = read ? count : 0;
-    return read || fail_as_damaged(self, why);
-}
-
-bool result_reads_back(const result *self, failure *why)
-{
-    struct result_file *file = self->file;
-    bool read = true;
-    pthread_mutex_lock(&file->lock);
-    for (size_t i = 0; read && i < file->column_count; i++) {
-        cell_request request = {i, 0, CHECK_ALL};
-        char done;
-        read = !file->columns[i].outline ||
-               (socket_send(file->reader.socket, &request, sizeof request) &&
-                socket_receive(file->reader.socket, &done, 1));
-    }
-    pthread_mutex_unlock(&file->lock);
-    return read || fail_as_damaged(file, why);
 }

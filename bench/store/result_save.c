@@ -10,7 +10,8 @@
 #include <string.h>
 
 enum {
-    MOST_CELLS_IN_MEMORY = 1 << 22
+    MOST_CELLS_IN_MEMORY = 1 << 22,
+    SHORT_CELL_BYTES = 32 /* copying just this many needs no call */
 };
 
 typedef struct {
@@ -46,7 +47,7 @@ static char *pad_words(const dictionary *words, size_t *width)
     for (size_t code = 0; code < words->count; code++)
         if (strlen(words->words[code]) > *width)
             *width = strlen(words->words[code]);
-    char *padded = memory_new(words->count, *width);
+    char *padded = memory_new(words->count * *width + SHORT_CELL_BYTES, 1);
     for (size_t code = 0; code < words->count; code++)
         memcpy(padded + code * *width, words->words[code], strlen(words->words[code]));
     return padded;
@@ -144,18 +145,31 @@ static void end_table(result_writer *self)
     self->column_count = 0;
 }
 
+static void decode_cells(const written_column *to, const column *cells, size_t first, size_t count,
+                         char *block)
+{
+    size_t width = to->cell_bytes;
+    for (size_t row = first; row < first + count; row++, block += width) {
+        uint32_t code = column_code(cells, row);
+        if (!to->words)
+            memcpy(block, &cells->levels[code], sizeof(double));
+        else if (width <= SHORT_CELL_BYTES)
+            memcpy(block, to->words + code * width, SHORT_CELL_BYTES);
+        else
+            memcpy(block, to->words + code * width, width);
+    }
+}
+
 static bool write_cells(const written_column *to, size_t at, const column *cells, size_t rows)
 {
     if (!cells->code_size)
         return transfer_rows(to->dataset, to->type, at, rows, cells->cells, true);
-    const char *values = to->words ? to->words : (const char *)cells->levels;
-    size_t chunk = equal_piece_rows(rows), width = to->cell_bytes;
-    char *block = memory_resize(NULL, chunk, width);
+    size_t chunk = equal_piece_rows(rows);
+    char *block = memory_resize(NULL, chunk * to->cell_bytes + SHORT_CELL_BYTES, 1);
     bool written = true;
     for (size_t first = 0; written && first < rows; first += chunk) {
         size_t count = rows - first < chunk ? rows - first : chunk;
-        for (size_t i = 0; i < count; i++)
-            memcpy(block + i * width, values + column_code(cells, first + i) * width, width);
+        decode_cells(to, cells, first, count, block);
         written = transfer_rows(to->dataset, to->type, at + first, count, block, true);
     }
     free(block);

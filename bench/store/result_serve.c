@@ -11,7 +11,7 @@
 
 enum {
     STEP_SECONDS = 3, /* a sound step takes milliseconds */
-    WIDEST_TEXT = 1 << 16,
+    WIDEST_TEXT = 1 << 14,
     CHECKSUM_BYTES = 4
 };
 
@@ -142,7 +142,8 @@ static bool read_type(hid_t dataset, served_column *found, column_type *cells)
         found->cell_bytes = H5Tget_size(stored);
         found->type = create_text_type(found->cell_bytes);
         H5Tset_cset(found->type, H5Tget_cset(stored));
-        return H5Tis_variable_str(stored) == 0 && found->cell_bytes <= WIDEST_TEXT;
+        return H5Tis_variable_str(stored) == 0 && found->cell_bytes <= WIDEST_TEXT &&
+               found->cell_bytes > 0;
     }
     *cells = class == H5T_FLOAT ? COLUMN_REAL : COLUMN_INTEGER;
     found->cell_bytes = sizeof(double);
@@ -215,21 +216,50 @@ static void check_chunks(const served_column *cells, hsize_t first, hsize_t coun
     }
 }
 
+static void read_cells(const served_column *cells, hsize_t first, hsize_t count, void *block)
+{
+    isolated_allow(STEP_SECONDS);
+    if (cells->chunk)
+        check_chunks(cells, first, count);
+    require(transfer_rows(cells->dataset, cells->type, first, count, block, false));
+}
+
+/* False if a byte cannot number the values. */
+static bool find_codes(numbering *values, const char *block, size_t count, uint8_t *codes)
+{
+    size_t width = values->key_size;
+    for (size_t i = 0; i < count && values->count <= UINT8_MAX; i++, block += width)
+        codes[i] = i && memcmp(block, block - width, width) == 0
+                       ? codes[i - 1]
+                       : (uint8_t)numbering_add(values, block);
+    return values->count <= UINT8_MAX;
+}
+
 static void answer(int socket, const served_column *cells, cell_request asked)
 {
-    bool checking = asked.count == CHECK_ALL;
-    hsize_t end = checking ? cells->rows : asked.first + asked.count;
-    void *block = memory_resize(NULL, checking ? PIECE_ROWS : asked.count, cells->cell_bytes);
-    for (hsize_t first = asked.first; first < end; first += PIECE_ROWS) {
-        hsize_t count = end - first < PIECE_ROWS ? end - first : PIECE_ROWS;
-        isolated_allow(STEP_SECONDS);
-        if (cells->chunk)
-            check_chunks(cells, first, count);
-        require(transfer_rows(cells->dataset, cells->type, first, count, block, false) &&
-                (checking || socket_send(socket, block, count * cells->cell_bytes)));
+    size_t width = cells->cell_bytes;
+    char *message = memory_resize(NULL, PIECE_ROWS + 1, width + 1), *block = message + 1;
+    uint8_t codes[PIECE_ROWS];
+    numbering values = {.key_size = width};
+    size_t length = 0;
+    message[0] = 0;
+    if (asked.count == CHECK_ALL) {
+        for (hsize_t first = 0; first < cells->rows; first += PIECE_ROWS)
+            read_cells(cells, first,
+                       cells->rows - first < PIECE_ROWS ? cells->rows - first : PIECE_ROWS, block);
+    } else {
+        read_cells(cells, asked.first, asked.count, block);
+        length = asked.count * width;
     }
-    require(!checking || socket_send(socket, "", 1));
-    free(block);
+    if (length && find_codes(&values, block, asked.count, codes)) {
+        message[0] = (char)values.count;
+        memcpy(block, values.keys, values.count * width);
+        memcpy(block + values.count * width, codes, asked.count);
+        length = values.count * width + (values.count > 1 ? asked.count : 0);
+    }
+    require(socket_send(socket, message, 1 + length));
+    numbering_free(&values);
+    free(message);
 }
 
 static int64_t version_of(hid_t file)

@@ -25,12 +25,12 @@ static const char *ranking_of(const char *schema)
     return "[mre, bytes, ns_per_tuple]";
 }
 
-static void add_meaning(text *schema, const char *name)
+static void add_meaning(text *schema, const char *name, bool is_metric)
 {
     char *word = string_printf(" %s ", name);
-    if (strstr(lower_is_better, word))
+    if (is_metric && strstr(lower_is_better, word))
         text_add(schema, "better: lower, ");
-    if (strstr(higher_is_better, word))
+    if (is_metric && strstr(higher_is_better, word))
         text_add(schema, "better: higher, ");
     if (column_use(name))
         text_printf(schema, "use: %s, ", column_use(name));
@@ -49,7 +49,7 @@ void result_upgrade(result *self)
             start--;
         char *name = string_printf("%.*s", (int)(end - start), start);
         text_add_bytes(&completed, rest, (size_t)(end - rest) + strlen(": {"));
-        add_meaning(&completed, name);
+        add_meaning(&completed, name, string_starts_with(end, ": {role: metric"));
         free(name);
     }
     text_printf(&completed, "%s\nranked_by: %s\n", rest, ranking_of(schema));

@@ -196,13 +196,11 @@ static void widen(column *self)
     free(old.packed);
 }
 
-void column_set_code(column *self, size_t row, uint32_t code)
+void column_set_wide_code(column *self, size_t row, uint32_t code)
 {
     while (self->code_size < sizeof code && code >> 8 * self->code_size)
         widen(self);
-    if (self->code_size == 1)
-        ((uint8_t *)self->packed)[row] = (uint8_t)code;
-    else if (self->code_size == 2)
+    if (self->code_size == 2)
         ((uint16_t *)self->packed)[row] = (uint16_t)code;
     else
         ((uint32_t *)self->packed)[row] = code;
@@ -210,7 +208,7 @@ void column_set_code(column *self, size_t row, uint32_t code)
 
 void column_fill_code(column *self, size_t first, size_t count, uint32_t code)
 {
-    if (self->code_size == 1 && code <= UINT8_MAX)
+    if (self->code_size == 1 && code <= UINT8_MAX && count > 1)
         memset((uint8_t *)self->packed + first, (int)code, count);
     else
         for (size_t row = first; row < first + count; row++)

@@ -82,7 +82,16 @@ static inline uint32_t column_code(const column *self, size_t row)
                                 : ((const uint32_t *)self->packed)[row];
 }
 
-void column_set_code(column *self, size_t row, uint32_t code);
+void column_set_wide_code(column *self, size_t row, uint32_t code);
+
+static inline void column_set_code(column *self, size_t row, uint32_t code)
+{
+    if (self->code_size == 1 && code <= UINT8_MAX)
+        ((uint8_t *)self->packed)[row] = (uint8_t)code;
+    else
+        column_set_wide_code(self, row, code);
+}
+
 void column_fill_code(column *self, size_t first, size_t count, uint32_t code);
 const char *column_text(const column *self, size_t row);
 void column_set_text(column *self, size_t row, const char *word);
