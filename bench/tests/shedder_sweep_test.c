@@ -162,6 +162,28 @@ START_TEST(the_public_calls_give_what_a_sweep_reports)
 }
 END_TEST
 
+/* `skew` reads the samples. Far from 0, each engine shifts the sums in its own way. */
+START_TEST(asking_for_the_samples_changes_no_bit_of_any_answer)
+{
+    write_stream(_i / 2 ? 1e9 : 0, 1);
+    const result *swept = run_on_the_file(
+        _i % 2 ? 3 : 1, false,
+        "trials=2 sweep.shedder=[bernoulli,skips] sweep.query=[sum,count,avg]"
+        " methods='[raw, ratio, law_zaniolo, adaptive, {type: adaptive, label: c, counted: true}]'"
+        " sweep.case='{fast: {}, general: {bounds: skew}}'");
+    for (size_t i = 0; i < 2; i++) {
+        const char *name = i ? "sd" : "estimate";
+        number_list fast = select_numbers(swept, "answers", name, "case=fast");
+        number_list general = select_numbers(swept, "answers", name, "case=general");
+        ck_assert(fast.count > 0 && general.count == fast.count);
+        for (size_t row = 0; row < fast.count; row++)
+            if (!is_close(fast.values[row], general.values[row], 0))
+                ck_abort_msg("%s is %.17g or %.17g in row %zu", name, fast.values[row],
+                             general.values[row], row);
+    }
+}
+END_TEST
+
 static double mean_square(number_list list)
 {
     double sum = 0;
@@ -328,6 +350,7 @@ END_TEST
 void add_tests(void)
 {
     ADD_LOOP_TEST(the_public_calls_give_what_a_sweep_reports, 4);
+    ADD_LOOP_TEST(asking_for_the_samples_changes_no_bit_of_any_answer, 4);
     ADD_LOOP_TEST(raw_is_unbiased_and_its_error_model_holds_under_every_shedder, 2);
     ADD_LOOP_TEST(intervals_do_not_depend_on_shift_or_scale, 2);
     ADD_TESTS(a_filter_gives_the_exact_answers_of_where_and_rate_one_has_no_error,

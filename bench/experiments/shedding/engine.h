@@ -1,5 +1,6 @@
 /* An engine yields each window's evidence at several rates, in several trials, with the bits that a
- * shedder and a window of libweir give. The first one in engines.def that serves a job does it. */
+ * shedder and a window of libweir give, but for the last digits of the variance of values that
+ * crowd round one number. The first one in engines.def that serves a job does it. */
 #ifndef BENCH_EXPERIMENTS_SHEDDING_ENGINE_H
 #define BENCH_EXPERIMENTS_SHEDDING_ENGINE_H
 
@@ -33,10 +34,17 @@ typedef struct {
     shedder_order shedder;
     size_t lanes; /* consecutive trials, as in `shedder` */
     weir_kernel kernel;
+    bool needs_samples;
     shed_tally *tallies; /* by rate */
     kept_visitor groups; /* if the plan has groups */
     arena *memory;       /* outlasts the engine, as the job does */
 } engine_job;
+
+/* Whether the job needs no more of a sample than the query's own evidence of all its tuples. */
+static inline bool engine_job_is_plain(const engine_job *job)
+{
+    return !job->plan->layout.filtered && !job->plan->layout.grouped && !job->needs_samples;
+}
 
 static inline size_t engine_groups(const engine_job *job)
 {
@@ -69,7 +77,7 @@ typedef struct {
     bool (*add)(void *self, const pane_piece *piece, const double *rates, failure *why);
 
     /* Closes the pane for one rate; it is called for each in turn. `evidence` is NULL until a
-     * window is whole, and gets `samples` if the plan needs them. `visitor` is NULL unless the
+     * window is whole, and gets `samples` if the job needs them. `visitor` is NULL unless the
      * query is a quantile and a bound needs it. */
     void (*close)(void *self, size_t rate_index, weir_evidence *evidence,
                   const sample_visitor *visitor);

@@ -32,7 +32,7 @@ typedef struct {
 /* Where rates differ within a window its tuples have weights, which this does not keep. */
 static bool serves(const engine_job *job)
 {
-    return job->query->aggregate->form == WEIR_FORM_QUANTILE && plan_is_plain(job->plan) &&
+    return job->query->aggregate->form == WEIR_FORM_QUANTILE && engine_job_is_plain(job) &&
            plan_shedder_type(job->plan) == &weir_bernoulli_shedder &&
            (job->panes == 1 || !job->plan->facts.has_rate_drift);
 }

@@ -28,7 +28,7 @@ typedef struct {
 static bool serves(const engine_job *job)
 {
     const weir_shedder_type *shedder = plan_shedder_type(job->plan);
-    return plan_is_plain(job->plan) && weir_form_adds_up(job->query->aggregate->form) &&
+    return engine_job_is_plain(job) && weir_form_adds_up(job->query->aggregate->form) &&
            (shedder == &weir_bernoulli_shedder || shedder == &weir_skips_shedder);
 }
 

@@ -1,4 +1,7 @@
 /* The engine of any job: libweir's shedder for each rate, and its window for each rate and trial.
+ *
+ * If it is here only because the samples are needed, it leaves the evidence to the engine that
+ * would have served without them. A method's answers then do not depend on which others are listed.
  */
 #include "experiments/shedding/engine.h"
 
@@ -15,10 +18,13 @@ typedef struct {
     weir_shedder **shedders; /* by rate */
     weir_window **windows;   /* by rate, then lane */
     weir_evidence one_lane;
-    weir_sample *samples; /* by lane, if the plan needs them */
+    weir_sample *samples; /* by lane, if the job needs them */
     double *sample_sums;  /* theirs */
     double *tuples;
     passes_room passes;
+    engine_job plain_job;
+    const engine_type *faster; /* or NULL */
+    void *faster_state;
 } windows_state;
 
 static bool serves(const engine_job *job)
@@ -40,7 +46,7 @@ static bool create(const engine_job *job, void **state, failure *why)
     self->tuples =
         arena_new(memory, TUPLES_AT_ONCE * tuple_columns(job->plan->layout), sizeof(double));
     weir_query query = *job->query;
-    if (job->plan->needs_samples) {
+    if (job->needs_samples) {
         weir_query_keep_tuples(&query);
         self->samples = arena_new(memory, job->lanes, sizeof *self->samples);
         self->sample_sums = arena_new(memory, job->lanes * WEIR_SUM_COUNT, sizeof(double));
@@ -49,7 +55,13 @@ static bool create(const engine_job *job, void **state, failure *why)
     options.panes = (int64_t)job->panes;
     for (size_t i = 0; i < job->rate_count * job->lanes; i++)
         must_succeed(weir_window_create(&query, &options, &self->windows[i], NULL));
-    return engine_make_shedders(job, &self->shedders, why);
+    if (!engine_make_shedders(job, &self->shedders, why))
+        return false;
+    self->plain_job = *job;
+    self->plain_job.needs_samples = false;
+    const engine_type *plain = engine_choose(&self->plain_job);
+    self->faster = plain == engine_choose(job) ? NULL : plain;
+    return !self->faster || self->faster->create(&self->plain_job, &self->faster_state, why);
 }
 
 static void destroy(void *state)
@@ -59,6 +71,8 @@ static void destroy(void *state)
         weir_window_destroy(self->windows[i]);
     for (size_t i = 0; i < self->job->rate_count; i++)
         weir_shedder_destroy(self->shedders[i]);
+    if (self->faster)
+        self->faster->destroy(self->faster_state);
     free(self->passes.flags);
 }
 
@@ -73,6 +87,8 @@ static bool add_kept(windows_state *self, size_t rate_index, const weir_kept *by
                 weir_window_add_kept(self->windows[rate_index * job->lanes + lane], &kept, &error),
                 &error, why))
             return false;
+        if (self->faster)
+            continue;
         tally->kept[lane] += (double)kept.count;
         shed_tally_note(tally, kept.rate, kept.threshold);
     }
@@ -105,7 +121,7 @@ static bool add(void *state, const pane_piece *piece, const double *rates, failu
         }
         done += count;
     } while (done < piece->tuples.count);
-    return true;
+    return !self->faster || self->faster->add(self->faster_state, piece, rates, why);
 }
 
 static int compare_values(const void *left, const void *right)
@@ -132,6 +148,8 @@ static void close_pane(void *state, size_t rate_index, weir_evidence *evidence,
 {
     windows_state *self = state;
     size_t lanes = self->job->lanes;
+    if (self->faster)
+        self->faster->close(self->faster_state, rate_index, evidence, visitor);
     if (evidence) {
         self->one_lane.brief = evidence->brief;
         evidence->samples = self->samples;
@@ -141,12 +159,14 @@ static void close_pane(void *state, size_t rate_index, weir_evidence *evidence,
         must_succeed(weir_window_close(self->windows[rate_index * lanes + lane], &summary, NULL));
         if (!evidence)
             continue;
-        must_succeed(weir_summary_observe(summary, &self->heap, &self->one_lane, NULL));
-        for (size_t i = 0; i < WEIR_EVIDENCE_ARRAYS * self->one_lane.count; i++)
-            evidence->estimate[i * lanes + lane] = self->one_lane.estimate[i];
         if (self->samples)
             self->samples[lane] =
                 weir_summary_sample(summary, self->sample_sums + lane * WEIR_SUM_COUNT);
+        if (self->faster)
+            continue;
+        must_succeed(weir_summary_observe(summary, &self->heap, &self->one_lane, NULL));
+        for (size_t i = 0; i < WEIR_EVIDENCE_ARRAYS * self->one_lane.count; i++)
+            evidence->estimate[i * lanes + lane] = self->one_lane.estimate[i];
         if (visitor)
             show_sorted(summary, rate_index, lane, visitor);
     }

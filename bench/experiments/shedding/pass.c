@@ -171,6 +171,7 @@ static bool read_stream(pass *self, source *stream, truth *growing)
                                   growing ? plan->mean_pane : self->known->mean_pane, NULL},
                       .lanes = self->lanes,
                       .kernel = self->kernel,
+                      .needs_samples = plan->needs_samples,
                       .tallies = self->shed,
                       .groups = {self->groups ? group_pass_keep : NULL, self->groups},
                       .memory = &self->memory};

@@ -187,7 +187,9 @@ static double shedding_time(const shedding_plan *plan, double rate)
 {
     const weir_shedder_type *type = plan_shedder_type(plan);
     if (type == &weir_bernoulli_shedder)
-        return plan_is_plain(plan) ? 0.06 : 0.4 + 10 * rate;
+        return !plan->layout.filtered && !plan->layout.grouped && !plan->needs_samples
+                   ? 0.06
+                   : 0.4 + 10 * rate;
     return (type->decides == WEIR_DECIDES_AT_ONCE ? 0 : 4) + 10 * rate;
 }
 

@@ -77,12 +77,6 @@ static inline bool plan_is_total(const shedding_plan *plan)
     return plan->aggregate->form == WEIR_FORM_COUNT || plan->aggregate->form == WEIR_FORM_TOTAL;
 }
 
-/* Whether it needs no more of a sample than the query's own evidence of all its tuples. */
-static inline bool plan_is_plain(const shedding_plan *plan)
-{
-    return !plan->layout.filtered && !plan->layout.grouped && !plan->needs_samples;
-}
-
 /* A pane's rate under drift. */
 static inline double drifted_rate(double rate, double factor)
 {
