@@ -27,34 +27,43 @@ static double scatter_of(const group *one, size_t memory)
                          first * (first / remembered(one, memory, SUM_MASS)));
 }
 
-static pooled pool(const weir_groups *self, size_t memory)
+/* Sums over the groups that have a mass in one memory. */
+typedef struct {
+    pooled all;
+    double count, noise, mass_squares, apart;
+} analysis;
+
+static void add_group(analysis *sums, const group *one, size_t memory)
 {
-    pooled all = {.within = INFINITY};
-    double count = 0, noise = 0, mass_squares = 0, apart = 0;
-    for (const group *one = self->groups; one < self->groups + self->answered; one++) {
-        double mass = remembered(one, memory, SUM_MASS);
-        if (mass <= 0)
-            continue;
-        if (count++ == 0)
-            all.origin = one->origin;
-        double mean = one->origin - all.origin + remembered(one, memory, SUM_FIRST) / mass;
-        all.sums[SUM_MASS] += mass;
-        all.sums[SUM_MASS_SQUARED] += remembered(one, memory, SUM_MASS_SQUARED);
-        all.sums[SUM_FIRST] += mass * mean;
-        apart += mass * mean * mean;
-        all.sums[SUM_SECOND] += scatter_of(one, memory);
-        noise += remembered(one, memory, SUM_MASS_SQUARED) / mass;
-        mass_squares += mass * mass;
-    }
-    if (count == 0)
+    pooled *all = &sums->all;
+    double mass = remembered(one, memory, SUM_MASS);
+    if (mass <= 0)
+        return;
+    if (sums->count++ == 0)
+        all->origin = one->origin;
+    double mean = one->origin - all->origin + remembered(one, memory, SUM_FIRST) / mass;
+    all->sums[SUM_MASS] += mass;
+    all->sums[SUM_MASS_SQUARED] += remembered(one, memory, SUM_MASS_SQUARED);
+    all->sums[SUM_FIRST] += mass * mean;
+    all->sums[SUM_SECOND] += scatter_of(one, memory);
+    sums->apart += mass * mean * mean;
+    sums->noise += remembered(one, memory, SUM_MASS_SQUARED) / mass;
+    sums->mass_squares += mass * mass;
+}
+
+static pooled with_variances(const analysis *sums)
+{
+    pooled all = sums->all;
+    all.within = INFINITY;
+    if (sums->count == 0)
         return all;
 
     /* What one unit of each variance adds to the sums of squares, in and between the groups. */
     double mass = all.sums[SUM_MASS], least = 1e-9 * mass;
-    all.freedom = mass - noise;
-    double within_between = noise - all.sums[SUM_MASS_SQUARED] / mass;
-    double between_between = mass - mass_squares / mass;
-    apart = at_least_zero(apart - all.sums[SUM_FIRST] * (all.sums[SUM_FIRST] / mass));
+    all.freedom = mass - sums->noise;
+    double within_between = sums->noise - all.sums[SUM_MASS_SQUARED] / mass;
+    double between_between = mass - sums->mass_squares / mass;
+    double apart = at_least_zero(sums->apart - all.sums[SUM_FIRST] * (all.sums[SUM_FIRST] / mass));
     if (all.freedom > least)
         all.within = all.sums[SUM_SECOND] / all.freedom;
     else if (between_between > least)
@@ -63,8 +72,19 @@ static pooled pool(const weir_groups *self, size_t memory)
         return all;
     /* Groups are never taken to be more alike than the estimate's own standard error. */
     double by_chance = all.within * within_between;
-    all.between = fmax(apart - by_chance, by_chance * sqrt(2 / (count - 1))) / between_between;
+    all.between =
+        fmax(apart - by_chance, by_chance * sqrt(2 / (sums->count - 1))) / between_between;
     return all;
+}
+
+static void pool(weir_groups *self)
+{
+    analysis sums[MEMORIES] = {0};
+    for (const group *one = self->groups; one < self->groups + self->answered; one++)
+        for (size_t memory = 0; memory < MEMORIES; memory++)
+            add_group(&sums[memory], one, memory);
+    for (size_t memory = 0; memory < MEMORIES; memory++)
+        self->pools[memory] = with_variances(&sums[memory]);
 }
 
 /* How far a mean with this variance is drawn towards that of all groups. */

@@ -217,6 +217,7 @@ static void fit_magnification(weir_groups *self, double largest)
     self->scatter = self->scatter * factor * factor;
     for (size_t i = 0; i < self->count; i++) {
         self->groups[i].origin *= factor;
+        memset(self->groups[i].window, 0, sizeof self->groups[i].window);
         for (size_t memory = 0; memory < MEMORIES - 1; memory++)
             magnify_sums(self, self->groups[i].past[memory], HISTORY_SUMS, factor);
     }
@@ -332,19 +333,6 @@ static void fill_keeps(const weir_groups *self, double windows,
     }
 }
 
-static void fade(weir_groups *self)
-{
-    double keeps[MEMORIES - 1][HISTORY_SUMS];
-    fill_keeps(self, 1 / (double)self->panes, keeps);
-    for (group *one = self->groups; one < self->groups + self->count; one++)
-        for (size_t memory = 0; memory < MEMORIES - 1; memory++) {
-            /* Smaller sums would soon be denormal, and slow. */
-            bool lasts = one->past[memory][SUM_MASS] > 0x1p-900;
-            for (size_t sum = 0; sum < HISTORY_SUMS; sum++)
-                one->past[memory][sum] *= lasts ? keeps[memory][sum] : 0;
-        }
-}
-
 /* Moves the pane that has left the window into the past. */
 static void retire(weir_groups *self)
 {
@@ -354,7 +342,7 @@ static void retire(weir_groups *self)
     for (; gone < self->entry_count && self->closed - self->entries[gone].pane > self->panes;
          gone++) {
         group *owner = weir_group_of(self, self->entries[gone].key);
-        for (size_t memory = 0; memory < MEMORIES - 1; memory++)
+        for (size_t memory = 0; owner && memory < MEMORIES - 1; memory++)
             for (size_t sum = 0; sum < HISTORY_SUMS; sum++)
                 owner->past[memory][sum] += keeps[memory][sum] * self->entries[gone].sums[sum];
     }
@@ -377,15 +365,31 @@ static void renew_leases(weir_groups *self)
     }
 }
 
-static void evict(weir_groups *self)
+static void fade(group *one, double keeps[MEMORIES - 1][HISTORY_SUMS])
 {
+    for (size_t memory = 0; memory < MEMORIES - 1; memory++) {
+        /* Smaller sums would soon be denormal, and slow. */
+        bool lasts = one->past[memory][SUM_MASS] > 0x1p-900;
+        for (size_t sum = 0; sum < HISTORY_SUMS; sum++)
+            one->past[memory][sum] *= lasts ? keeps[memory][sum] : 0;
+    }
+}
+
+/* Evicts the groups whose leases have run out, fades the others, and empties their windows. A large
+ * table lies outside the caches, so all three share one pass. */
+static void age(weir_groups *self)
+{
+    double keeps[MEMORIES - 1][HISTORY_SUMS];
+    fill_keeps(self, 1 / (double)self->panes, keeps);
     size_t staying = 0;
     for (size_t i = 0; i < self->count; i++) {
         if (self->groups[i].expiry <= self->closed)
             continue;
-        if (staying < i)
-            self->groups[staying] = self->groups[i];
-        staying++;
+        group *one = &self->groups[staying];
+        if (staying++ < i)
+            *one = self->groups[i];
+        fade(one, keeps);
+        memset(one->window, 0, sizeof one->window);
     }
     if (staying == self->count)
         return;
@@ -402,8 +406,6 @@ static void evict(weir_groups *self)
 
 void weir_groups_gather(weir_groups *self)
 {
-    for (group *one = self->groups; one < self->groups + self->count; one++)
-        memset(one->window, 0, sizeof one->window);
     self->kept = self->kept_size = 0;
     for (size_t i = 0; i < self->entry_count && self->entries[i].pane < self->closed; i++) {
         const double *sums = self->entries[i].sums;
@@ -413,8 +415,7 @@ void weir_groups_gather(weir_groups *self)
         self->kept += sums[SUM_KEPT];
         self->kept_size += sums[SUM_KEPT_SIZE];
     }
-    for (size_t memory = 0; memory < MEMORIES; memory++)
-        self->pools[memory] = model_of(self)->pool(self, memory);
+    model_of(self)->pool(self);
 }
 
 void weir_groups_choose(weir_groups *self)
@@ -432,10 +433,9 @@ void weir_groups_close(weir_groups *groups)
     if (!groups)
         return;
     groups->closed++;
-    fade(groups);
-    retire(groups);
     renew_leases(groups);
-    evict(groups);
+    age(groups);
+    retire(groups);
     groups->answered = groups->count;
     weir_groups_gather(groups);
     if (groups->probe_count) {

@@ -106,7 +106,7 @@ WEIR_MUST_USE weir_status weir_group_append(weir_groups *self, uint64_t key, gro
                                             weir_error *error);
 WEIR_MUST_USE bool weir_entry_append(weir_groups *self, group *owner, uint64_t pane);
 
-/* Sets each group's `window` from the closed panes' entries, and then all that follows from it. */
+/* Adds the closed panes' entries to the groups' empty `window`s, and sets all that follows. */
 void weir_groups_gather(weir_groups *self);
 
 /* Chooses `best` by the losses. */
@@ -120,7 +120,7 @@ static inline double remembered(const group *one, size_t memory, size_t sum)
 
 /* What differs between totals and means. */
 typedef struct {
-    pooled (*pool)(const weir_groups *self, size_t memory);
+    void (*pool)(weir_groups *self);
     /* Adds to each memory's loss how badly it predicts each probe from all the other tuples. */
     void (*score)(weir_groups *self);
     weir_group_guess (*raw)(const group *one);

@@ -12,13 +12,15 @@
 
 #include <math.h>
 
-static pooled pool(const weir_groups *self, size_t memory)
+static void pool(weir_groups *self)
 {
-    pooled all = {0};
+    double sums[MEMORIES][HISTORY_SUMS] = {{0}};
     for (const group *one = self->groups; one < self->groups + self->answered; one++)
-        for (size_t sum = 0; sum < HISTORY_SUMS; sum++)
-            all.sums[sum] += remembered(one, memory, sum);
-    return all;
+        for (size_t memory = 0; memory < MEMORIES; memory++)
+            for (size_t sum = 0; sum < HISTORY_SUMS; sum++)
+                sums[memory][sum] += remembered(one, memory, sum);
+    for (size_t memory = 0; memory < MEMORIES; memory++)
+        memcpy(self->pools[memory].sums, sums[memory], sizeof sums[memory]);
 }
 
 /* Brier's score of the shares as a forecast of the probe's group, weighted by the probe's mass. */
@@ -105,10 +107,10 @@ static weir_group_guess guess(const weir_groups *self, const weir_whole *whole, 
     found.expected = value > 0 ? dropped_mass * share / value : 0;
     if (isinf(found.sd))
         return found;
-    found.grain = typical * dropped_mass / all[SUM_MASS] + value +
-                  (dropped_mass > 0 ? share * variance / dropped_mass : 0);
-    found.sd = sqrt(found.grain * dropped_mass * share + now[SUM_MASS_SQUARED] * tilt * tilt +
-                    (dropped_mass > 0 ? 0 : share * share * variance));
+    double grain = typical * dropped_mass / all[SUM_MASS] + value;
+    found.grain = grain + (variance > 0 ? share * variance / fmax(dropped_mass, whole->sd) : 0);
+    found.sd = sqrt(grain * dropped_mass * share + share * share * variance +
+                    now[SUM_MASS_SQUARED] * tilt * tilt);
     return found;
 }
 

@@ -6,9 +6,6 @@
  * been copied. */
 static const double room_per_group = 3;
 
-/* Where a generator does not say how many groups it has, lanes are sized for at most so many. */
-static const double most_assumed = 1e6;
-
 static bool is_clt(const config_node *bound)
 {
     const config_node *type = bound->shape == CONFIG_MAP ? config_find(bound, "type") : bound;
@@ -36,7 +33,7 @@ bool group_check(const shedding_plan *plan, const setup *self, failure *why)
 
 static double at_most_all(const shedding_plan *plan, double groups)
 {
-    return fmin(groups, plan->facts.groups ? (double)plan->facts.groups : most_assumed);
+    return fmin(groups, (double)plan->facts.groups);
 }
 
 /* At most, in the table of a sample. */
