@@ -117,6 +117,25 @@ static void warn_of_packets(intake *self)
     self->packets = NULL;
 }
 
+/* By chance, a row's units are a multiple of N at most about half the time. */
+static void watch_for_scaling(intake *self, const live_row *row)
+{
+    enum {
+        ENOUGH_ROWS = 100
+    };
+    double one_in = round(1 / row->rate);
+    if (self->multiples >= ENOUGH_ROWS || one_in < 2)
+        return;
+    if (fmod(row->units, one_in) != 0)
+        self->multiples = ENOUGH_ROWS;
+    else if (++self->multiples == ENOUGH_ROWS)
+        say_warning(
+            "--units-column is a multiple of %.0f in every row so far. If the collector has "
+            "scaled its counts up already, the answers are %.0f times too large: divide the "
+            "units and the values by that first",
+            one_in, one_in);
+}
+
 static bool take_tuple(intake *self, live_stream *stream, const batch *tuples, size_t index,
                        live_row *row, failure *why)
 {
@@ -130,6 +149,8 @@ static bool take_tuple(intake *self, live_stream *stream, const batch *tuples, s
         return file_reader_blame(self->reader, index, why);
     if (self->packets && row->rate < 1)
         warn_of_packets(self);
+    if (setting->has_units)
+        watch_for_scaling(self, row);
     if (setting->has_groups) {
         group_roster *names = &stream->answers.names;
         int64_t pane = live_pane_of(setting, row->time);

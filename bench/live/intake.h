@@ -26,6 +26,7 @@ typedef struct {
     const config_node *asked[SAMPLING_COLUMNS];
     size_t places[SAMPLING_COLUMNS]; /* in a batch's values */
     const char *packets;             /* a column that the user may have overlooked, or NULL */
+    uint64_t multiples; /* the first rows, as long as their units are multiples of 1 / rate */
 } intake;
 
 /* Close `reader` whether or not it opens. */

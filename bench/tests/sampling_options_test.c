@@ -90,6 +90,11 @@ START_TEST(flow_records_without_their_packets_get_a_warning)
     const char *err = run_estimate("%s --rate 0.01", sum).err;
     assert_contains(err, "were not sampled one by one");
     ck_assert_ptr_null(strstr(err, "packet_size"));
+    shell_ok("awk -F, -v OFS=, 'NR > 1 { $2 *= 100; $3 *= 100 } 1' flows.csv > scaled.csv");
+    assert_contains(
+        run_estimate("scaled.csv --query count --window 1s --one-in 100 --units-column packet_size")
+            .err,
+        "100 times too large");
 }
 END_TEST
 
