@@ -1,7 +1,5 @@
 # SUM by group, for 200 groups of very unequal size. A shedder that reads values could add up a plain
-# total exactly, so groups are where it must earn its keep. For a real table:
-#   weir run studies/groups 'source={file: FILE, value: COLUMN}' group_by=COLUMN window.time=1d \
-#       'sweep.drift={steady: []}'
+# total exactly, so groups are where it must earn its keep.
 kind: shedding
 title: Sums by group
 trials: 20
@@ -25,10 +23,14 @@ sweep:
     # Each jump renumbers the keys, so that the large groups are suddenly others.
     come and go: [{type: jumps, target: keys, probability: 0.1, sigma: 0.5}]
 figures:
-  error: {title: Error of the groups' sums, type: bars, x: shedder, y: mae, series: method,
-          facet: drift}
+  error: {title: Error over that of bernoulli with raw, type: bars, x: shedder, y: mae,
+          series: method, facet: drift, relative_to: {shedder: bernoulli, method: raw}}
   missed: {title: Groups that get no answer, type: bars, x: shedder, y: missed_groups,
            series: method, facet: drift}
   coverage: {title: Coverage of 95% intervals, type: bars, x: shedder, y: coverage, series: method,
              facet: drift, reference: 1 - delta}
+tables:
+  error_table: {rows: [drift, shedder], columns: method, y: mae,
+                relative_to: {shedder: bernoulli, method: raw}}
+  coverage_table: {rows: [drift, shedder], columns: method, y: coverage}
 quick: {trials: 4, source.generate.duration: 100s}
