@@ -51,7 +51,7 @@ setup: ## install the packages that building, tests and figures need
 	@.ci/install build
 
 COMPILE = @mkdir -p $(@D) && echo "CC $<" && $(CC) $(CPPFLAGS) $(CFLAGS) $(INSTRUMENT) -MMD -MP -c $< -o $@
-LINK = @echo "LD $@" && $(CC) $(CFLAGS) $(INSTRUMENT) $(LDFLAGS) -o $@ $^
+LINK = @echo "LD $@" && $(CC) $(CFLAGS) $(INSTRUMENT) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^)
 
 $(BUILD)/core/tests/%.o: core/tests/%.c | $(SETUP)
 	$(COMPILE) $(CORE_FLAGS) -D_GNU_SOURCE $(WARNINGS)

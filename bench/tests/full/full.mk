@@ -1,4 +1,5 @@
 # Checks that take minutes or need heavy tools. `make full-NAME` runs NAME.sh or NAME_test.c alone.
+# A script that exits 77 has been skipped.
 FULL_TESTS := $(call programs,bench/tests/full/*_test.c)
 FULL_SCRIPTS := $(wildcard bench/tests/full/*.sh)
 FULL_TEST_NAMES := $(patsubst %_test,full-%,$(notdir $(FULL_TESTS)))
@@ -18,5 +19,5 @@ $(FULL_TEST_NAMES): full-%: $(BUILD)/bench/tests/full/%_test $(BUILD)/weir full-
 	$(RUN_TEST)
 $(FULL_SCRIPT_NAMES): full-%: bench/tests/full/%.sh all full-tools
 	@SCRATCH=$$(mktemp -d) && trap 'rm -rf "$$SCRATCH"' EXIT && \
-	    SCRATCH=$$SCRATCH WEIR_PYTHON=$(PYTHON) WEIR_BUILD=$(abspath $(BUILD)) PATH="$(abspath $(BUILD)):$$PATH" $< && \
-	    echo "$*: passed"
+	    SCRATCH=$$SCRATCH WEIR_PYTHON=$(PYTHON) WEIR_BUILD=$(abspath $(BUILD)) PATH="$(abspath $(BUILD)):$$PATH" $<; \
+	    case $$? in 0) echo "$*: passed" ;; 77) echo "$*: skipped" ;; *) exit 1 ;; esac
