@@ -15,16 +15,22 @@ LANGUAGE := -std=c11 -ffp-contract=off -fno-math-errno -fno-trapping-math -fopen
 INSTRUMENT := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 
 CORE_FLAGS := $(LANGUAGE) -Icore/include -Icore
-PACKAGES := hdf5 yaml-0.1 zlib libpcap libxxhash gsl yajl
+PACKAGES := yaml-0.1 zlib libpcap libxxhash gsl yajl
 # Asked for late and once: `make setup` may have to install them first.
 once = $(eval $1 := $$(shell $2))$($1)
-PACKAGE_FLAGS = $(call once,PACKAGE_FLAGS,pkg-config --cflags $(PACKAGES) | sed 's/-I/-isystem /g')
-PACKAGE_LIBS = $(call once,PACKAGE_LIBS,pkg-config --libs $(PACKAGES))
+# The folder above HDF5's include/ and lib/, for one with no hdf5.pc. By default it is h5cc's.
+HDF5_PREFIX ?= $(call once,HDF5_PREFIX,pkg-config --exists hdf5 || command -v h5cc | sed 's|/bin/h5cc$$$$||')
+HDF5_FLAGS = $(if $(HDF5_PREFIX),-I$(HDF5_PREFIX)/include)
+HDF5_LIBS = $(if $(HDF5_PREFIX),$(HDF5_PREFIX)/lib/libhdf5.so -Xlinker -rpath=$(HDF5_PREFIX)/lib)
+BY_PKG_CONFIG = $(PACKAGES) $(if $(HDF5_PREFIX),,hdf5)
+PACKAGE_FLAGS = $(patsubst -I%,-isystem %,$(HDF5_FLAGS) $(PKG_CFLAGS))
+PKG_CFLAGS = $(call once,PKG_CFLAGS,pkg-config --cflags $(BY_PKG_CONFIG))
+PACKAGE_LIBS = $(call once,PACKAGE_LIBS,pkg-config --libs $(BY_PKG_CONFIG))
 CHECK_LIBS = $(call once,CHECK_LIBS,pkg-config --libs check gsl)
 BENCH_FLAGS = $(CORE_FLAGS) -Ibench -D_GNU_SOURCE -pthread $(PACKAGE_FLAGS) \
               $(if $(SANITIZE),-DWEIR_NO_JEMALLOC)
 JEMALLOC := -Wl,--push-state,--no-as-needed -ljemalloc -Wl,--pop-state
-BENCH_LIBS = $(PACKAGE_LIBS) -lcsv -lm -ldl -pthread $(if $(SANITIZE),,$(JEMALLOC))
+BENCH_LIBS = $(HDF5_LIBS) $(PACKAGE_LIBS) -lcsv -lm -ldl -pthread $(if $(SANITIZE),,$(JEMALLOC))
 
 CORE_SOURCES := $(filter-out core/tests/% core/examples/%,$(wildcard core/*/*.c core/*/*/*.c))
 BENCH_SOURCES := $(filter-out bench/tests/% bench/speed/% bench/cli/main.c, \
@@ -66,8 +72,10 @@ $(BUILD)/libweir.a: $(call objects,$(CORE_SOURCES))
 $(BUILD)/libbench.a: $(call objects,$(BENCH_SOURCES)) $(BUILD)/identity.o
 $(ARCHIVES):
 	@rm -f $@ && $(AR) qcs $@ $^
+# Those options, unless the linker is not GNU's kind.
+if_linker_takes = $(shell echo 'int x;' | $(CC) $(LDFLAGS) -shared $1 -xc - -o $@ 2>/dev/null && echo '$1')
 $(BUILD)/libweir.so.1: $(call objects,$(CORE_SOURCES))
-	$(LINK) -shared -Wl,-soname,libweir.so.1 -Wl,--no-undefined -lm
+	$(LINK) -shared $(call if_linker_takes,-Xlinker -soname=libweir.so.1 -Xlinker --no-undefined) -lm
 $(BUILD)/weir: $(BUILD)/bench/cli/main.o $(ARCHIVES)
 	$(LINK) $(BENCH_LIBS)
 $(EXAMPLES): %: %.o $(BUILD)/libweir.a

@@ -12,14 +12,15 @@ install-library: library ## libweir, its headers and weir.pc alone
 	install -m 644 $(BUILD)/libweir.a $(BUILD)/libweir.so.1 "$(ROOT)/lib"
 	ln -sf libweir.so.1 "$(ROOT)/lib/libweir.so"
 	sed 's|@PREFIX@|$(PREFIX)|; s|@VERSION@|$(VERSION)|' .packaging/weir.pc.in > "$(ROOT)/lib/pkgconfig/weir.pc"
-	if [ -z "$(DESTDIR)" ] && [ "$$(id -u)" = 0 ]; then ldconfig; fi
+	if [ -z "$(DESTDIR)" ] && [ "$$(id -u)" = 0 ] && command -v ldconfig; then ldconfig; fi
 
 install: $(BUILD)/weir install-library ## everything, under $DESTDIR$PREFIX
 	install -d "$(ROOT)/bin" "$(ROOT)/share/man/man1"
 	install -m 755 $(BUILD)/weir "$(ROOT)/bin"
 	$(BUILD)/weir list manual > "$(ROOT)/share/man/man1/weir.1"
-	find configs -type f ! -name '*.mk' -exec install -D -m 644 {} "$(ROOT)/share/weir/{}" \;
-	find README.md docs/*.md datasets/README.md plots/gallery core/examples -type f \
+	find configs -type f ! -name '*.mk' ! -name '*.pyc' -exec install -D -m 644 {} "$(ROOT)/share/weir/{}" \;
+	chmod +x "$(ROOT)"/share/weir/configs/plugins/*.pl
+	find README.md docs/*.md datasets/README.md plots/gallery core/examples core/include -type f \
 	    -exec install -D -m 644 {} "$(ROOT)/share/doc/weir/{}" \;
 
 uninstall: ## remove what install put there

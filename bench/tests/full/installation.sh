@@ -18,6 +18,13 @@ PKG_CONFIG_LIBDIR=$SCRATCH/no-packages build -C weir-* library 2>errors
 [ ! -s errors ]
 [ "$(readelf -d weir-*/build/libweir.so.1 | grep NEEDED | grep -cv 'lib[cm]\.so')" = 0 ]
 
+# Nor does it need GNU's linker.
+printf '#!/bin/sh\ncase "$*" in *-Wl,* | *-Xlinker*) exit 1 ;; esac\nexec cc "$@"\n' >plain-cc
+chmod +x plain-cc
+rm weir-*/build/libweir.so.1
+build -C weir-* library CC="$SCRATCH/plain-cc"
+rm weir-*/build/libweir.so.1
+
 build -C weir-* install DESTDIR="$SCRATCH/staged"
 build -C weir-* uninstall DESTDIR="$SCRATCH/staged"
 [ -z "$(find staged ! -type d)" ]
@@ -36,4 +43,9 @@ for prefix in "$SCRATCH"/{from-clone,from-tarball,from-deb/usr}; do
         cc "$example" $flags -o example
         LD_LIBRARY_PATH=$prefix/lib ./example </dev/null >log
     done
+
+    # shellcheck disable=SC2046 # several flags
+    cc -shared -fPIC $(PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --define-prefix --cflags weir) \
+        "$prefix/share/weir/configs/plugins/holt_winters.c" -o libholt.so
+    "$prefix/bin/weir" check-plugin libholt.so >log
 done
