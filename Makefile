@@ -7,7 +7,9 @@ SANITIZE ?=
 # The Python for which `make setup` installs NumPy.
 PYTHON ?= /usr/bin/python3
 
+# Tables leave out the members that are zero, and `omp simd` is a hint that clang may pass over.
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wformat=2 -Wno-format-truncation \
+            -Wno-missing-field-initializers -Wno-pass-failed \
             -Wno-unknown-warning-option $(if $(WERROR),-Werror)
 SOURCE_WARNINGS := $(WARNINGS) -Wconversion -Wmissing-prototypes
 # Without contraction every kernel rounds alike, and so gives the same bits.

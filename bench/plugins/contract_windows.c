@@ -254,8 +254,9 @@ static verdict intervals_cover(examination *self)
         size_t misses = 0;
         for (size_t index = 0; index < WINDOWS; index++)
             for (size_t s = 0; s < SERIES; s++)
-                misses += seen->answers[index][FIRST][s] > seen->exact[index] * (1 + 1e-12) ||
-                          seen->answers[index][SECOND][s] < seen->exact[index] * (1 - 1e-12);
+                if (seen->answers[index][FIRST][s] > seen->exact[index] * (1 + 1e-12) ||
+                    seen->answers[index][SECOND][s] < seen->exact[index] * (1 - 1e-12))
+                    misses++;
         worst = misses > worst ? misses : worst;
     }
     bool promises = self->options->owner->table.flags & WEIR_PLUGIN_GUARANTEED;

@@ -15,7 +15,10 @@ from pathlib import Path
 import pytest
 
 PROJECT = Path(__file__).parents[3]
-PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]
+# These need more than the program, and a script in bench/tests/full/ runs each.
+RUN_ELSEWHERE = {"traffic": "traffic.sh", "architecture": "extension.sh"}
+PAGES = [page for page in [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]
+         if page.stem not in RUN_ELSEWHERE]
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)
 FILE_NAME = re.compile(r"(?:#|/\*) ([\w-]+\.\w+)(?: \*/)?\n")
 ENVIRONMENT = {**os.environ, "PATH": os.environ["WEIR_BUILD"] + os.pathsep + os.environ["PATH"]}

@@ -18,6 +18,8 @@ RESULTS = sorted(path.stem for path in (RELEASED / "results").glob("*.h5"))
 # What gives the released numbers where a method has since been corrected.
 AS_RELEASED = {
     "shedding": "methods.adaptive.guard=false",
+    "network": "'planned_for={type: adaptive, guard: false}'"
+               " 'methods=[raw, {type: adaptive, guard: false}]'",
     "classifier": "'methods=[raw, law_zaniolo, {type: adaptive, guard: false}, bagging]'",
 }
 
