@@ -174,6 +174,8 @@ void print_manual_page(arena *memory)
     for (const weir_descriptor *const *entry = command_registry.entries; *entry; entry++)
         print_manual_section(memory, (const command *)*entry);
     printf(".SH EXIT STATUS\n%s\n.SH ENVIRONMENT\n"
+           ".TP\n.B WEIR_PYTHON\nthe Python that runs plug-ins; by default python3\n"
+           ".TP\n.B WEIR_PROGRESS\nlines: print a run's progress as lines, for a program to read\n"
            ".TP\n.B WEIR_KERNEL\nportable, avx2 or avx512; by default the best that the processor "
            "runs.\n"
            ".TP\n.B TMPDIR\nWhere streams are spooled.\n"

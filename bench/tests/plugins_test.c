@@ -146,8 +146,8 @@ START_TEST(a_shedder_is_unbiased_whatever_the_threads_and_shards)
     ck_assert(fabs(summary_mean(made, "metric=bias,method=raw,rate=0.1")) <
               4 * summary_mean(made, "metric=rmse,method=raw,rate=0.1") / 20);
     shell_ok("weir run test.yaml -j 1 --no-plots -o one.h5 && for i in 0 1; do"
-             " weir run test.yaml --shard $i/2 -o joined.h5; done &&"
-             " weir merge joined.h5 --no-plots && weir diff one.h5 joined.h5");
+             " weir run test.yaml --shard $i/2 -o $i.h5; done &&"
+             " weir merge 0.h5 1.h5 -o joined.h5 && weir diff one.h5 joined.h5");
 }
 END_TEST
 

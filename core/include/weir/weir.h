@@ -4,6 +4,7 @@
 
 #include <weir/adaptive.h>
 #include <weir/base.h>
+#include <weir/bins.h>
 #include <weir/bound.h>
 #include <weir/correlated.h>
 #include <weir/deletions.h>
