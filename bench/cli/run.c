@@ -130,14 +130,11 @@ static void flush_headline(void)
         clearerr(stdout);
 }
 
-static bool present(const run *self, size_t threads, failure *why)
+static bool present(const run *self, const result *made, size_t threads, failure *why)
 {
-    result made = {0};
-    bool shown = self->share.count || (result_open(self->output, &made, why) &&
-                                       presentation_headline(&made, stdout, why));
+    bool shown = self->share.count || presentation_headline(made, stdout, why);
     flush_headline();
-    shown = shown && (!self->plots || presentation_draw(&made, self->plots, threads, why));
-    result_free(&made);
+    shown = shown && (!self->plots || presentation_draw(made, self->plots, threads, why));
     if (!shown)
         return fail(why, "%s (the results are kept in %s)", why->message, self->output);
     say_note("results are in %s%s%s", self->output, self->plots ? ", figures in " : "",
@@ -176,7 +173,11 @@ static bool carry_out(const run *self, plan *work, const result *described, fail
         return submit(self, work, described, why);
     production order = {self->output, self->share.count ? whole_output(self) : NULL,
                         thread_count(self->options->jobs), self->options->force};
-    return produce_file(work, described, &order, why) && present(self, order.threads, why);
+    result made;
+    bool done = produce_file(work, described, &order, &made, why) &&
+                present(self, &made, order.threads, why);
+    result_free(&made);
+    return done;
 }
 
 static outcome run_sweep(const invocation *call, failure *why)

@@ -75,22 +75,6 @@ static double rough_cells(const assembly *self)
     return count;
 }
 
-static bool write_piece(void *writer, const table *piece, bool is_last)
-{
-    return result_writer_add(writer, piece, is_last);
-}
-
-bool assemble_into_draft(const assembly *self, const draft *file, failure *why)
-{
-    result described = {0};
-    describe(self, &described);
-    result_writer *writer = result_writer_start(file, rough_cells(self));
-    bool made = make_tables(self, write_piece, writer, why);
-    bool written = result_writer_finish(writer, made ? &described : NULL, why);
-    result_free(&described);
-    return written;
-}
-
 static bool keep_piece(void *context, const table *piece, bool is_last)
 {
     (void)is_last;
@@ -103,6 +87,35 @@ static bool keep_piece(void *context, const table *piece, bool is_last)
     }
     table_append(result_table(made, piece->name), piece);
     return true;
+}
+
+typedef struct {
+    result_writer *writer;
+    result *copy;
+} destinations;
+
+static bool write_piece(void *context, const table *piece, bool is_last)
+{
+    const destinations *to = context;
+    return result_writer_add(to->writer, piece, is_last) &&
+           (!to->copy || keep_piece(to->copy, piece, is_last));
+}
+
+bool assemble_into_draft(const assembly *self, const draft *file, result *copy, failure *why)
+{
+    enum {
+        MOST_CELLS_COPIED = 1 << 19 /* beyond this, fresh memory costs more than reading does */
+    };
+    result described = {0};
+    describe(self, &described);
+    double cells = rough_cells(self);
+    destinations to = {result_writer_start(file, cells), cells <= MOST_CELLS_COPIED ? copy : NULL};
+    if (to.copy)
+        result_copy_attributes(to.copy, &described);
+    bool made = make_tables(self, write_piece, &to, why);
+    bool written = result_writer_finish(to.writer, made ? &described : NULL, why);
+    result_free(&described);
+    return written;
 }
 
 bool assemble_in_memory(const assembly *self, result *made, failure *why)

@@ -20,8 +20,9 @@ typedef struct {
     result_form form;
 } assembly;
 
-/* Leaves the draft open, to publish or discard. */
-bool assemble_into_draft(const assembly *self, const draft *file, failure *why);
+/* Leaves the draft open, to publish or discard. A small result is also left in `copy`, if that is
+ * not NULL, which spares reading it. */
+bool assemble_into_draft(const assembly *self, const draft *file, result *copy, failure *why);
 bool assemble_in_memory(const assembly *self, result *made, failure *why);
 
 #endif

@@ -91,7 +91,7 @@ static bool join(shard_set *set, const char *output_path, failure *why)
         joined = output_take(&target, set->paths[i], why);
     joined = joined &&
              (reuse_is_complete(target.missing) || fail(why, "the shards do not fit together")) &&
-             output_publish(&target, why);
+             output_publish(&target, NULL, why);
     output_close(&target);
     ledger_free(&whole);
     return joined;

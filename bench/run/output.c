@@ -99,7 +99,6 @@ const char *output_name_part(output *self)
                             result_get(self->described, "fingerprint"), number++);
     while (file_exists(path));
     add_earlier(self, (earlier_file){path, .is_part = true, .is_kept = true});
-    self->has_parts = true;
     return path;
 }
 
@@ -198,9 +197,8 @@ bool output_gather(output *self, bool taking, failure *why)
             return false;
         add_earlier(self, own);
     }
-    path_list parts = parts_in(&self->memory, self->parts_folder);
-    self->has_parts = parts.count > 0;
-    return consult_all(self, parts, (earlier_file){.is_part = true}, taking, why) &&
+    return consult_all(self, parts_in(&self->memory, self->parts_folder),
+                       (earlier_file){.is_part = true}, taking, why) &&
            consult_all(self, previous_files(&self->memory, self->path),
                        (earlier_file){.is_previous = true}, taking, why);
 }
@@ -268,7 +266,7 @@ bool output_tidy(output *self, failure *why)
            finish(self, previous_next(&self->memory, self->path), false, why);
 }
 
-bool output_publish(output *self, failure *why)
+bool output_publish(output *self, result *copy, failure *why)
 {
     reuse_destroy(self->missing);
     self->missing = NULL;
@@ -281,7 +279,7 @@ bool output_publish(output *self, failure *why)
     draft file;
     if (!draft_open(&file, self->path, why))
         return false;
-    bool published = assemble_into_draft(&whole, &file, why) &&
+    bool published = assemble_into_draft(&whole, &file, copy, why) &&
                      (!self->carries_additions || result_copy_additions(self->path, &file, why)) &&
                      (!loses || set_result_aside(self, entry, why)) && draft_publish(&file, why);
     draft_discard(&file);

@@ -24,7 +24,7 @@ typedef struct {
     reuse *missing; /* NULL until there is a donor */
     earlier_file *earlier;
     size_t earlier_count, earlier_capacity;
-    bool has_parts, took_parts, carries_additions;
+    bool took_parts, carries_additions;
 } output;
 
 /* That a result can be written there, over nothing but an earlier result. */
@@ -49,8 +49,9 @@ bool output_take(output *self, const char *path, failure *why);
 /* A path for the next part. */
 const char *output_name_part(output *self);
 
-/* Writes the result, which must have all its rows, and clears its parts away. */
-bool output_publish(output *self, failure *why);
+/* Writes the result, which must have all its rows, and clears its parts away. `copy` is as for
+ * assemble_into_draft. */
+bool output_publish(output *self, result *copy, failure *why);
 
 /* Clears the parts away, when the result is there already. */
 bool output_tidy(output *self, failure *why);

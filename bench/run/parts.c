@@ -30,7 +30,7 @@ bool parts_save(parts *self, failure *why)
     assembly part = {target->store, &self->waiting,    target->wanted,
                      &self->held,   target->described, FORM_PART};
     row_store_enter(target->store);
-    bool saved = assemble_into_draft(&part, &file, why);
+    bool saved = assemble_into_draft(&part, &file, NULL, why);
     row_store_leave(target->store);
     saved = saved && draft_publish(&file, why);
     draft_discard(&file);

@@ -48,7 +48,7 @@ bool produce_afresh(const plan *work, size_t threads, result *made, failure *why
     draft file = {0};
     char *path = path_join(temporary_folder(), "weir-result");
     bool done = passing_run_start(&run, work, threads, why) && draft_open(&file, path, why) &&
-                assemble_into_draft(&run.whole, &file, why) &&
+                assemble_into_draft(&run.whole, &file, NULL, why) &&
                 result_open(file.temporary, made, why);
     draft_discard(&file);
     passing_run_end(&run);
@@ -113,7 +113,7 @@ bool produce_foresee(plan *work, const result *described, const char *path, doub
     return seen;
 }
 
-static bool compute(output *target, plan *work, const production *order, failure *why)
+static bool compute(output *target, plan *work, const production *order, result *made, failure *why)
 {
     if (!footprint_check(work, order->threads, target->parts_folder, why) ||
         !gather(target, work, order, why))
@@ -123,43 +123,37 @@ static bool compute(output *target, plan *work, const production *order, failure
                  percent_of(share_reused(target)));
     parts saved = parts_start(target);
     bool done = execute_units(work, target->store, order->threads, parts_add, &saved, why);
-    /* A run that is too short to have saved any part is not worth one now. */
     failure later;
-    if (target->has_parts)
-        done = parts_save(&saved, done ? why : &later) && done;
+    if (!done)
+        parts_save(&saved, &later);
     parts_free(&saved);
-    return done && output_publish(target, why);
+    return done && output_publish(target, made, why);
 }
 
-/* Its numbers stay, and so does the record of what made them. */
-static bool refresh(output *target, const result *current, failure *why)
+/* Its numbers stay, and so does the record of what made them. `made` holds the file, opened. */
+static bool refresh(output *target, result *made, failure *why)
 {
-    result refreshed = {0};
-    result_copy_attributes(&refreshed, current);
-    bool changed = provenance_refresh(&refreshed, target->described);
-    target->described = &refreshed;
     say_note("%s is up to date: reused all of it; --force computes it again", target->path);
-    bool done = !changed
-                    ? output_tidy(target, why)
-                    : output_gather(target, true, why) &&
-                          ((target->missing && reuse_is_complete(target->missing)) ||
-                           fail(why, "%s: damaged; --force computes it again", target->path)) &&
-                          output_publish(target, why);
-    target->described = NULL;
-    result_free(&refreshed);
-    return done;
+    if (!provenance_refresh(made, target->described))
+        return output_tidy(target, why);
+    target->described = made;
+    return output_gather(target, true, why) &&
+           ((target->missing && reuse_is_complete(target->missing)) ||
+            fail(why, "%s: damaged; --force computes it again", target->path)) &&
+           output_publish(target, NULL, why);
 }
 
-bool produce_file(plan *work, const result *described, const production *order, failure *why)
+bool produce_file(plan *work, const result *described, const production *order, result *made,
+                  failure *why)
 {
+    *made = (result){0};
     output target = output_at(order->path, &work->wanted, described);
-    result current = {0};
-    bool done =
-        output_lock(&target, why) &&
-        (!order->force && output_is_current(order->path, work->grid.kind, described, &current)
-             ? refresh(&target, &current, why)
-             : compute(&target, work, order, why));
-    result_free(&current);
+    bool done = output_lock(&target, why) &&
+                (!order->force && output_is_current(order->path, work->grid.kind, described, made)
+                     ? refresh(&target, made, why)
+                     : compute(&target, work, order, made, why));
+    /* While the lock is held, the file is still this run's. */
+    done = done && (made->table_count || result_open(order->path, made, why));
     output_close(&target);
     return done;
 }

@@ -15,8 +15,9 @@ typedef struct {
 } production;
 
 /* Brings the file up to date, computing only what no earlier work holds. `described` is from
- * provenance_record. */
-bool produce_file(plan *work, const result *described, const production *order, failure *why);
+ * provenance_record. `made` is opened or in memory, and is to free in any case. */
+bool produce_file(plan *work, const result *described, const production *order, result *made,
+                  failure *why);
 
 /* Leaves the plan with the units that such a run would compute, and sets the share that it would
  * reuse. It changes no file. */

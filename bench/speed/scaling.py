@@ -59,7 +59,7 @@ def compare_grids(config: Path, name: str) -> None:
     ).values()
     report("ten times the cells, time ratio", large / small, at_most=12)
     report("seconds", large, at_most=60)
-    report("peak MB", peak_megabytes(command(config, sweeps["100000 cells"])), at_most=1000)
+    report("peak MB", peak_megabytes(command(config, sweeps["100000 cells"])), at_most=400)
 
 
 def main() -> None:
