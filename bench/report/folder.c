@@ -70,7 +70,7 @@ static void read_list(folder *self)
 {
     text list = {0};
     read_content(self, LIST_NAME, &list);
-    name_list lines = names_split(&self->memory, text_string(&list), "\n");
+    name_list lines = names_split(&self->memory, text_string(&list), "\r\n");
     free(list.bytes);
     self->earlier_title = lines.count ? lines.items[0] : "";
     for (size_t i = 1; i < lines.count; i++) {
@@ -87,10 +87,12 @@ static bool write_list(folder *self, failure *why)
 {
     text list = {0};
     text_printf(&list, "%s\n", self->title);
-    for (const entry *each = self->entries; each < self->entries + self->count; each++)
+    for (size_t i = 0; i < self->count; i++) {
+        const entry *each = &self->entries[i];
         if (each->name)
             text_printf(&list, "%016" PRIx64 " %016" PRIx64 " %016" PRIx64 " %s\n", each->content,
                         each->result, each->origin, each->name);
+    }
     bool written = file_publish(path_of(self, LIST_NAME), list.bytes, list.length, why);
     free(list.bytes);
     return written;
@@ -218,7 +220,8 @@ static size_t remove_stale(folder *self, const exhibit *all, size_t count)
 {
     name_list settled = {0};
     size_t removed = 0;
-    for (entry *own = self->entries + self->count; own-- > self->entries;) {
+    for (size_t i = self->count; i-- > 0;) {
+        entry *own = &self->entries[i];
         text content = {0};
         bool unchanged = !names_have(settled, own->name) &&
                          read_content(self, own->name, &content) &&

@@ -31,7 +31,7 @@ START_TEST(digits_follow_the_error)
                                            cases[i].mean + cases[i].error, 0),
                          cases[i].expected);
     ck_assert_str_eq(digits_with_error(&memory, 0.123456, 0.111, 0.135, 2), "0.12 ± 0.01");
-    ck_assert_str_eq(digits_with_error(&memory, 9.996, 9.995, 9.997, 3), "10.0 ± 0.1");
+    ck_assert_str_eq(digits_with_error(&memory, 9.996, 9.995, 9.997, 3), "10.0");
     ck_assert_str_eq(digits_with_error(&memory, 12345, NAN, NAN, 2), "12000");
 }
 END_TEST
@@ -87,7 +87,7 @@ START_TEST(latex_groups_rows_and_speaks_in_words)
                      "mine");
     const char *out = shell_ok("weir table r.h5 t --format latex");
     assert_contains(out, "F$_{2}$ at 10$^{-6}$, $\\chi$$^{2}$ $\\ne$ $\\surd$n");
-    assert_contains(out, "none & raw & 1.0 $\\pm$ 0.1 \\\\\n & mine & 0.50 $\\pm$ 0.01 "
+    assert_contains(out, "none & raw & 1.0 \\\\\n & mine & 0.50 $\\pm$ 0.01 "
                          "\\\\\n\\addlinespace\nstep & raw");
     assert_contains(out, "relative");
     ck_assert(!strstr(out, "mre"));

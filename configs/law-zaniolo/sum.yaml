@@ -31,7 +31,7 @@ figures:
 tables:
   sum: {rows: [window.time, rate, method], y: [mre, improvement], percent: true, best: true}
   coverage: {rows: [window.time, rate, method], y: coverage, where: {moments: sample},
-             percent: true, digits: 2}
+             percent: true, digits: 3}
   normality: {rows: [window.time, rate], y: [ks_distance, ks_p, lilliefors_p],
               note: The p-values are valid only for the disjoint windows of 1s}
 published:

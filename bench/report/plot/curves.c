@@ -196,19 +196,22 @@ static void fill_panel(planner *self, panel *one)
     }
     if (figure->wanted->pareto)
         front_add(self->figure, one);
-    scale intervals = one->y;
+    scale intervals = one->y, spans = one->x;
     for (const trace *each = one->content; each; each = each->next)
         for (size_t i = 0; each->role != TRACE_RULES && i < each->count; i++) {
             scale_include(&one->x, each->dots[i].x);
             scale_include(&one->y, each->dots[i].y);
             scale_include(&intervals, each->dots[i].low);
             scale_include(&intervals, each->dots[i].high);
+            scale_include(&spans, each->dots[i].left);
+            scale_include(&spans, each->dots[i].right);
         }
     if (figure->points.longest_curve) {
         scale_include(&one->y, intervals.low);
         scale_include(&one->y, intervals.high);
     }
     scale_include_intervals(&one->y, &intervals);
+    scale_include_intervals(&one->x, &spans);
 }
 
 /* Panels of one metric share the y axis, unless that would flatten one of them. */

@@ -59,8 +59,7 @@ const char *digits_with_error(arena *memory, double mean, double low, double hig
     double unit = pow(10, last);
     int decimals = last < 0 ? -last : 0;
     const char *rounded = arena_printf(memory, "%.*f", decimals, round(mean / unit) * unit + 0.0);
-    /* An interval is never rounded away. */
-    return has_error ? arena_printf(memory, "%s ± %.*f", rounded, decimals,
-                                    fmax(round(error / unit), 1) * unit)
-                     : rounded;
+    return round(error / unit) > 0
+               ? arena_printf(memory, "%s ± %.*f", rounded, decimals, round(error / unit) * unit)
+               : rounded;
 }

@@ -14,7 +14,7 @@ number_text digits_of_setting(double value);
 const char *digits_exact(arena *memory, double value);
 
 /* "0.124 ± 0.013": both to the second digit of the half-width, or if `significant` is not 0, to so
- * many digits of the mean. */
+ * many digits of the mean; a half-width that rounds to 0 is then left out. */
 const char *digits_with_error(arena *memory, double mean, double low, double high, int significant);
 
 #endif

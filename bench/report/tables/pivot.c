@@ -195,7 +195,9 @@ static void add_notes(pivot *self, name_list shown)
     if (wanted->percent)
         names_add(memory, &glossary, "all in per cent");
     if (self->has_intervals && !self->exact)
-        names_add(memory, &glossary, "±: 95% confidence over trials");
+        names_add(memory, &glossary,
+                  wanted->digits ? "±: 95% confidence over trials, unless below the last digit"
+                                 : "±: 95% confidence over trials");
     if (self->repeated.count && !self->exact)
         names_add(memory, &glossary,
                   arena_printf(memory, "± of %s: 95%% confidence over repeated timings",
