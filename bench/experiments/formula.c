@@ -71,8 +71,7 @@ static bool prepare(const setup *self, workload *work, failure *why)
 {
     const formula_options *options = self->options;
     component_list bounds;
-    if (!config_components(self->memory, options->bounds, "[clt, hoeffding]", &weir_bound_registry,
-                           &bounds, why))
+    if (!setup_components(self, "bounds", "[clt, hoeffding]", &weir_bound_registry, &bounds, why))
         return false;
     formula_list *list = arena_new(self->memory, 1, sizeof *list);
     *list = (formula_list){arena_new(self->memory, bounds.count, sizeof(formula)), bounds.count};
@@ -80,7 +79,10 @@ static bool prepare(const setup *self, workload *work, failure *why)
         if (!read_formula(options, &bounds.items[i], &list->items[i], why))
             return false;
     double cells = (double)(self->knobs[EPSILON].count * self->knobs[DELTA].count);
-    *work = (workload){.state = list, .seconds_per_point = 2e-5 * cells, .single_trial = true};
+    *work = (workload){.state = list,
+                       .seconds_per_point = 2e-5 * cells,
+                       .single_trial = true,
+                       .rows = {(double)bounds.count}};
     return true;
 }
 
