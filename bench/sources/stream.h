@@ -17,7 +17,7 @@ typedef struct {
     role_need key, weight, features, label;
     bool many_values;
     bool exact_value;  /* the first value comes with its remainder, and may be a date */
-    bool may_be_empty; /* files with no tuple are no error */
+    bool may_be_empty; /* for a file reader alone: files with no tuple are no error */
     /* Further numeric columns, by name; each node is a scalar. They follow the value columns. */
     const config_node *const *columns;
     size_t column_count;

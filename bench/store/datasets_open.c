@@ -1,5 +1,6 @@
 /* Finding a column, and what its type and attributes say about its cells. */
 #include "store/datasets_inside.h"
+#include "store/datasets_pickle.h"
 #include "store/hdf5_guard.h"
 
 #include <string.h>
@@ -44,24 +45,12 @@ const char *dataset_attribute(hid_t object, const char *name, arena *memory)
     return content ? content : "";
 }
 
-/* The attribute is a list of texts in pickle's protocol 0: a line for each, which opens with V, or
- * with aV after the first. */
 size_t dataset_pandas_names(hid_t object, const char *field, arena *memory, const char ***names)
 {
     if (!string_starts_with(field, "values_block_"))
         return 0;
     const char *pickle = dataset_attribute(object, arena_printf(memory, "%s_kind", field), memory);
-    char *rest = arena_printf(memory, "%s", pickle);
-    *names = arena_new(memory, strlen(pickle) / 2 + 1, sizeof **names);
-    size_t count = 0;
-    for (const char *line; (line = strsep(&rest, "\n"));) {
-        line += *line == 'a';
-        if (*line == 'V' || *line == 'I')
-            (*names)[count++] = line + 1;
-        else if (*line && !strchr("(p.", *line))
-            return 0; /* some other object, so the positions would be wrong */
-    }
-    return count;
+    return pickled_names(pickle, memory, names);
 }
 
 hid_t dataset_stored_type(const struct dataset_access *access)
@@ -248,20 +237,34 @@ static bool read_numbers(hid_t object, const char *name, hid_t as, void *into, s
     return is_read || fail(why, "has an attribute %s that is not a number, or is too many", name);
 }
 
+/* HDF5 would clamp a marker that the column cannot hold to one that it can, such as -1 to 0. */
+static bool read_fills(dataset_column *column, const char *name, bool is_single, failure *why)
+{
+    hid_t object = column->access->handle;
+    bool is_signed = column->type == DATASET_SIGNED;
+    double reals[MAX_FILLS];
+    dataset_cell wholes[MAX_FILLS];
+    size_t room = MAX_FILLS - column->fill_count, count = 0, again = 0;
+    if (!read_numbers(object, name, H5T_NATIVE_DOUBLE, reals, room, &count, why) ||
+        !read_numbers(object, name, is_signed ? H5T_NATIVE_INT64 : H5T_NATIVE_UINT64, wholes, room,
+                      &again, why))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        /* Python writes the attribute as a double even beside floats, as in 1e20. */
+        if (column->type == DATASET_REAL)
+            column->fills[column->fill_count++].real = is_single ? (float)reals[i] : reals[i];
+        else if (reals[i] == (is_signed ? (double)wholes[i].whole : (double)wholes[i].bits))
+            column->fills[column->fill_count++] = wholes[i];
+    }
+    return true;
+}
+
 static bool read_conventions(dataset_column *column, bool is_single, failure *why)
 {
-    static const char *const markers[] = {"_FillValue", "missing_value"};
     hid_t object = column->access->handle;
-    hid_t as = column->type == DATASET_REAL     ? H5T_NATIVE_DOUBLE
-               : column->type == DATASET_SIGNED ? H5T_NATIVE_INT64
-                                                : H5T_NATIVE_UINT64;
-    for (size_t i = 0; i < LENGTH(markers); i++)
-        if (!read_numbers(object, markers[i], as, column->fills + column->fill_count,
-                          MAX_FILLS - column->fill_count, &column->fill_count, why))
-            return false;
-    /* Python writes the attribute as a double even beside floats, as in 1e20. */
-    for (size_t i = 0; column->type == DATASET_REAL && is_single && i < column->fill_count; i++)
-        column->fills[i].real = (float)column->fills[i].real;
+    if (!read_fills(column, "_FillValue", is_single, why) ||
+        !read_fills(column, "missing_value", is_single, why))
+        return false;
     size_t ignored = 0;
     return read_numbers(object, "scale_factor", H5T_NATIVE_DOUBLE, &column->scale, 1, &ignored,
                         why) &&

@@ -27,6 +27,7 @@ START_TEST(types_and_attributes_are_honoured)
         "f['single'].attrs['missing_value'] = [1e20, 3]\n"
         "f['packed'] = np.where(v == 3, -1, 2 * v - 20).astype('i2')\n"
         "f['packed'].attrs.update(_FillValue=np.int16(-1), scale_factor=0.5, add_offset=10.)\n"
+        "f['from_0'] = (v - 1).astype('u1'); f['from_0'].attrs['missing_value'] = [-1, np.nan]\n"
         "f['bad'] = v; f['bad'].attrs['scale_factor'] = 'half'\n"
         "when = np.where(v == 4, np.datetime64('NaT'), v.astype('M8[s]')).astype('M8[ns]')\n"
         "f['nat'] = when.view('i8')\n"
@@ -40,6 +41,7 @@ START_TEST(types_and_attributes_are_honoured)
     assert_unreadable("value holds numbers", "file: a.h5, where: value != tcp");
     assert_sum(5049, "value: filled");
     assert_sum(5045, "value: single");
+    assert_sum(5050, "value: value, key: from_0");
     assert_sum(5047, "value: packed");
     assert_sum(5043, "value: value, missing: 7");
     assert_unreadable("scale_factor that is not a number", "file: a.h5, value: bad");
@@ -69,7 +71,7 @@ START_TEST(fields_and_vectors_are_columns)
         "rows['values_block_0'][:, 1] = rows['values_block_1'][:, 0] = rows['index'] = v\n"
         "f['df/table'] = rows\n"
         "f['df/table'].attrs.update({name: np.bytes_(text) for name, text in dict(\n"
-        "    values_block_0_kind=pickle.dumps(['other', 'value'], 0), index_kind='datetime64',\n"
+        "    values_block_0_kind=pickle.dumps(['größe €😀', 'value'], 0), index_kind='datetime64',\n"
         "    values_block_1_kind=pickle.dumps(['time'], 0),\n"
         "    values_block_1_dtype='datetime64[us]').items()})\n"
         "with h5py.File('a.mat', 'w', userblock_size=512) as m: m['value'] = v[None, :] + 0.\n"
@@ -82,6 +84,7 @@ START_TEST(fields_and_vectors_are_columns)
     assert_sum(5050, "time: column, value: row");
     assert_unreadable("has 2 dimensions", "file: a.h5, value: matrix");
     reading frame = read_source("file: a.h5, time: df/table/time, value: df/table/value");
+    assert_sum(0, "value: df/table/größe €😀");
     ck_assert(frame.sum == 5050 && frame.time[99] == 100000);
     ck_assert_int_eq(read_source("file: a.h5, time: df/table/index").time[99], 100);
     ck_assert_double_eq(read_source("file: a.mat, value: value").sum, 5050);

@@ -97,6 +97,19 @@ static void hash_meaning(const dataset_column *stored, byte_input *input)
     }
 }
 
+static bool refuse_name(hdf5_table *self, const file_scan *scan, const column_use *wanted,
+                        failure *why)
+{
+    const char **paths;
+    size_t count = dataset_file_list(self->file, &paths);
+    scan_lacks_column(scan, wanted, paths, count, why);
+    for (size_t i = 0; i < count; i++)
+        if (string_ends_with(paths[i], "/block0_values"))
+            return fail(why, "%s. To name a pandas frame's columns, save it with format='table'",
+                        why->message);
+    return false;
+}
+
 static bool open_column(hdf5_table *self, file_scan *scan, column_use *wanted, failure *why)
 {
     hdf5_column *column = &self->columns[wanted - scan->uses];
@@ -104,11 +117,8 @@ static bool open_column(hdf5_table *self, file_scan *scan, column_use *wanted, f
         !find_unit(column, scan, why))
         return fail(why, "%s: %s", scan->name, why->message);
     wanted->found = column->stored.access;
-    if (!wanted->found && !wanted->optional) {
-        const char **paths;
-        size_t count = dataset_file_list(self->file, &paths);
-        return scan_lacks_column(scan, wanted, paths, count, why);
-    }
+    if (!wanted->found && !wanted->optional)
+        return refuse_name(self, scan, wanted, why);
     column->cells = arena_new(&self->memory, BLOCK_ROWS, sizeof *column->cells);
     if (column->stored.is_elsewhere)
         hash_meaning(&column->stored, scan->input);
