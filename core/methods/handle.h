@@ -23,6 +23,7 @@ typedef struct {
     size_t opened; /* states that need closing */
     char *states;
     double *arrays;
+    weir_evidence evidence; /* on the last of the arrays, if it has a query */
     uint64_t updates;
     /* Of the states and the variances; 0 until there has been a value other than 0. */
     double magnification;

@@ -123,6 +123,9 @@ weir_status weir_method_settle(weir_method *method, weir_method_setting setting,
     bool allocated = memory->states && memory->arrays && (memory->query || !query);
     for (size_t series = 0; allocated && query && series < setting.series; series++)
         weir_method_array(method, PREVIOUS)[series] = NAN;
+    if (allocated && query)
+        memory->evidence = weir_evidence_on(weir_method_array(method, EVIDENCE), setting.form,
+                                            setting.series, setting.kernel);
     weir_status status;
     if (allocated)
         status = start_states(method, error);
@@ -222,30 +225,29 @@ static weir_status observe_locations(weir_method *self, const weir_summary *summ
 
 static weir_status answer_summary(weir_method *self, const weir_summary *summary, weir_error *error)
 {
-    const weir_method_setting *setting = &self->memory.setting;
-    weir_evidence evidence = weir_evidence_on(weir_method_array(self, EVIDENCE), setting->form,
-                                              setting->series, setting->kernel);
-    evidence.brief = !self->type->reads_dropped;
-    evidence.index = (int64_t)self->memory.updates;
-    evidence.start = self->next_start;
+    weir_evidence *evidence = &self->memory.evidence;
+    evidence->brief = !self->type->reads_dropped;
+    evidence->index = (int64_t)self->memory.updates;
+    evidence->start = self->next_start;
     self->next_start = NAN;
     double sums[WEIR_SUM_COUNT], magnification = magnification_of(self);
     weir_sample sample;
     if (self->type->needs_samples) {
         sample = weir_summary_sample(summary, sums);
-        evidence.samples = &sample;
-        evidence.lanes = 1;
-        evidence.columns = summary->query.shape.columns;
+        evidence->samples = &sample;
+        evidence->lanes = 1;
+        evidence->columns = summary->query.shape.columns;
     }
     weir_status status =
-        weir_form_adds_up(setting->form)
-            ? weir_summary_observe_at(summary, magnification, &self->heap, &evidence, error)
-            : observe_locations(self, summary, &evidence, error);
+        weir_form_adds_up(evidence->form)
+            ? weir_summary_observe_at(summary, magnification, &self->heap, evidence, error)
+            : observe_locations(self, summary, evidence, error);
     weir_answers answers;
     if (!status)
-        status = answer_evidence(self, &evidence, &answers, error);
-    for (size_t series = 0; !status && magnification != 1 && series < evidence.count; series++)
+        status = answer_evidence(self, evidence, &answers, error);
+    for (size_t series = 0; !status && magnification != 1 && series < evidence->count; series++)
         answers.estimate[series] /= magnification;
+    evidence->samples = NULL;
     return status;
 }
 

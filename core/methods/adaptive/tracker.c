@@ -11,72 +11,7 @@
  *
  * There is no guarantee. Constant time and space. The order of the arithmetic is fixed, as it gives
  * the bits of release 1.0. */
-#include "methods/adaptive/tracker.h"
-
-#include "base/exponential.h"
-
-#include <math.h>
-#include <stdbool.h>
-
-/* The filters, in families. */
-enum {
-    FIRST_SLOPED = 6,
-    SLOPED = 3,
-    FIRST_BRIEF = 10,
-    FILTERS = 14
-};
-
-/* None of these constants is derived. They were chosen by trial, for the least error over the
- * scenarios of configs/studies/suite.yaml, on other seeds than that study runs. */
-#define MIXING 0.003       /* the weight that is shared out evenly at each step */
-#define SLOPE_KEPT 0.95    /* from one window to the next */
-#define NOISE_KEPT 0.9375  /* of the past's say in the unit variance */
-#define LEAST_JUMP 64      /* in variances of the prediction: a jump is 8 deviations or more */
-#define EXPOSURE_MEMORY 64 /* windows */
-#define RARE 1e-5          /* the chance of a jump, for a filter that expects none */
-#define FIRST_SLOPE 10     /* a new filter doubts its slope as after this many windows' noise */
-#define PAST_FREEDOM 4     /* the degrees of freedom that the past's variance counts for */
-#define JUMPED_FREEDOM 0.5 /* the same, if the level has jumped and the past says little */
-
-/* A column is a filter, and the noises are variances per window, as multiples of that of a usual
- * observation. Each family is a ladder with steps of about 10, so that some filter is within a
- * factor of 3 or so of any stream's pace:
- *   0         a level that never moves
- *   1 to 5    random walks
- *   6 to 8    fading slopes
- *   9         a level that jumps at every other window
- *   10 to 13  noise that lasts one window, over a slow walk; the last also jumps at times */
-/* clang-format off */
-static const double level_noise[FILTERS] = {0, .003, .03, .3, 3, 30,  0,    0,  0,  0,  .001, .003, .03, 1};
-static const double slope_noise[FILTERS] = {0, 0,    0,   0,  0, 0,   .006, .1, 3};
-static const double brief_noise[FILTERS] = {0, 0,    0,   0,  0, 0,   0,    0,  0,  0,  .3,   2,    10,  60};
-static const double jump_chance[FILTERS] = {RARE, RARE, RARE, RARE, RARE, RARE, RARE, RARE, RARE, .5,
-                                            RARE, RARE, RARE, .025};
-/* clang-format on */
-
-/* The arrays of the state. The first three have one for each filter, the next three one for each
- * filter with a slope. */
-enum {
-    WEIGHT = 0,
-    LEVEL = WEIGHT + FILTERS,
-    LEVEL_VARIANCE = LEVEL + FILTERS,
-    SLOPE = LEVEL_VARIANCE + FILTERS,
-    SLOPE_VARIANCE = SLOPE + SLOPED,
-    COVARIANCE = SLOPE_VARIANCE + SLOPED,
-    MEAN = COVARIANCE + SLOPED, /* of the level, over all the filters */
-    SPREAD,                     /* its variance */
-    NOISE_SUM,                  /* two fading sums, whose ratio is the unit variance at level 1 */
-    SHAPE_SUM,
-    USUAL_EXPOSURE,
-    WINDOWS, /* 0 until one has shown a variance */
-    STATE_ARRAYS
-};
-_Static_assert((int)STATE_ARRAYS == (int)WEIR_TRACKER_DOUBLES, "the header gives the state's size");
-
-WEIR_INLINE double *array(weir_trackers self, size_t which)
-{
-    return self.state + which * self.count;
-}
+#include "methods/adaptive/filters.h"
 
 #define SUM_OVER_FILTERS(term)                                                                     \
     ((((term(0) + term(8)) + (term(4) + term(12))) + ((term(2) + term(10)) + term(6))) +           \
@@ -87,12 +22,12 @@ typedef struct {
 } moments;
 
 /* Of the filters' beliefs, by their weights. Those of filter k are at k * stride. */
-WEIR_INLINE moments mixture(const double *weight, size_t weight_stride, const double *mean,
-                            const double *variance, size_t stride)
+WEIR_INLINE moments mixture(const double *weight, const double *mean, const double *variance,
+                            size_t stride)
 {
-#define WEIGHTED_MEAN(k) (weight[(k)*weight_stride] * mean[(k)*stride])
+#define WEIGHTED_MEAN(k) (weight[(k)*stride] * mean[(k)*stride])
 #define WEIGHTED_SPREAD(k)                                                                         \
-    (weight[(k)*weight_stride] *                                                                   \
+    (weight[(k)*stride] *                                                                          \
      (variance[(k)*stride] + (mean[(k)*stride] - centre) * (mean[(k)*stride] - centre)))
     double centre = SUM_OVER_FILTERS(WEIGHTED_MEAN);
     return (moments){centre, SUM_OVER_FILTERS(WEIGHTED_SPREAD)};
@@ -100,8 +35,8 @@ WEIR_INLINE moments mixture(const double *weight, size_t weight_stride, const do
 
 WEIR_INLINE moments summarise_level(weir_trackers self, size_t i)
 {
-    return mixture(array(self, WEIGHT) + i, self.count, array(self, LEVEL) + i,
-                   array(self, LEVEL_VARIANCE) + i, self.count);
+    return mixture(array(self, WEIGHT) + i, array(self, LEVEL) + i, array(self, LEVEL_VARIANCE) + i,
+                   self.count);
 }
 
 WEIR_INLINE double noise_shape(weir_noise noise, double level)
@@ -156,33 +91,6 @@ void weir_tracker_restart(weir_trackers trackers, size_t series, const weir_obse
     start(trackers, series, seen, beliefs);
 }
 
-typedef double lanes[WEIR_BLOCK];
-
-/* The working values of one update. A tracker that cannot learn from this window goes through every
- * step too, and its results are not stored. */
-typedef struct {
-    _Alignas(64) lanes learns; /* 1 or 0 */
-
-    /* What is known of the noise before the filters run. The first five are per unit of exposure.
-     */
-    lanes dispersion;           /* the variance at level 1 */
-    lanes least, most;          /* this window's own variance rules out the rest */
-    lanes pull;                 /* how far a variance above `most` is brought down to it */
-    lanes expected;             /* from the past alone */
-    lanes unit;                 /* the variance of a usual observation */
-    lanes if_steady, if_jumped; /* that of this one, if the level has not jumped and if it has */
-
-    /* One filter, moved on by a window, and its two cases: the level has stayed, or has jumped. */
-    lanes level, level_variance, slope, slope_variance, covariance;
-    lanes surprise, sampling, jumped_variance;
-    lanes stay_precision, jump_precision; /* 1 over the variance of the surprise */
-    lanes stay_likelihood, jump_likelihood;
-
-    /* Each filter's weight, and its belief about this window: the level plus the brief noise. */
-    lanes weights[FILTERS], means[FILTERS], variances[FILTERS];
-    lanes drift, drift_squares; /* the weighted forecasts about the last mean, and their squares */
-} step;
-
 WEIR_INLINE double reconcile(const step *work, size_t i, double variance)
 {
     double most = work->most[i], pull = work->pull[i];
@@ -222,165 +130,14 @@ WEIR_INLINE void model_noise(weir_trackers self, weir_noise noise, const weir_ob
         work->if_steady[i] = steady / exposure;
         work->if_jumped[i] = weir_larger(pooled / (freedom + JUMPED_FREEDOM), lowest) / exposure;
         work->learns[i] = ((array(self, WINDOWS)[i] > 0) & (exposure > 0)) ? 1 : 0;
-        work->drift[i] = work->drift_squares[i] = 0;
     }
-}
-
-/* Which terms a filter has. It is a constant in each loop, which then leaves out the others. */
-typedef enum {
-    PLAIN,
-    WITH_SLOPE,
-    WITH_BRIEF_NOISE
-} family;
-
-/* Mixes the bank into filter k, and moves it on by one window. */
-WEIR_INLINE void predict(weir_trackers self, size_t k, family terms, step *work)
-{
-    WEIR_EACH_LANE(i, self.count) {
-        double weight = (1 - MIXING) * array(self, WEIGHT + k)[i] + MIXING / FILTERS;
-        double shared = MIXING / FILTERS / weight, own = 1 - shared, unit = work->unit[i];
-        double level = array(self, LEVEL + k)[i], gap = array(self, MEAN)[i] - level;
-        double variance = own * array(self, LEVEL_VARIANCE + k)[i] +
-                          shared * (array(self, SPREAD)[i] + own * gap * gap);
-        double move = shared * gap;
-        if (terms == WITH_SLOPE) {
-            double slope = own * array(self, SLOPE + k - FIRST_SLOPED)[i];
-            double covariance = own * array(self, COVARIANCE + k - FIRST_SLOPED)[i];
-            double slope_variance = array(self, SLOPE_VARIANCE + k - FIRST_SLOPED)[i];
-            move += slope;
-            variance = variance + 2 * covariance + slope_variance;
-            work->slope[i] = SLOPE_KEPT * slope;
-            work->covariance[i] = SLOPE_KEPT * (covariance + slope_variance);
-            work->slope_variance[i] =
-                SLOPE_KEPT * SLOPE_KEPT * slope_variance + slope_noise[k] * unit;
-        }
-        variance += level_noise[k] * unit;
-        work->weights[k][i] = weight;
-        work->level[i] = level + move;
-        work->level_variance[i] = variance;
-
-        double drift = move - gap,
-               prior = terms == WITH_BRIEF_NOISE ? variance + brief_noise[k] * unit : variance;
-        work->drift[i] += weight * drift;
-        work->drift_squares[i] += weight * (prior + drift * drift);
-    }
-}
-
-WEIR_INLINE double plus_brief(family terms, double variance, double brief)
-{
-    return terms == WITH_BRIEF_NOISE ? variance + brief : variance;
-}
-
-WEIR_INLINE void frame_cases(size_t count, size_t k, family terms, const double *values, step *work)
-{
-    WEIR_EACH_LANE(i, count) {
-        double variance = work->level_variance[i], brief = brief_noise[k] * work->unit[i];
-        double prior = plus_brief(terms, variance, brief), surprise = values[i] - work->level[i];
-        /* A filter that will follow the observation anyway takes the observation's own noise. */
-        double if_steady = work->if_steady[i], if_jumped = work->if_jumped[i];
-        double gain = prior / (prior + if_steady), follows = (gain * gain) * (gain * gain);
-        double sampling = if_steady + follows * (if_jumped - if_steady);
-        double leap = weir_larger(surprise * surprise, LEAST_JUMP * (prior + sampling));
-        work->surprise[i] = surprise;
-        work->sampling[i] = sampling;
-        work->jumped_variance[i] = variance + leap;
-        work->stay_precision[i] = 1 / (prior + sampling);
-        work->jump_precision[i] = 1 / (plus_brief(terms, variance + leap, brief) + if_jumped);
-    }
-}
-
-WEIR_INLINE void weigh(size_t count, const double *surprise, const double *precision, double chance,
-                       double *likelihood)
-{
-    WEIR_EACH_LANE(i, count)
-        likelihood[i] =
-            chance * (sqrt(precision[i]) * weir_bell(surprise[i] * surprise[i] * precision[i]));
-}
-
-/* One filter's Kalman update under one case. */
-typedef struct {
-    double level_gain;
-    double kept;     /* the share of the level's variance that remains */
-    double distrust; /* the share of the surprise that is put down to sampling */
-    double level_variance, answer_variance;
-} conclusion;
-
-WEIR_INLINE conclusion conclude(family terms, double variance, double brief, double sampling,
-                                double precision)
-{
-    double distrust = sampling * precision, kept = plus_brief(terms, distrust, brief * precision);
-    return (conclusion){variance * precision, kept, distrust, kept * variance,
-                        distrust * plus_brief(terms, variance, brief)};
-}
-
-WEIR_INLINE void store_if(double learns, double *place, double value)
-{
-    double old = *place;
-    *place = learns > 0 ? value : old;
-}
-
-/* Merges the two cases, by their means and variances. The weight is left unnormalised. */
-WEIR_INLINE void correct(weir_trackers self, size_t k, family terms, const double *values,
-                         step *work)
-{
-    WEIR_EACH_LANE(i, self.count) {
-        double likelihood = work->stay_likelihood[i] + work->jump_likelihood[i],
-               scale = 1 / likelihood;
-        double stayed = work->stay_likelihood[i] * scale, jumped = work->jump_likelihood[i] * scale;
-        double brief = brief_noise[k] * work->unit[i], surprise = work->surprise[i],
-               learns = work->learns[i];
-        conclusion stay = conclude(terms, work->level_variance[i], brief, work->sampling[i],
-                                   work->stay_precision[i]);
-        conclusion jump = conclude(terms, work->jumped_variance[i], brief, work->if_jumped[i],
-                                   work->jump_precision[i]);
-        double dispute = (stayed * surprise) * (jumped * surprise);
-        double level_gap = jump.level_gain - stay.level_gain,
-               answer_gap = jump.distrust - stay.distrust;
-
-        work->weights[k][i] *= likelihood;
-        work->means[k][i] =
-            values[i] - surprise * (stayed * stay.distrust + jumped * jump.distrust);
-        work->variances[k][i] = stayed * stay.answer_variance + jumped * jump.answer_variance +
-                                dispute * (answer_gap * answer_gap);
-        store_if(learns, array(self, LEVEL + k) + i,
-                 work->level[i] + surprise * (stayed * stay.level_gain + jumped * jump.level_gain));
-        store_if(learns, array(self, LEVEL_VARIANCE + k) + i,
-                 stayed * stay.level_variance + jumped * jump.level_variance +
-                     dispute * (level_gap * level_gap));
-        if (terms != WITH_SLOPE)
-            continue;
-        double covariance = work->covariance[i], stay_gain = covariance * work->stay_precision[i];
-        double jump_gain = covariance * work->jump_precision[i], slope_gap = jump_gain - stay_gain;
-        double slope_gain = stayed * stay_gain + jumped * jump_gain;
-        store_if(learns, array(self, SLOPE + k - FIRST_SLOPED) + i,
-                 work->slope[i] + surprise * slope_gain);
-        store_if(learns, array(self, SLOPE_VARIANCE + k - FIRST_SLOPED) + i,
-                 work->slope_variance[i] +
-                     (dispute * (slope_gap * slope_gap) - covariance * slope_gain));
-        store_if(learns, array(self, COVARIANCE + k - FIRST_SLOPED) + i,
-                 covariance * (stayed * stay.kept + jumped * jump.kept) +
-                     dispute * (level_gap * slope_gap));
-    }
-}
-
-/* A filter's update is a long chain of divisions, each waiting for the last. So every step is taken
- * for all the series before the next, which lets the processor overlap them. */
-WEIR_INLINE void run_filter(weir_trackers self, size_t k, family terms, const double *values,
-                            step *work)
-{
-    predict(self, k, terms, work);
-    frame_cases(self.count, k, terms, values, work);
-    weigh(self.count, work->surprise, work->stay_precision, 1 - jump_chance[k],
-          work->stay_likelihood);
-    weigh(self.count, work->surprise, work->jump_precision, jump_chance[k], work->jump_likelihood);
-    correct(self, k, terms, values, work);
 }
 
 WEIR_INLINE void merge_filters(weir_trackers self, const step *work, weir_beliefs *beliefs)
 {
     _Alignas(64) lanes scale;
     WEIR_EACH_LANE(i, self.count) {
-#define UNNORMALISED(k) work->weights[k][i]
+#define UNNORMALISED(k) work->weights[(k)*self.count + i]
         beliefs->likelihood[i] = SUM_OVER_FILTERS(UNNORMALISED);
         scale[i] = 1 / beliefs->likelihood[i];
         beliefs->forecast[i] = array(self, MEAN)[i] + work->drift[i];
@@ -389,7 +146,8 @@ WEIR_INLINE void merge_filters(weir_trackers self, const step *work, weir_belief
     }
     for (size_t k = 0; k < FILTERS; k++)
         WEIR_EACH_LANE(i, self.count)
-            store_if(work->learns[i], array(self, WEIGHT + k) + i, work->weights[k][i] * scale[i]);
+            store_if(work->learns[i], array(self, WEIGHT + k) + i,
+                     work->weights[k * self.count + i] * scale[i]);
     WEIR_EACH_LANE(i, self.count) {
         moments level = summarise_level(self, i);
         array(self, MEAN)[i] = level.mean;
@@ -397,8 +155,7 @@ WEIR_INLINE void merge_filters(weir_trackers self, const step *work, weir_belief
     }
     WEIR_EACH_LANE(i, self.count) {
         moments answer =
-            mixture(array(self, WEIGHT) + i, self.count, (const double *)work->means + i,
-                    (const double *)work->variances + i, WEIR_BLOCK);
+            mixture(array(self, WEIGHT) + i, work->means + i, work->variances + i, self.count);
         beliefs->mean[i] = answer.mean;
         beliefs->variance[i] = answer.variance;
     }
@@ -441,20 +198,26 @@ static void foresee(weir_trackers self, size_t i, const step *work, weir_beliefs
      : (self).noise == WEIR_NOISE_POISSON ? call(self, WEIR_NOISE_POISSON, __VA_ARGS__)            \
                                           : call(self, WEIR_NOISE_PROPORTIONAL, __VA_ARGS__))
 
+WEIR_INLINE void run_steps(weir_trackers self, bool single, const weir_observations *seen,
+                           weir_beliefs *beliefs, step *work)
+{
+    FOR_NOISE(model_noise, self, seen, work);
+    if (single)
+        run_filters_at_once(self, seen->value, work);
+    else
+        run_filters_in_turn(self, seen->value, work);
+    merge_filters(self, work, beliefs);
+    FOR_NOISE(learn_noise, self, seen, work, beliefs);
+}
+
 WEIR_INLINE void update(weir_trackers self, const weir_observations *seen, weir_beliefs *beliefs,
                         step *work)
 {
-    FOR_NOISE(model_noise, self, seen, work);
-    for (size_t k = 0; k < FILTERS; k++) {
-        if (k >= FIRST_BRIEF)
-            run_filter(self, k, WITH_BRIEF_NOISE, seen->value, work);
-        else if (k >= FIRST_SLOPED && k < FIRST_SLOPED + SLOPED)
-            run_filter(self, k, WITH_SLOPE, seen->value, work);
-        else
-            run_filter(self, k, PLAIN, seen->value, work);
-    }
-    merge_filters(self, work, beliefs);
-    FOR_NOISE(learn_noise, self, seen, work, beliefs);
+    if (self.count == 1)
+        run_steps((weir_trackers){self.state, 1, self.noise, self.kernel}, true, seen, beliefs,
+                  work);
+    else
+        run_steps(self, false, seen, beliefs, work);
 }
 WEIR_KERNEL_CLONES(update,
                    (weir_trackers self, const weir_observations *seen, weir_beliefs *beliefs,

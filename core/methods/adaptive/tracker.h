@@ -7,7 +7,7 @@
 #include <stddef.h>
 
 enum {
-    WEIR_BLOCK = 32, /* the most series that are updated together; a vector lane is a series */
+    WEIR_BLOCK = 32,          /* the most series that are updated together */
     WEIR_TRACKER_DOUBLES = 57 /* of state for each series, which starts as zeros */
 };
 
