@@ -153,12 +153,24 @@ const plugin_file *plugins_at(size_t index)
     return &files[index];
 }
 
+static const adapter *adapter_of(const weir_descriptor *descriptor)
+{
+    const adapter *each = adapters();
+    while (each && &each->descriptor != descriptor)
+        each = each->next;
+    return each;
+}
+
+double plugins_call_time(const weir_descriptor *descriptor)
+{
+    const adapter *found = adapter_of(descriptor);
+    return found && !found->in_process ? 5e4 : 0;
+}
+
 const char *plugins_hash_of(const weir_descriptor *descriptor)
 {
-    for (const adapter *each = adapters(); each; each = each->next)
-        if (&each->descriptor == descriptor)
-            return each->file->hash;
-    return NULL;
+    const adapter *found = adapter_of(descriptor);
+    return found ? found->file->hash : NULL;
 }
 
 const char *plugins_hash_named(const char *type_name)

@@ -28,6 +28,10 @@ const plugin_file *plugins_at(size_t index);
 const char *plugins_hash_of(const weir_descriptor *descriptor);
 const char *plugins_hash_named(const char *type_name);
 
+/* Roughly what one call of the component takes however few its series are, in nanoseconds: a trip
+ * through the pipe and into NumPy. 0 for one that runs in this process. */
+double plugins_call_time(const weir_descriptor *descriptor);
+
 /* For a command's member `const config_node *plugin`, which goes to plugins_load with folder ".".
  */
 #define PLUGIN_OPTION(options)                                                                     \

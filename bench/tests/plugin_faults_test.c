@@ -141,10 +141,8 @@ END_TEST
 
 START_TEST(work_before_a_failure_is_kept)
 {
-    write_file(
-        "mine.py",
-        METHOD("assert len(window.raw) == 4 and not os.path.exists(f'bad{window.arrived[0]:g}')\n"
-               "    return window.raw, None"));
+    write_file("mine.py", METHOD("assert not os.path.exists(f'bad{window.arrived[0]:g}')\n"
+                                 "    return window.raw, None"));
     write_config("mine.py");
     const char *run = "weir run test.yaml --no-plots -j 1 -o r.h5 'sweep.window.tuples=[100, 200]'";
     assert_refused("AssertionError", "touch bad200 && %s", run);
