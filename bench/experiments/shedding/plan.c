@@ -6,6 +6,7 @@
 #include "experiments/shedding/tables.h"
 #include "experiments/shedding/truth.h"
 #include "internal/sampling.h"
+#include "plugins/plugins.h"
 
 enum {
     MAX_LANES = 128, /* more would push the tallies of all rates out of the second-level cache */
@@ -43,6 +44,10 @@ static bool open_source(shedding_plan *plan, const setup *self, failure *why)
     plan->layout = (tuple_layout){.values = reads_values ? plan->facts.value_count : 0,
                                   .filtered = plan->options.filter != NULL,
                                   .grouped = plan->options.group_by != NULL};
+    plan->call_time += plugins_call_time(plan->shedder.descriptor);
+    for (size_t i = 0; i < bounds.count; i++)
+        plan->call_time +=
+            plugins_call_time(bounds.items[i].descriptor) * (double)self->knobs[KNOB_DELTA].count;
     return bounds_plan(plan, self->memory, &bounds, why);
 }
 
@@ -110,6 +115,7 @@ static bool read_methods(shedding_plan *plan, const setup *self, failure *why)
         plan->methods[i] = listed.items[i];
         if (!check_method(plan, &listed.items[i], why))
             return false;
+        plan->call_time += plugins_call_time(listed.items[i].descriptor);
         plan->needs_samples |= plan_method_type(plan, i)->needs_samples;
         plan->reads_dropped |= plan_method_type(plan, i)->reads_dropped;
         if (plan->raw == listed.count && listed.items[i].descriptor == raw.items[0].descriptor)
@@ -154,10 +160,10 @@ static size_t as_many_as_fit(double bytes_each, size_t most)
 }
 
 /* The tallies matter less where so many tuples come between two windows that they would be gone
- * from the cache anyway. */
+ * from the cache anyway, or where each pass must pay for calls to another process. */
 static double most_lanes(const shedding_plan *plan)
 {
-    return plan->mean_pane < BATCH_TUPLES ? MAX_LANES : 2 * MAX_LANES;
+    return plan->mean_pane < BATCH_TUPLES && plan->call_time == 0 ? MAX_LANES : 2 * MAX_LANES;
 }
 
 int64_t plan_lanes(const shedding_plan *plan, size_t rates, int64_t trials)
@@ -211,7 +217,8 @@ static void estimate_work(const shedding_plan *plan, double panes, knob_axis rat
 
     /* Enough trials that what they share is a twentieth of a pass. Those of a quantile also share
      * the sorting of each window. */
-    double shared = tuples * shared_time(plan), enough = 20 * shared / (per_point * (double)points);
+    double shared = tuples * shared_time(plan) + panes * (double)points * plan->call_time;
+    double enough = 20 * shared / (per_point * (double)points);
     work->trial_group =
         plan->aggregate->quantile_level
             ? plan_lanes(plan, 1, MAX_LANES)

@@ -59,7 +59,9 @@ typedef struct {
     bool needs_window_range, needs_stream_range, needs_ranks;
     bool needs_samples; /* a method or bound reads each lane's kept tuples */
     bool reads_dropped; /* a method reads the evidence about dropped tuples */
-    double lane_bytes;  /* roughly, for one rate and trial */
+    double
+        call_time; /* nanoseconds that plug-ins take for a pane and rate, however few the lanes */
+    double lane_bytes; /* roughly, for one rate and trial */
 } shedding_plan;
 
 static inline const weir_method_type *plan_method_type(const shedding_plan *plan, size_t method)
