@@ -17,12 +17,13 @@ static double numeric_span(const config_node *axis)
     return least > 0 ? most / least : 0;
 }
 
-/* An axis of numbers is shown only if it runs along x. */
-static bool is_shown(spec_list figures, const char *metric, const config_node *axis)
+/* An axis of numbers is shown only if it runs along x, and none by a figure of two metrics. */
+static bool is_shown(const schema *meaning, spec_list figures, const char *metric,
+                     const config_node *axis)
 {
     for (const spec *each = figures.items; each < figures.items + figures.count; each++)
-        if (names_have(each->values, metric) &&
-            ((each->x && string_equal(each->x, axis->key)) ||
+        if (each->x && config_find(meaning->axes, each->x) && names_have(each->values, metric) &&
+            (string_equal(each->x, axis->key) ||
              (isnan(numeric_span(axis)) &&
               (names_have(each->series, axis->key) || names_have(each->facet, axis->key)))))
             return true;
@@ -83,9 +84,7 @@ static const config_node *describe_figure(arena *memory, const schema *meaning, 
     if (!numeric && !usual)
         return with_word(memory, figure, "type", "bars");
     /* From ten times on, even steps would crowd the small values. */
-    if (numeric_span(x) >= 10)
-        figure = with_word(memory, figure, "logx", "true");
-    return x == usual ? with_word(memory, figure, "logy", "true") : figure;
+    return numeric_span(x) >= 10 ? with_word(memory, figure, "logx", "true") : figure;
 }
 
 bool defaults_add_figures(arena *memory, const subject *topic, spec_list *figures, failure *why)
@@ -103,7 +102,8 @@ bool defaults_add_figures(arena *memory, const subject *topic, spec_list *figure
         const config_node *axis = meaning->axes->items[i];
         const char *name = name_figure(memory, meaning, axis->key);
         if (config_length(axis) < 2 || string_equal(axis->key, RUN) || names_have(names, name) ||
-            schema_ignores(meaning, SUMMARY, metric, axis->key) || is_shown(own, metric, axis))
+            schema_ignores(meaning, SUMMARY, metric, axis->key) ||
+            is_shown(meaning, own, metric, axis))
             continue;
         names_add(memory, &names, name);
         const config_node *named = config_with(

@@ -93,6 +93,13 @@ START_TEST(results_join_on_all_their_axes)
                    "| cut -d, -f1-3");
     ck_assert_str_eq(out, "run,rate,window.tuples\na,0.1,200\na,0.4,200\nb,low,100\nb,low,400\n");
 
+    /* A default figure is narrowed to a rate that both have. */
+    run_as("c", "'sweep.rate=[0.05, 0.4]' answers=first");
+    run_as("d", "'sweep.shedder=[bernoulli, blocks]' answers=first");
+    shell_ok("weir plot c.h5 d.h5 answers error_by_shedder -o .");
+    assert_contains(read_file("answers.gp"), "rate = 0.4");
+    assert_contains(read_file("error_by_shedder.gp"), "c does not sweep shedder");
+
     shell_ok("cp $PROJECT/bench/tests/fixtures/result-v1.h5 old.h5 && weir plot a.h5 old.h5 error");
     assert_contains(read_file("plots/a+old/error.gp"), "\"raw, a\"");
     assert_contains(shell_ok("weir table old.h5 a.h5 --where metric=mre --rows run --format csv"),

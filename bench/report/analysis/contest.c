@@ -50,9 +50,11 @@ static podium *rank_cells(const view *points, const grouping *cells)
     return places;
 }
 
+/* The metrics that rank are shares, bytes or nanoseconds, so errors this small are rounding. */
 static bool is_decided(const podium *cell)
 {
-    return cell->second && cell->best->value != cell->second->value;
+    return cell->second && cell->best->value != cell->second->value &&
+           fmax(fabs(cell->best->value), fabs(cell->second->value)) > 1e-12;
 }
 
 /* Exact storage would win any contest of error. */

@@ -230,6 +230,8 @@ static void finish_scales(chart *figure)
         double size = fmax(fabs(figure->panels[i].y.low), fabs(figure->panels[i].y.high));
         shared &= !(size > 0 && size < least_share * (all.high - all.low));
     }
+    /* An answer that is exact but for rounding lies a dozen decades below the others. */
+    shared &= !all.log || !(all.high > 1e9 * all.low);
     figure->shares_y = shared;
     for (size_t i = 0; i < figure->panel_count; i++) {
         panel *one = &figure->panels[i];

@@ -12,6 +12,13 @@ static const config_node *fixed_value(const subject_run *run, const char *axis)
     return given && *given->text ? given : NULL;
 }
 
+/* NULL if it has none. */
+static const config_node *values_in(const subject_run *run, const char *axis)
+{
+    const config_node *swept = config_find(config_find(run->schema, "axes"), axis);
+    return swept ? swept : fixed_value(run, axis);
+}
+
 static const config_node *with_items(arena *memory, const config_node *list,
                                      const config_node *more)
 {
@@ -34,10 +41,8 @@ static const config_node *join_axes(arena *memory, const subject_run *runs, size
             if (config_find(joined, axis))
                 continue;
             const config_node *values = NULL;
-            for (size_t other = 0; other < count; other++) {
-                const config_node *own = config_find(config_find(runs[other].schema, "axes"), axis);
-                values = with_items(memory, values, own ? own : fixed_value(&runs[other], axis));
-            }
+            for (size_t other = 0; other < count; other++)
+                values = with_items(memory, values, values_in(&runs[other], axis));
             joined = config_with(memory, joined, axis, values);
         }
     }
@@ -58,12 +63,48 @@ static const config_node *with_tables(arena *memory, const config_node *tables,
     return tables;
 }
 
+static const config_node *find_common(const config_node *axis, const subject_run *runs,
+                                      size_t count)
+{
+    for (size_t i = 0; i < config_length(axis); i++) {
+        size_t having = 0;
+        while (having < count &&
+               (!values_in(&runs[having], axis->key) ||
+                filter_allows(values_in(&runs[having], axis->key), config_item(axis, i)->text)))
+            having++;
+        if (having == count)
+            return config_item(axis, i);
+    }
+    return NULL;
+}
+
+name_list join_notes(arena *memory, const subject *self)
+{
+    const config_node *axes = self->meaning.axes;
+    name_list notes = {0};
+    for (const subject_run *run = self->runs; run < self->runs + self->run_count; run++) {
+        name_list lacking = {0};
+        for (size_t i = 0; i < axes->count; i++)
+            if (!string_equal(axes->items[i]->key, RUN) && !values_in(run, axes->items[i]->key))
+                names_add(memory, &lacking, axes->items[i]->key);
+        if (lacking.count)
+            names_add(memory, &notes,
+                      arena_printf(memory,
+                                   "%s does not sweep %s: its default stands beside every value",
+                                   run->name, names_in_words(memory, lacking)));
+    }
+    return notes;
+}
+
 schema join_schemas(arena *memory, const subject_run *runs, size_t count)
 {
     const config_node *first = runs->schema;
     schema joined = {count > 1 ? join_axes(memory, runs, count) : config_find(first, "axes"),
                      config_find(first, "tables"), config_find(first, "ranked_by"),
-                     config_find(first, "measured")};
+                     config_find(first, "measured"), NULL};
+    for (size_t i = 1; count > 1 && i < joined.axes->count; i++)
+        joined.common = config_with(memory, joined.common, joined.axes->items[i]->key,
+                                    find_common(joined.axes->items[i], runs, count));
     for (size_t r = 1; r < count; r++) {
         joined.tables = with_tables(memory, joined.tables, config_find(runs[r].schema, "tables"));
         joined.measured =

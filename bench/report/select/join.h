@@ -7,6 +7,9 @@
 
 schema join_schemas(arena *memory, const subject_run *runs, size_t count);
 
+/* A note for each run that lacks an axis of the others, and so has a row beside all its values. */
+name_list join_notes(arena *memory, const subject *self);
+
 /* An empty table with all the columns that its pieces can have, to destroy; NULL if no result has
  * that table. */
 table *subject_outline(const subject *self, const char *table_name);

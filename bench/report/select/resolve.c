@@ -256,6 +256,9 @@ static bool resolve_axes(const resolver *self, failure *why)
         if (!wanted->lenient)
             return spec_fail_free(wanted, axis->key, first, why);
         names_add(self->memory, &wanted->pinned, axis->key);
+        const config_node *common = config_find(self->meaning->common, axis->key);
+        if (common && !config_find(wanted->where, axis->key))
+            wanted->where = config_with(self->memory, wanted->where, axis->key, common);
     }
     bool has_trials = names_have(self->dimensions, "trial");
     if (wanted->type == SPEC_QUANTILES)

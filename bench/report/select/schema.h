@@ -14,6 +14,7 @@ typedef struct {
     const config_node *axes, *tables;
     const config_node *ranked_by; /* the first is the headline metric */
     const config_node *measured;  /* the tables of times and bytes */
+    const config_node *common;    /* of joined results: for each axis, a value that all have */
 } schema;
 
 name_list schema_tables(const schema *self, arena *memory);

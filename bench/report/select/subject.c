@@ -174,7 +174,7 @@ bool subject_present(subject *self, const config_node *config, failure *why)
     if (!read_text(self->config, "title", &self->title, why) ||
         !read_text(self->config, "note", &note, why))
         return false;
-    self->notes = gather_notes(self);
+    self->notes = names_union(memory, gather_notes(self), join_notes(memory, self));
     return style_read(memory, config_find(self->config, "style"), &self->style, why) &&
            published_read(memory, config_find(self->config, "published"), &self->meaning,
                           &self->published, why);

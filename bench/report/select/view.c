@@ -119,11 +119,18 @@ const char *describe_where(arena *memory, const config_node *where)
     return names_join(memory, parts, ", ");
 }
 
-static int by_rank(const void *left, const void *right, void *ranks)
+/* By the style's rank, and then by `tie`. */
+typedef struct {
+    size_t rank;
+    double tie;
+    uint32_t number;
+} level_place;
+
+static int by_rank(const void *left, const void *right)
 {
-    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    size_t first = ((const size_t *)ranks)[a], second = ((const size_t *)ranks)[b];
-    return first != second ? (first > second) - (first < second) : (a > b) - (a < b);
+    const level_place *a = left, *b = right;
+    return a->rank != b->rank ? (a->rank > b->rank) - (a->rank < b->rank)
+                              : compare_numbers(&a->tie, &b->tie);
 }
 
 static void order_dimension(view *self, size_t index)
@@ -131,18 +138,18 @@ static void order_dimension(view *self, size_t index)
     dimension *old = &self->dimensions[index];
     /* Helpers stay behind the values. */
     size_t count = index ? old->level_count - 1 : self->wanted->values.count;
-    size_t *ranks = arena_new(self->memory, old->level_count, sizeof *ranks);
-    uint32_t *order = arena_new(self->memory, old->level_count, sizeof *order);
+    level_place *order = arena_new(self->memory, old->level_count, sizeof *order);
     uint32_t *moved = arena_new(self->memory, old->level_count, sizeof *moved);
-    for (uint32_t number = 1; number < old->level_count; number++) {
-        order[number] = number;
-        ranks[number] =
-            style_rank(&self->wanted->style, old->name, view_level_node(self, index, number)->text);
-    }
-    qsort_r(order + 1, count, sizeof *order, by_rank, ranks);
+    /* The numbers of several results come in no order of their own. */
+    bool rising = old->numeric && self->topic->run_count > 1;
+    for (uint32_t number = 1; number < old->level_count; number++)
+        order[number] = (level_place){
+            style_rank(&self->wanted->style, old->name, view_level_node(self, index, number)->text),
+            rising ? old->levels[number].number : number, number};
+    qsort(order + 1, count, sizeof *order, by_rank);
     dimension sorted = dimension_create(self->memory, old->name, old->numeric);
     for (size_t i = 1; i < old->level_count; i++)
-        moved[order[i]] = dimension_add(&sorted, old->levels[order[i]]);
+        moved[order[i].number] = dimension_add(&sorted, old->levels[order[i].number]);
     old->levels = sorted.levels;
     old->capacity = sorted.capacity;
     old->known = sorted.known;
@@ -152,8 +159,10 @@ static void order_dimension(view *self, size_t index)
 
 void view_put_in_order(view *self)
 {
-    for (size_t d = 0; self->wanted->style.order && d < self->dimension_count; d++)
-        order_dimension(self, d);
+    for (size_t d = 0; d < self->dimension_count; d++)
+        if (self->wanted->style.order ||
+            (self->topic->run_count > 1 && self->dimensions[d].is_axis))
+            order_dimension(self, d);
 }
 
 static const char *name_level(const view *self, size_t index, uint32_t number)
