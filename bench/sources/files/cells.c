@@ -213,7 +213,7 @@ static inline bool read_decimal(const cursor *at, decimal *number)
     return read_unusual_decimal(at, number);
 }
 
-static void read_number(const cursor *at, double *value)
+static inline void read_number(const cursor *at, double *value)
 {
     decimal number;
     if (!read_decimal(at, &number))

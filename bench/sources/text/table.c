@@ -202,9 +202,9 @@ static void add_row(text_table *self, file_scan *scan, const record *row, row_fa
     text_block_add_row(&self->block, scan, fate, row->cells, fate == ROW_KEPT ? row->count : 0);
 }
 
-static bool holds_only(const record *row, const char *words)
+static inline bool holds_only(const record *row, const char *words)
 {
-    return row->count && span_is(row->cells[0], words) &&
+    return row->count && span_at_letter(row->cells[0]) && span_is(row->cells[0], words) &&
            record_is_blank(&(record){row->cells + 1, row->count - 1, 1, NULL});
 }
 
