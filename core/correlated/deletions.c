@@ -21,6 +21,10 @@
 
 #define SKETCH_SHARE 0.75
 
+enum {
+    STRETCH = 64 /* tuples */
+};
+
 /* Values are handled as offsets from the end of the range at which the predicate starts. */
 typedef struct {
     uint64_t offset;
@@ -280,6 +284,39 @@ static weir_status add_sketch(weir_deletions *self, size_t index, weir_error *er
     return status;
 }
 
+/* The sketches outgrow the caches, so all the counters are found and fetched before any is changed.
+ */
+static weir_status add_stretch(weir_deletions *self, const uint64_t *keys, const int64_t *values,
+                               const int64_t *weights, size_t count, weir_error *error)
+{
+    struct {
+        int64_t *counter, *total, change, weight;
+    } adds[STRETCH];
+    size_t width = (size_t)self->width, add_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t hash = weir_mix(keys[i] ^ self->salt), offset = offset_of(self, values[i]);
+        int64_t weight = weights ? weights[i] : 1;
+        self->checksum += weir_mix(hash + offset + WEIR_GOLDEN_GAMMA) * (uint64_t)weight;
+        size_t index = sketch_for(self, offset);
+        if (index == self->measured_count)
+            continue;
+        weir_status status = self->sketches[index] ? WEIR_OK : add_sketch(self, index, error);
+        if (status)
+            return status;
+        adds[add_count].counter = &self->sketches[index][(hash >> 32) * width >> 32];
+        adds[add_count].total = &self->sketches[index][width];
+        adds[add_count].change = ((int64_t)(hash & 2) - 1) * weight;
+        adds[add_count].weight = weight;
+        __builtin_prefetch(adds[add_count].counter);
+        __builtin_prefetch(adds[add_count++].total);
+    }
+    for (size_t i = 0; i < add_count; i++) {
+        *adds[i].counter += adds[i].change;
+        *adds[i].total += adds[i].weight;
+    }
+    return WEIR_OK;
+}
+
 weir_status weir_deletions_update(weir_deletions *sketch, const uint64_t *keys,
                                   const int64_t *values, const int64_t *weights, size_t count,
                                   weir_error *error)
@@ -292,21 +329,10 @@ weir_status weir_deletions_update(weir_deletions *sketch, const uint64_t *keys,
     if ((status = check_state(sketch, false, error)) ||
         (status = admit(sketch, values, weights, count, error)))
         return status;
-    size_t width = (size_t)sketch->width;
-    for (size_t i = 0; i < count; i++) {
-        uint64_t hash = weir_mix(keys[i] ^ sketch->salt), offset = offset_of(sketch, values[i]);
-        int64_t weight = weights ? weights[i] : 1;
-        sketch->checksum += weir_mix(hash + offset + WEIR_GOLDEN_GAMMA) * (uint64_t)weight;
-        size_t index = sketch_for(sketch, offset);
-        if (index == sketch->measured_count)
-            continue;
-        if (!sketch->sketches[index] && (status = add_sketch(sketch, index, error)))
-            return status;
-        int64_t *counters = sketch->sketches[index];
-        counters[(hash >> 32) * width >> 32] += ((int64_t)(hash & 2) - 1) * weight;
-        counters[width] += weight;
-    }
-    return WEIR_OK;
+    for (size_t done = 0; done < count && !status; done += STRETCH)
+        status = add_stretch(sketch, keys + done, values + done, weights ? weights + done : NULL,
+                             count - done < STRETCH ? count - done : STRETCH, error);
+    return status;
 }
 
 static weir_status refuse_surplus(const weir_deletions *self, uint64_t offset, weir_error *error)

@@ -56,28 +56,18 @@ void weir_counters_release(const weir_moment_family *family, weir_sketch *sketch
     *sketch = (weir_sketch){.estimate = sketch->estimate};
 }
 
-/* The counter's slot, or the free one that it would take. Indices are hashes already. */
-static weir_counter_slot *find_slot(const weir_sketch *sketch, size_t index)
-{
-    weir_counter_slot *slots = sketch->data;
-    size_t mask = ((size_t)1 << sketch->slot_bits) - 1, at = index & mask;
-    while (slots[at].index_plus_one && slots[at].index_plus_one != index + 1)
-        at = (at + 1) & mask;
-    return &slots[at];
-}
-
 double weir_counters_get(const weir_sketch *sketch, size_t index)
 {
     if (sketch->width)
         return weir_dense_counter(sketch->data, sketch->width, index);
-    return sketch->data ? find_slot(sketch, index)->count : 0;
+    return sketch->data ? weir_counters_find_slot(sketch, index)->count : 0;
 }
 
 /* There must be room for it. */
 static void put(weir_sketch *sketch, size_t index, double count)
 {
     if (!sketch->width) {
-        weir_counter_slot *slot = find_slot(sketch, index);
+        weir_counter_slot *slot = weir_counters_find_slot(sketch, index);
         sketch->used += !slot->index_plus_one;
         *slot = (weir_counter_slot){(uint32_t)index + 1, (int32_t)count};
     } else if (sketch->width == sizeof(int8_t))
@@ -137,8 +127,7 @@ bool weir_counters_set(const weir_moment_family *family, weir_sketch *sketch, si
     if (sketch->width) {
         if (width > sketch->width && !weir_counters_widen(family, sketch, width))
             return false;
-    } else if (width == sizeof(double) ||
-               4 * (size_t)sketch->used >= 3 * weir_counters_slots(sketch)) {
+    } else if (width == sizeof(double) || weir_counters_table_is_full(sketch)) {
         if (!outgrow_table(family, sketch, fabs(count)))
             return false;
     }

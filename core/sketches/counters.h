@@ -16,6 +16,31 @@ static inline size_t weir_counters_slots(const weir_sketch *sketch)
     return sketch->data && !sketch->width ? (size_t)1 << sketch->slot_bits : 0;
 }
 
+/* Also if it has no table. */
+static inline bool weir_counters_table_is_full(const weir_sketch *sketch)
+{
+    return 4 * (size_t)sketch->used >= 3 * weir_counters_slots(sketch);
+}
+
+/* The counter's slot, or the free one that it would take. Indices are hashes already. */
+static inline weir_counter_slot *weir_counters_find_slot(const weir_sketch *sketch, size_t index)
+{
+    weir_counter_slot *slots = sketch->data;
+    size_t mask = ((size_t)1 << sketch->slot_bits) - 1, at = index & mask;
+    while (slots[at].index_plus_one && slots[at].index_plus_one != index + 1)
+        at = (at + 1) & mask;
+    return &slots[at];
+}
+
+/* Where an add to that counter will look first, to be fetched ahead of it. */
+static inline const void *weir_counters_address(const weir_sketch *sketch, size_t index)
+{
+    size_t place = sketch->width ? index * sketch->width
+                                 : (index & (((size_t)1 << sketch->slot_bits) - 1)) *
+                                       sizeof(weir_counter_slot);
+    return sketch->data ? (const char *)sketch->data + place : NULL;
+}
+
 static inline double weir_dense_counter(const void *counters, size_t width, size_t index)
 {
     if (width == sizeof(int8_t))

@@ -60,6 +60,20 @@ static bool change_counter(const weir_moment_family *family, weir_sketch *sketch
     return weir_counters_set(family, sketch, index, count + change);
 }
 
+/* The common add to a sparse sketch of F2, in one probe. False if the table must first change. */
+static bool add_to_table(weir_sketch *sketch, size_t index, int32_t sign)
+{
+    if (weir_counters_table_is_full(sketch))
+        return false;
+    weir_counter_slot *slot = weir_counters_find_slot(sketch, index);
+    if (slot->count <= -INT32_MAX || slot->count == INT32_MAX)
+        return false;
+    sketch->estimate += growth_of_square(slot->count, sign);
+    sketch->used += !slot->index_plus_one;
+    *slot = (weir_counter_slot){(uint32_t)index + 1, slot->count + sign};
+    return true;
+}
+
 static bool add(const weir_sketch_family *base, weir_sketch *sketch, uint64_t cell, double weight)
 {
     const weir_moment_family *family = moment_of(base);
@@ -69,6 +83,8 @@ static bool add(const weir_sketch_family *base, weir_sketch *sketch, uint64_t ce
     }
     const double *root = roots[family->k - 2][cell & ROOT_MASK];
     size_t index = cell >> WEIR_MOMENT_ROOT_BITS;
+    if (family->k == 2 && weight == 1 && add_to_table(sketch, index, (int32_t)root[0]))
+        return true;
     return (root[0] == 0 || change_counter(family, sketch, index, root[0] * weight)) &&
            (root[1] == 0 ||
             change_counter(family, sketch, family->cells + index, root[1] * weight));
@@ -117,6 +133,19 @@ static bool add_table(const weir_moment_family *family, weir_sketch *into, const
     return true;
 }
 
+/* add_table for a roomy sketch of F2. A free slot adds 0, so nothing branches on the slots. */
+static void add_table_of_squares(weir_sketch *roomy, const weir_sketch *from)
+{
+    const weir_counter_slot *slots = from->data;
+    double *sums = roomy->data, estimate = roomy->estimate;
+    for (size_t i = 0, count = weir_counters_slots(from); i < count; i++) {
+        double *sum = &sums[slots[i].index_plus_one ? slots[i].index_plus_one - 1 : i];
+        estimate += growth_of_square(*sum, slots[i].count);
+        *sum += slots[i].count;
+    }
+    roomy->estimate = estimate;
+}
+
 void weir_moment_sum(const weir_moment_family *family, weir_sketch *roomy, const weir_sketch *base,
                      const weir_sketch *from)
 {
@@ -127,7 +156,10 @@ void weir_moment_sum(const weir_moment_family *family, weir_sketch *roomy, const
     else {
         if (roomy != base)
             weir_moment_assign(family, roomy, base);
-        add_table(family, roomy, from);
+        if (family->k == 2)
+            add_table_of_squares(roomy, from);
+        else
+            add_table(family, roomy, from);
     }
 }
 

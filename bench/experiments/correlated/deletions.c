@@ -70,6 +70,8 @@ static int64_t span_of(const threshold_truth *exact)
 
 static int64_t bin_of(const binned_run *self, int64_t offset)
 {
+    if (self->bin_count == 1 || self->bin_count > span_of(self->exact)) /* spares a slow division */
+        return self->bin_count == 1 ? 0 : offset;
     return (int64_t)((__int128)offset * self->bin_count / (span_of(self->exact) + 1));
 }
 

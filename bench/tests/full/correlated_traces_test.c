@@ -2,6 +2,7 @@
  */
 #include "tests/program.h"
 
+#include <gsl/gsl_cdf.h>
 #include <stdio.h>
 
 static const struct {
@@ -53,7 +54,50 @@ START_TEST(failures_stay_under_delta)
 }
 END_TEST
 
+static const struct {
+    const char *query, *method;
+    double epsilon, delta;
+} smallest[] = {{"f0", "coded_grid", 0.05, 0.05}, {"f2", "block_tree", 0.2, 0.1}};
+
+START_TEST(no_threshold_of_the_smallest_sketches_fails_more_than_delta)
+{
+    enum {
+        SEEDS = 400
+    };
+    size_t stream = _i / LENGTH(smallest), which = _i % LENGTH(smallest);
+    double epsilon = smallest[which].epsilon, delta = smallest[which].delta;
+    const result *found = run_config(
+        string_printf("{kind: correlated, trials: %d, query: %s, methods: [%s], answers: all, "
+                      "predicate: at_least, source: {file: %s}, sweep: {epsilon: %g, delta: %g}}",
+                      SEEDS, smallest[which].query, smallest[which].method,
+                      test_data_path(streams[stream].source), epsilon, delta),
+        "");
+    number_list exact = select_numbers(found, "answers", "exact", ""),
+                estimates = select_numbers(found, "answers", "estimate", "");
+    size_t thresholds = exact.count / SEEDS;
+    unsigned worst = 0;
+    for (size_t threshold = 0; threshold < thresholds; threshold++) {
+        unsigned failures = 0;
+        for (size_t row = threshold; row < exact.count; row += thresholds)
+            failures +=
+                fabs(estimates.values[row] - exact.values[row]) > epsilon * exact.values[row];
+        worst = failures > worst ? failures : worst;
+    }
+    double pooled = summary_mean(found, "metric=exceed"),
+           doubtful = summary_mean(found, "metric=doubtful");
+    printf("%-13s %-10s delta %-4g failed %.1f%%, worst threshold %.1f%%, doubtful %.1f%%\n",
+           streams[stream].name, smallest[which].method, delta, 100 * pooled, 100.0 * worst / SEEDS,
+           100 * doubtful);
+    fflush(stdout);
+    ck_assert(thresholds > 20 && pooled <= 0.6 * delta && doubtful <= delta / 2);
+    /* One false alarm in a hundred, over all the thresholds. */
+    ck_assert(!worst || gsl_cdf_binomial_Q(worst - 1, delta, SEEDS) > 0.01 / (double)thresholds);
+}
+END_TEST
+
 void add_tests(void)
 {
+    add_test(no_threshold_of_the_smallest_sketches_fails_more_than_delta,
+             LENGTH(streams) * LENGTH(smallest), true);
     add_test(failures_stay_under_delta, LENGTH(streams) * LENGTH(queries), true);
 }

@@ -50,11 +50,11 @@ static double significant_share(double delta, double thresholds)
 
 /* The hardest places are just below a tie, and the two ends of a burst. */
 static test_truth truth_with_edges(const test_stream *stream,
-                                   const weir_correlated_options *options)
+                                   const weir_correlated_options *options, size_t spread)
 {
     static const uint64_t edges[] = {
         40, 575, 1499, 5 * 256 - 1, 6 * 256 - 1, 65536 + 5 * 256 - 1, 65536 + 6 * 256 - 1};
-    test_truth truth = test_truth_for(stream, options, THRESHOLDS);
+    test_truth truth = test_truth_for(stream, options, spread);
     for (size_t i = 0; i < LENGTH(edges); i++) {
         test_stream below = {0, calloc(stream->count, sizeof(uint64_t)),
                              calloc(stream->count, sizeof(uint64_t)), NULL, stream->universe};
@@ -89,7 +89,7 @@ START_TEST(no_threshold_fails_more_than_delta)
     for (size_t i = 0; i < streams; i++) {
         test_stream stream =
             test_stream_make(shapes[i / orders], i % orders, subjects[subject].tuples, 500000, 1);
-        test_truth truth = truth_with_edges(&stream, &recipe.options);
+        test_truth truth = truth_with_edges(&stream, &recipe.options, THRESHOLDS);
         test_score score = test_score_of(recipe, &stream, &truth, SEEDS, shards);
         pooled += score.failed / (double)streams;
         doubtful += score.doubtful / (double)streams;
@@ -115,7 +115,28 @@ START_TEST(no_threshold_fails_more_than_delta)
 }
 END_TEST
 
+/* A burst that is harmless in each shard is 16 times as heavy once they merge, while distinct keys
+ * grow only 4 times. It takes a long stream for one node to hold both. */
+START_TEST(merged_bursts_are_answered_or_doubted)
+{
+    test_recipe recipe = {_i ? &weir_block_tree_correlated : &weir_tree_correlated,
+                          test_options(WEIR_CORRELATED_F2, 2), NULL};
+    test_stream stream = test_stream_make(KEYS_BURSTING, ORDER_RANDOM, 100000, 500000, 1);
+    test_truth truth = truth_with_edges(&stream, &recipe.options, 60);
+    test_score score = test_score_of(recipe, &stream, &truth, SEEDS, SHARDS);
+    printf("%-24s long bursts, %d shards: failed %.1f%%, worst threshold %.1f%%, not doubtful "
+           "%.1f%%; doubtful %.1f%%\n",
+           test_recipe_name(&recipe), SHARDS, 100 * score.failed, 100 * score.worst_threshold,
+           100 * score.worst_unwarned, 100 * score.doubtful);
+    fflush(stdout);
+    ck_assert_double_le(score.worst_unwarned,
+                        significant_share(recipe.options.delta, (double)truth.count));
+    test_stream_free(&stream);
+}
+END_TEST
+
 void add_tests(void)
 {
+    ADD_LOOP_TEST(merged_bursts_are_answered_or_doubted, 2);
     ADD_LOOP_TEST(no_threshold_fails_more_than_delta, 2 * LENGTH(subjects));
 }

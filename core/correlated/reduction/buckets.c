@@ -1,14 +1,15 @@
 /* One tree of the reduction. */
+#include "base/records.h"
 #include "correlated/front.h"
 #include "correlated/reduction/reduction.h"
 #include "internal/order.h"
-#include "sketches/moment.h"
+#include "sketches/counters.h"
 
 /* Reals are halved by their size down to this share of the range, and then by their codes. */
 #define FINEST_REAL_SPLIT 0x1p-32
 
 enum {
-    LANES = 8
+    LANES = WEIR_REDUCTION_LANES
 };
 
 static uint64_t middle_of(const weir_reduction *self, uint64_t low, uint64_t high)
@@ -141,10 +142,11 @@ bool weir_buckets_insert(const weir_reduction *self, weir_bucket_tree *level, ui
     return true;
 }
 
-/* The deepest bucket that covers both values. */
-static uint32_t fork_of(const weir_bucket *buckets, uint64_t least, uint64_t largest)
+/* The deepest bucket under `place` that covers both values. */
+static uint32_t fork_of(const weir_bucket *buckets, uint32_t place, uint64_t least,
+                        uint64_t largest)
 {
-    for (uint32_t place = 0;;) {
+    for (;;) {
         uint32_t half = buckets[place].halves[least > buckets[place].middle];
         if (!half || largest > buckets[half].high)
             return place;
@@ -153,81 +155,92 @@ static uint32_t fork_of(const weir_bucket *buckets, uint64_t least, uint64_t lar
 }
 
 /* Walks values down side by side, so that they hide each other's waits and share one branch. */
-static void descend(const weir_bucket *buckets, uint32_t start, const uint64_t *values,
+static void descend(const weir_bucket *buckets, uint32_t start, const weir_ranked_tuple *tuples,
                     uint32_t *found)
 {
-    uint32_t places[LANES], moved = buckets[start].closed;
+    uint32_t places[LANES];
     for (size_t i = 0; i < LANES; i++)
         places[i] = start;
-    while (moved) {
+    for (uint32_t moved = 1; moved;) {
         moved = 0;
 #pragma GCC unroll 8
         for (size_t i = 0; i < LANES; i++) {
-            uint32_t half = buckets[places[i]].halves[values[i] > buckets[places[i]].middle];
+            uint32_t half = buckets[places[i]].halves[tuples[i].value > buckets[places[i]].middle];
             places[i] = half | (places[i] & -(uint32_t)!half);
             moved |= half;
         }
     }
-    memcpy(found, places, sizeof places);
+    for (size_t i = 0; i < LANES; i++)
+        found[tuples[i].index] = places[i];
+}
+
+/* Sets the bucket that each of these sorted tuples is bound for, by its index. Neighbours share
+ * most of their way down, which is walked once. Their number is a multiple of LANES. */
+static void find_places(const weir_bucket *buckets, uint32_t place, const weir_ranked_tuple *tuples,
+                        size_t count, uint32_t *found)
+{
+    place = fork_of(buckets, place, tuples->value, tuples[count - 1].value);
+    if (!buckets[place].closed)
+        for (size_t i = 0; i < count; i++)
+            found[tuples[i].index] = place;
+    else if (count <= 2 * LANES)
+        for (size_t i = 0; i < count; i += LANES)
+            descend(buckets, place, tuples + i, found);
+    else {
+        size_t half = count / 2 / LANES * LANES;
+        find_places(buckets, place, tuples, half, found);
+        find_places(buckets, place, tuples + half, count - half, found);
+    }
 }
 
 /* Tuples that a level admits, and the buckets that they were bound for when they were listed. */
 typedef struct {
-    uint64_t values[WEIR_CORRELATED_BATCH + LANES];
     uint16_t indices[WEIR_CORRELATED_BATCH + 1];
-    uint32_t places[WEIR_CORRELATED_BATCH + LANES];
+    uint32_t places[WEIR_CORRELATED_BATCH]; /* by index */
     size_t count;
 } listing;
 
 static void list_tuples(const weir_bucket_tree *level, const weir_located_batch *batch,
                         size_t first, listing *list)
 {
-    size_t count = 0;
-    if (weir_watermark_admits(level->watermark, batch->largest))
-        for (size_t i = first; i < batch->count; i++, count++) {
-            list->values[count] = batch->values[i];
-            list->indices[count] = (uint16_t)i;
-        }
-    else
-        for (size_t i = first; i < batch->count; i++) {
-            list->values[count] = batch->values[i];
-            list->indices[count] = (uint16_t)i;
-            count += batch->values[i] < level->watermark.value;
-        }
+    uint64_t largest = level->watermark.is_set ? level->watermark.value - 1 : UINT64_MAX;
+    size_t count = 0, admitted = weir_count_records_to(batch->sorted, batch->count,
+                                                       sizeof *batch->sorted, largest);
+    for (size_t i = first; i < batch->count; i++) {
+        list->indices[count] = (uint16_t)i;
+        count += batch->values[i] <= largest;
+    }
     list->count = count;
-    uint64_t largest = weir_watermark_admits(level->watermark, batch->largest)
-                           ? batch->largest
-                           : level->watermark.value - 1;
-    for (size_t i = 0; i < LANES; i++)
-        list->values[count + i] = largest;
-    uint32_t fork = fork_of(level->buckets, batch->least, largest);
-    for (size_t i = 0; i < count; i += LANES)
-        descend(level->buckets, fork, list->values + i, list->places + i);
+    find_places(level->buckets, 0, batch->sorted, (admitted + LANES - 1) / LANES * LANES,
+                list->places);
 }
 
 bool weir_buckets_update(const weir_reduction *self, weir_bucket_tree *level,
                          const weir_located_batch *batch, size_t first)
 {
-    if (!weir_watermark_admits(level->watermark, batch->least))
+    if (!weir_watermark_admits(level->watermark, batch->sorted->value))
         return true;
     listing list;
     list_tuples(level, batch, first, &list);
     bool is_plain_f2 = self->is_f2 && !batch->weights;
     for (size_t i = 0; is_plain_f2 && i < list.count; i++)
-        __builtin_prefetch(weir_moment_word(&level->buckets[list.places[i]].sketch,
-                                            batch->cells[list.indices[i]]));
+        __builtin_prefetch(
+            weir_counters_address(&level->buckets[list.places[list.indices[i]]].sketch,
+                                  batch->cells[list.indices[i]] >> WEIR_MOMENT_ROOT_BITS));
     for (size_t i = 0; i < list.count; i++) {
-        uint64_t value = list.values[i], cell = batch->cells[list.indices[i]];
+        uint64_t value = batch->values[list.indices[i]], cell = batch->cells[list.indices[i]];
         /* If its bucket has been dropped since the walk, the watermark now keeps the tuple out. */
         if (!weir_watermark_admits(level->watermark, value))
             continue;
-        weir_bucket *bucket = &level->buckets[list.places[i]];
-        unsigned char *word =
-            is_plain_f2 && !bucket->closed ? weir_moment_word(&bucket->sketch, cell) : NULL;
-        if (word && weir_moment_add_at(&bucket->sketch, word, cell, INFINITY)) {
+        weir_bucket *bucket = &level->buckets[list.places[list.indices[i]]];
+        if (is_plain_f2 && !bucket->closed) {
+            unsigned char *word = weir_moment_word(&bucket->sketch, cell);
+            if (!(word && weir_moment_add_at(&bucket->sketch, word, cell, INFINITY)) &&
+                !self->family->add(self->family, &bucket->sketch, cell, 1))
+                return false;
             note_values(bucket, value, value);
             close_if_full(level, bucket);
-        } else if (!weir_buckets_insert(self, level, list.places[i],
+        } else if (!weir_buckets_insert(self, level, list.places[list.indices[i]],
                                         weir_located_at(batch, list.indices[i])))
             return false;
     }

@@ -2,6 +2,7 @@
 #include "correlated/reduction/reduction.h"
 
 #include "base/error.h"
+#include "base/records.h"
 #include "correlated/front.h"
 #include "internal/order.h"
 
@@ -152,12 +153,13 @@ weir_status weir_reduction_update(void *state, const weir_correlated_batch *batc
     weir_reduction *self = state;
     uint64_t cells[WEIR_CORRELATED_BATCH];
     self->family->locate(self->family, batch->keys, batch->count, cells);
-    weir_located_batch located = {batch->values, cells, batch->weights,
-                                  UINT64_MAX,    0,     batch->count};
-    for (size_t i = 0; i < batch->count; i++) {
-        located.least = batch->values[i] < located.least ? batch->values[i] : located.least;
-        located.largest = batch->values[i] > located.largest ? batch->values[i] : located.largest;
-    }
+    weir_ranked_tuple sorted[WEIR_CORRELATED_BATCH + WEIR_REDUCTION_LANES];
+    for (size_t i = 0; i < batch->count; i++)
+        sorted[i] = (weir_ranked_tuple){batch->values[i], i};
+    weir_sort_records(sorted, batch->count, sizeof *sorted);
+    for (size_t i = 0; i < WEIR_REDUCTION_LANES; i++)
+        sorted[batch->count + i] = sorted[batch->count - 1];
+    weir_located_batch located = {batch->values, cells, batch->weights, sorted, batch->count};
 
     bool done = weir_singletons_update(self, &located);
     for (size_t i = 0; done && i + 1 < self->level_count; i++)

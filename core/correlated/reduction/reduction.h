@@ -125,10 +125,19 @@ weir_status weir_reduction_save(void *state, weir_writer *writer, weir_error *er
 
 /* The rest is shared by reduction*.c alone. Calls that return false ran out of memory. */
 
+enum {
+    WEIR_REDUCTION_LANES = 8
+};
+
+typedef struct {
+    uint64_t value, index; /* in its batch */
+} weir_ranked_tuple;
+
 typedef struct {
     const uint64_t *values, *cells;
-    const double *weights;   /* may be NULL */
-    uint64_t least, largest; /* of the values */
+    const double *weights; /* may be NULL */
+    const weir_ranked_tuple
+        *sorted; /* by value, and then WEIR_REDUCTION_LANES copies of the last */
     size_t count;
 } weir_located_batch;
 
