@@ -51,9 +51,14 @@ static void *allocate_column(size_t count)
 static uint64_t *draw_keys(size_t count, bool zipf)
 {
     uint64_t *keys = allocate_column(count);
+    if (!zipf) {
+        for (size_t i = 0; i < count; i++)
+            keys[i] = weir_seed_branch(0, i) % KEYS;
+        return keys;
+    }
     double *shares = allocate_column(KEYS);
     for (size_t i = 0; i < KEYS; i++)
-        shares[i] = zipf ? 1 / (double)(i + 1) : 1;
+        shares[i] = 1 / (double)(i + 1);
     gsl_ran_discrete_t *table = gsl_ran_discrete_preproc(KEYS, shares);
     gsl_rng *generator = gsl_rng_alloc(gsl_rng_taus2);
     for (size_t i = 0; i < count; i++)

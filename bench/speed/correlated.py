@@ -1,4 +1,4 @@
-"""Correlated F2 and F0 beside the published method, exact methods and one read of the stream.
+"""Correlated F2 and F0 beside the published method, bins, exact methods and one read of the stream.
 
 Each time is the CPU time to take 40 million tuples from memory and answer 20 thresholds. Keys are
 uniform or Zipf(1) on 500,000, and values uniform on a million integers. TUPLES changes the length.
@@ -32,8 +32,10 @@ class Sketch:
     order: str = "random"
     values: str = "int"
     kernel: str = ""
+    call: int = 65536
     kilobytes: float = 0
     peak_kilobytes: float = 0
+    saved_kilobytes: float = 0
     answers: list[float] = field(default_factory=list)
 
     @property
@@ -43,9 +45,10 @@ class Sketch:
     def __call__(self) -> float:
         stream = [self.keys, self.order, self.values, TUPLES]
         command = [BUILD / "bench/speed/correlated", self.method, self.query, *stream]
-        output = run([*command, *self.promise], WEIR_KERNEL=self.kernel).output
-        seconds, held, peak, *self.answers = map(float, output.split())
+        output = run([*command, *self.promise, self.call], WEIR_KERNEL=self.kernel).output
+        seconds, held, peak, saved, *self.answers = map(float, output.split())
         self.kilobytes, self.peak_kilobytes = held / 1e3, peak / 1e3
+        self.saved_kilobytes = saved / 1e3
         return seconds
 
 
@@ -74,7 +77,8 @@ def race_sketches(
     for name, sketch in sketches.items():
         print(
             f"  {name:<28} {times[name] / TUPLES * 1e9:8.2f} ns a tuple"
-            f" {sketch.kilobytes:10.0f} KB, at the peak {sketch.peak_kilobytes:.0f}"
+            f" {sketch.kilobytes:10.0f} KB, at the peak {sketch.peak_kilobytes:.0f},"
+            f" saved {sketch.saved_kilobytes:.0f}"
         )
     return times
 
@@ -85,7 +89,7 @@ def report_speedup(what: str, ratio: float, floor: float | None, aim: float) -> 
 
 
 def race_with_duckdb(best: Sketch, floor: float, aim: float) -> None:
-    """A default method on each kernel, beside DuckDB and one read of the stream."""
+    """A method on each kernel, beside DuckDB and one read of the stream."""
     name, query = best.method, best.query
     slower = {f"{name}, {kernel}": Sketch(name, query, kernel=kernel) for kernel in kernels()[1:]}
     variants = {**slower, f"{name}, real values": Sketch(name, query, values="real")}
@@ -125,6 +129,38 @@ def compare_f0(keys: str) -> None:
     report("ads, KB", sketches["ads"].kilobytes, at_most=350)
 
 
+def race_pair(small: str, plain: str, query: str) -> tuple[dict[str, Sketch], dict[str, float]]:
+    """A small sketch beside the one that it comes from, and beside bins."""
+    sketches = {"bins": Sketch("bins", query)}
+    for method in (small, plain):
+        sketches[method] = Sketch(method, query)
+        sketches[f"{method}, zipf"] = Sketch(method, query, keys="zipf")
+        sketches[f"{method}, descending"] = Sketch(method, query, order="descending")
+        sketches[f"{method}, a tuple a call"] = Sketch(method, query, call=1)
+    times = race_sketches(f"{query.upper()}, {small} beside {plain}", sketches)
+    single = times[f"{small}, a tuple a call"] / times[f"{plain}, a tuple a call"]
+    report(f"{small} over {plain}, a tuple a call", single, at_most=1.5)
+    return sketches, times
+
+
+def compare_coded_grid() -> None:
+    sketches, times = race_pair("coded_grid", "grid", "f0")
+    report("coded_grid over grid, time", times["coded_grid"] / times["grid"], at_most=1.5)
+    report("coded_grid, KB", sketches["coded_grid"].kilobytes, at_most=40)
+    report("coded_grid, KB saved", sketches["coded_grid"].saved_kilobytes, at_most=20)
+    report("coded_grid, descending, KB", sketches["coded_grid, descending"].kilobytes, at_most=50)
+
+
+def compare_block_tree() -> None:
+    sketches, times = race_pair("block_tree", "tree", "f2")
+    descending = times["tree, descending"] / times["block_tree, descending"]
+    report("tree over block_tree, time", times["tree"] / times["block_tree"], at_least=1.6)
+    report("tree over block_tree, descending", descending, at_least=2)
+    report("block_tree, KB", sketches["block_tree"].kilobytes, at_most=130)
+    report("block_tree, KB saved", sketches["block_tree"].saved_kilobytes, at_most=65)
+    report("block_tree, zipf, KB", sketches["block_tree, zipf"].kilobytes, at_most=175)
+
+
 def compare_other_trees() -> None:
     sketches = {
         "F2, strict": Sketch("strict", "f2"),
@@ -141,7 +177,10 @@ def main() -> None:
     compare_f2("zipf", "random", floor=15, aim=25)
     compare_f2("uniform", "ascending", aim=4)
     race_with_duckdb(Sketch("tree", "f2"), floor=4, aim=8)
+    compare_block_tree()
+    race_with_duckdb(Sketch("block_tree", "f2"), floor=10, aim=10)
     compare_other_trees()
+    compare_coded_grid()
     compare_f0("uniform")
     compare_f0("zipf")
     race_with_duckdb(Sketch("ads", "f0"), floor=20, aim=50)

@@ -27,6 +27,21 @@ START_TEST(a_sketch_of_the_first_release_still_opens_and_merges)
 }
 END_TEST
 
+/* hosts-hitters.sketch is of file version 2, and is never made again. */
+START_TEST(a_sketch_with_ranks_and_names_still_opens_and_merges)
+{
+    shell_ok("weir sketch build $PROJECT/bench/tests/fixtures/hosts.csv --query '{type: "
+             "heavy_hitters, share: 0.2}' --key host --value length -o new.sketch &&"
+             "weir sketch merge $PROJECT/bench/tests/fixtures/hosts-hitters.sketch new.sketch -o "
+             "both.sketch");
+    const char *old =
+        shell_ok("weir sketch query $PROJECT/bench/tests/fixtures/hosts-hitters.sketch median max");
+    assert_contains(old, "median,100,");
+    ck_assert_str_eq(old, shell_ok("weir sketch query new.sketch median max"));
+    ck_assert_str_eq(old, shell_ok("weir sketch query both.sketch median max"));
+}
+END_TEST
+
 /* Key i % 500 has the value i, for i from 1 to 20000. */
 START_TEST(merged_halves_answer_within_epsilon)
 {
@@ -101,6 +116,7 @@ END_TEST
 void add_tests(void)
 {
     ADD_TESTS(a_sketch_of_the_first_release_still_opens_and_merges,
+              a_sketch_with_ranks_and_names_still_opens_and_merges,
               only_a_sketch_that_is_no_input_is_replaced, faults_are_named);
     ADD_LOOP_TEST(merged_halves_answer_within_epsilon, 6);
     ADD_DATA_TESTS(a_real_capture_has_its_known_sources);

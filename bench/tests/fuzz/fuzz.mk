@@ -27,8 +27,9 @@ fuzzer-sketches: $(BUILD)/weir
 	@seed() { seq 150 | awk '{ print $$1 % 19, $$1 * 37 % 101, 1 + $$1 % 3 }' | \
 	    $< sketch build --key 1 --value 2 --weight 3 --epsilon 0.8 --delta 0.3 \
 	        --query "$$2" --method "$$3" -o $(FUZZ_BUILD)/sketches/$$1; } && \
-	for method in ads grid multilevel; do seed f0-$$method f0 $$method || exit; done && \
-	for method in exact sampler tree; do seed f2-$$method f2 $$method || exit; done && \
+	for method in ads grid coded_grid multilevel bins; do seed f0-$$method f0 $$method || exit; done && \
+	for method in exact sampler tree block_tree bins; do seed f2-$$method f2 $$method || exit; done && \
 	seed f2-multilevel f2 '{type: multilevel, buckets: 16}' && \
 	seed sum-multilevel sum '{type: multilevel, buckets: 16}' && \
+	seed rarity rarity ads && seed hitters '{type: heavy_hitters, share: 0.4}' sampler && \
 	seed sum-tree sum tree && seed f3-tree '{type: fk, k: 3}' '{type: tree, max_keys: 20}'

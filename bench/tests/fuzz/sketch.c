@@ -25,6 +25,41 @@ static bool update_and_query(weir_correlated *sketch, weir_value_type type, size
            !weir_correlated_update_uint(sketch, &key, &whole, NULL, 1, NULL);
 }
 
+/* A sketch may refuse either question. */
+static void ask_for_more(weir_correlated *sketch)
+{
+    weir_correlated_answer answer = WEIR_CORRELATED_ANSWER_INIT;
+    weir_heavy_hitter hitters[4];
+    size_t count;
+    (void)!weir_correlated_between_real(sketch, 3, 100, &answer, NULL);
+    (void)!weir_correlated_between_uint(sketch, 3, 300000, &answer, NULL);
+    (void)!weir_correlated_list_real(sketch, 100, hitters, LENGTH(hitters), &count, NULL);
+    (void)!weir_correlated_list_uint(sketch, 300000, hitters, LENGTH(hitters), &count, NULL);
+}
+
+/* A call that is large enough to end a stride of block_tree, and to sweep a coded grid. */
+static void update_at_length(weir_correlated *sketch)
+{
+    enum {
+        COUNT = 4096
+    };
+    static uint64_t numbers[COUNT];
+    for (uint64_t i = 0; i < COUNT; i++)
+        numbers[i] = i * i % 1000003;
+    (void)!weir_correlated_update_uint(sketch, numbers, numbers, NULL, COUNT, NULL);
+}
+
+static void use_details(const sketch_file *file)
+{
+    rank_summary twice = {0};
+    rank_summary_merge(&twice, &file->ranks);
+    rank_summary_merge(&twice, &file->ranks);
+    if (twice.count)
+        rank_summary_vouches(&twice, rank_summary_code(&twice, 2), 1);
+    rank_summary_free(&twice);
+    key_names_find(&file->names, 1);
+}
+
 static weir_correlated *copy_of(weir_correlated *sketch)
 {
     size_t length;
@@ -42,6 +77,11 @@ static void use_sketch(weir_correlated *sketch)
     weir_correlated_options options = WEIR_CORRELATED_OPTIONS_INIT;
     weir_correlated_describe(sketch, &options, NULL);
     weir_correlated *copy = copy_of(sketch);
+    weir_correlated_info info = WEIR_CORRELATED_INFO_INIT;
+    weir_correlated_describe(sketch, NULL, &info);
+    if (string_equal(info.method, "block_tree") || string_equal(info.method, "coded_grid"))
+        update_at_length(sketch);
+    ask_for_more(sketch);
     bool good = true;
     for (size_t i = 0; good && i < LENGTH(values); i++)
         good = update_and_query(sketch, options.value_type, i) &&
@@ -85,6 +125,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count)
         if (weir_correlated_load(sealed, count, NULL, &file.sketch, NULL))
             (void)!weir_histogram_load(sealed, count, NULL, &file.histogram, NULL);
     }
+    use_details(&file);
     if (file.sketch)
         use_sketch(file.sketch);
     if (file.histogram)
