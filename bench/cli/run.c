@@ -8,7 +8,6 @@
 #include "util/parallel.h"
 #include "util/process.h"
 
-#include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -123,17 +122,9 @@ static bool submit(const run *self, const plan *work, const result *described, f
     return slurm_submit(&order, described, why);
 }
 
-/* A reader that has seen enough, such as head, is no failure. */
-static void flush_headline(void)
-{
-    if (fflush(stdout) != 0 && errno == EPIPE)
-        clearerr(stdout);
-}
-
 static bool present(const run *self, const result *made, size_t threads, failure *why)
 {
     bool shown = self->share.count || presentation_headline(made, stdout, why);
-    flush_headline();
     shown = shown && (!self->plots || presentation_draw(made, self->plots, threads, why));
     if (!shown)
         return fail(why, "%s (the results are kept in %s)", why->message, self->output);
