@@ -61,6 +61,18 @@ static const changing_sweep sweeps[] = {
       RATES,
       {"sweep.methods.law_zaniolo.slot=[3, 4]", "sweep.methods.law_zaniolo.slot=[5, 4, 3]",
        "methods.law_zaniolo.slot=4", "case={a: {}, b: {trials: 6}}"}}},
+    {"{kind: shedding, plugins: [holt_winters.py], window: {tuples: 100}, query: sum, source: "
+     "{generate: "
+     "{tuples: 1200, values: lognormal, keys: {type: uniform, n: 4}}}}",
+     {{"trials=2", "trials=3", "trials=1", "trials=18"},
+      ANSWERS,
+      RATES,
+      {"shedder=blocks", "sweep.shedder=[varopt, bernoulli, blocks]",
+       "sweep.shedder=[skips, reservoir, blocks]"},
+      {"group_by=key", "case={all: {}, each: {group_by: key}}", "filter=key < 3"},
+      {"methods=[raw, holt_winters_py]",
+       "methods=[{type: holt_winters_py, label: mine}, ratio, raw]",
+       "methods=[{type: adaptive, counted: true}, raw, ratio]"}}},
     {"{kind: classifier, source: {dataset: tic_tac_toe}, windows: 3}",
      {{"trials=2", "trials=3", "trials=1"},
       ANSWERS,
@@ -138,6 +150,7 @@ START_TEST(a_sweep_that_grows_shrinks_and_is_killed_equals_a_fresh_one)
     const char *asked = getenv("WEIR_REUSE_STEPS");
     long steps = asked ? strtol(asked, NULL, 10) : 3, reuses = 0;
     write_file("test.yaml", sweep->config);
+    shell_ok("cp \"$PROJECT/configs/plugins/holt_winters.py\" .");
     uint64_t random = (uint64_t)_i + 1;
     char *overrides[MOST_DIALS];
     size_t dials = 0;
