@@ -15,6 +15,14 @@
  * should take no more than a twentieth of the time. */
 static const double least_seconds_between = 5, rest_per_save = 20;
 
+/* A run that cannot print, as its reader has stalled, must still stop when it is told to. */
+enum {
+    MOST_SECONDS_TO_STOP = 10
+};
+
+/* The signal that tells the watching thread that it is no longer needed. */
+#define END_OF_RUN SIGRTMIN
+
 struct state_keeper {
     const char *path;
     live_stream *stream;
@@ -60,12 +68,14 @@ static void *watch_signals(void *context)
 {
     state_keeper *self = context;
     int stop;
-    if (sigwait(&self->stops, &stop))
+    if (sigwait(&self->stops, &stop) || stop == END_OF_RUN)
         return NULL;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
-    pthread_mutex_lock(&self->lock);
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += MOST_SECONDS_TO_STOP;
     failure why;
-    if (!self->is_closed && !(capture(self, &why) && publish(self, &why))) {
+    if (pthread_mutex_timedlock(&self->lock, &deadline) == 0 && !self->is_closed &&
+        !(capture(self, &why) && publish(self, &why))) {
         say_note("%s", why.message);
         _exit(2);
     }
@@ -80,6 +90,7 @@ static void start_watching(state_keeper *self)
 {
     const int stops[] = {SIGINT, SIGTERM, SIGHUP};
     sigemptyset(&self->stops);
+    sigaddset(&self->stops, END_OF_RUN);
     for (size_t i = 0; i < LENGTH(stops); i++) {
         struct sigaction action;
         if (sigaction(stops[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
@@ -163,7 +174,7 @@ void keeper_close(state_keeper *self)
         return;
     self->is_closed = true;
     pthread_mutex_unlock(&self->lock);
-    pthread_cancel(self->watcher);
+    pthread_kill(self->watcher, END_OF_RUN);
     pthread_join(self->watcher, NULL);
     pthread_sigmask(SIG_SETMASK, &self->mask_before, NULL);
     pthread_mutex_destroy(&self->lock);

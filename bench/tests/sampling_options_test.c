@@ -188,6 +188,10 @@ START_TEST(the_tuples_at_an_edge_are_split_by_time)
     ck_assert(got.count == 2 && got.lines[0].estimate == 40 && got.lines[1].estimate == 39);
     assert_near(got.lines[0].high - 40, 1.959964 * sqrt(90 + 1600.0 / 12), 1e-6);
     assert_near(39 - got.lines[1].low, 1.959964 * sqrt(90 + 1600.0 / 12), 1e-6);
+    /* An edge inside a window adds nothing. */
+    got = run_estimate("a.csv --query count --window 20s --slide 10s --one-in 10 --arrived-column "
+                       "pool --method ratio");
+    assert_near(got.lines[0].high, 79 + 1.959964 * sqrt(90 + 90), 1e-6);
 }
 END_TEST
 

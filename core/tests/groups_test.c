@@ -349,7 +349,14 @@ START_TEST(answers_follow_a_change_of_units)
     const struct {
         size_t query;
         double scale, shift;
-    } cases[] = {{SUM, 1e-170, 0}, {SUM, 1e90, 0}, {SUM, -1, 0}, {AVG, 1e-170, 0}, {AVG, 1, 1e9}};
+    } cases[] = {{SUM, 1e-170, 0},
+                 {SUM, 1e90, 0},
+                 {SUM, -1, 0},
+                 {AVG, 1e-170, 0},
+                 {AVG, 1, 1e9},
+                 /* These outgrow their magnification halfway. */
+                 {SUM, 0x1p-135, 0},
+                 {AVG, 0x1p-135, 0}};
     double scale = cases[_i].scale, shift = cases[_i].shift;
     pipeline plain = start(cases[_i].query, 1, NULL), other = start(cases[_i].query, 1, NULL);
     uint64_t random = 1;
@@ -611,7 +618,7 @@ void add_tests(void)
     ADD_LOOP_TEST(a_raw_group_is_answered_as_a_stream_of_its_own, QUERIES);
     ADD_LOOP_TEST(at_rate_one_every_group_is_exact_whatever_came_before, QUERIES);
     ADD_LOOP_TEST(steady_groups_gain_from_history_and_add_up, 6);
-    ADD_LOOP_TEST(answers_follow_a_change_of_units, 5);
+    ADD_LOOP_TEST(answers_follow_a_change_of_units, 7);
     ADD_LOOP_TEST(a_row_of_several_units_is_as_many_tuples, QUERIES);
     ADD_LOOP_TEST(a_loaded_table_goes_on_as_the_saved_one_does, QUERIES);
 }
