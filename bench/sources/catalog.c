@@ -8,6 +8,7 @@
 #include "util/numbering.h"
 
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
@@ -34,6 +35,7 @@ struct catalog {
     uint64_t digest;
     const char *date_zone;
     bool has_plain_times;
+    _Atomic(void *) held;
 };
 
 typedef struct {
@@ -71,6 +73,11 @@ void catalog_destroy(catalog *self)
     free(self->inputs);
     arena_free(&self->memory);
     free(self);
+}
+
+void *catalog_exchange(catalog *self, void *item)
+{
+    return atomic_exchange(&self->held, item);
 }
 
 arena *catalog_memory(catalog *self)

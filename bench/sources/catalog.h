@@ -60,6 +60,9 @@ void catalog_note_stand_in(catalog *self);
 /* Due for each opening of a source. `digest` is its recording's, or 0. */
 void catalog_note_source(catalog *self, const source_facts *facts, uint64_t digest);
 
+/* Holds one item, from any thread, and returns the one that it held. Either may be NULL. */
+void *catalog_exchange(catalog *self, void *item);
+
 /* Something that lives as long as the catalog, which then calls `release` on it. */
 typedef struct {
     void *item;

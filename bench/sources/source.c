@@ -9,7 +9,9 @@
 
 struct source {
     stream_plan plan;
-    pthread_mutex_t lock; /* guards the rest */
+    catalog *files;
+    _Atomic bool is_shared; /* it has been opened more than once */
+    pthread_mutex_t lock;   /* guards the rest */
     source_facts facts;
     size_t stagings;
     spool *staged;
@@ -40,8 +42,11 @@ source *source_open(catalog *files, const config_node *config, const config_node
 {
     catalog_entry *place = catalog_find(files, config, drift, request);
     source *self = place->item;
-    if (!self) {
+    if (self) {
+        self->is_shared = true;
+    } else {
         self = arena_new(catalog_memory(files), 1, sizeof *self);
+        self->files = files;
         if (!stream_plan_resolve(files, config, drift, request, &self->plan, why))
             return NULL;
         self->facts = self->plan.facts;
@@ -112,8 +117,26 @@ static bool make_staged(source *self, failure *why)
     return true;
 }
 
+static void end_staging(source *self)
+{
+    if (!self)
+        return;
+    pthread_mutex_lock(&self->lock);
+    if (--self->stagings == 0) {
+        spool_destroy(self->staged);
+        self->staged = NULL;
+    }
+    pthread_mutex_unlock(&self->lock);
+}
+
+/* Setups that share a stream, such as those of several windows, often follow one another. So the
+ * last staging of such a stream lingers in the catalog, until the next begins. */
 bool source_stage(source *self, failure *why)
 {
+    source *lingering = catalog_exchange(self->files, NULL);
+    if (lingering == self)
+        return true;
+    end_staging(lingering);
     pthread_mutex_lock(&self->lock);
     bool ready = self->stagings || self->plan.is_plain || self->plan.generate.per_trial ||
                  make_staged(self, why);
@@ -124,12 +147,7 @@ bool source_stage(source *self, failure *why)
 
 void source_unstage(source *self)
 {
-    pthread_mutex_lock(&self->lock);
-    if (--self->stagings == 0) {
-        spool_destroy(self->staged);
-        self->staged = NULL;
-    }
-    pthread_mutex_unlock(&self->lock);
+    end_staging(self->is_shared ? catalog_exchange(self->files, self) : self);
 }
 
 source_facts source_copy_facts(const source *self)
@@ -206,7 +224,7 @@ void source_close(source_reader *reader)
         return;
     spool_replay_end(&reader->replay);
     if (reader->holds_staging)
-        source_unstage(reader->owner);
+        end_staging(reader->owner);
     stream_run_destroy(reader->run);
     frame_destroy(reader->rows);
     drift_walk_end(&reader->rates);

@@ -109,6 +109,22 @@ START_TEST(spools_leave_no_file_and_name_their_failures)
 }
 END_TEST
 
+START_TEST(a_shared_stream_stays_staged_until_another_is)
+{
+    const char *config = "generate: {tuples: 10, values: uniform}";
+    source *shared = open_source(config, NULL, any_columns);
+    ck_assert_ptr_eq(open_source(config, NULL, any_columns), shared);
+    source *other = open_source("generate: {tuples: 11, values: uniform}", NULL, any_columns);
+    failure why;
+    ck_assert(source_stage(shared, &why));
+    source_unstage(shared);
+    setenv("TMPDIR", "absent", 1); /* so that no new spool can be made */
+    ck_assert(source_stage(shared, &why));
+    source_unstage(shared);
+    ck_assert(!source_stage(other, &why) && !source_stage(shared, &why));
+}
+END_TEST
+
 START_TEST(standard_input_is_read_once)
 {
     write_file("a.yaml",
@@ -121,6 +137,7 @@ END_TEST
 
 void add_tests(void)
 {
+    ADD_TESTS(a_shared_stream_stays_staged_until_another_is);
     ADD_LOOP_TEST(sorting_is_stable_and_keeps_rows_whole, 4 * PATTERNS);
     ADD_TESTS(a_file_is_parsed_once_and_sorted_only_for_time_windows,
               spools_leave_no_file_and_name_their_failures, standard_input_is_read_once);
