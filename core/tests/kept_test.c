@@ -230,9 +230,38 @@ START_TEST(ratio_uses_the_sizes_of_a_shedder_that_reads_values)
     kept.tuples = kept.sizes = (double[]){10, 10, 90, 4};
     kept.chances = (double[]){0.5, 0.5, 1, 0.2};
     kept.passes = (bool[]){true, false, true, true};
-    double tuples = 3 + 7 * 5.0 / 6;
-    assert_near(answer_parts(makers[_i], "ratio", &kept, 1).estimate,
-                ((double[]){104 + 26, tuples, (104 + 7 * 26.0 / 6) / tuples}[_i]), 1e-14);
+    answer = answer_parts(makers[_i], "ratio", &kept, 1);
+    double tuples = 3 + 7 * 5.0 / 6, mean = (104 + 7 * 26.0 / 6) / tuples;
+    assert_near(answer.estimate, ((double[]){104 + 26, tuples, mean}[_i]), 1e-14);
+
+    /* By size, 26 of 36 pass. By count it is 5 of 6, as if from 2 tuples; those that pass have the
+     * mean 5.2, as if from 25 / 17. */
+    double by_size = 26.0 * 10 / (36 * 36), by_count = 5.0 / 36, of_count = by_count * (49 + 7);
+    double spread = (2 * 4.8 * 4.8 + 20 * 1.2 * 1.2) / 22 * 25 / 8;
+    double of_values = spread * (49 * (25.0 / 36 + by_count) * 17 / 25 + 7 * 5.0 / 6);
+    double variances[] = {by_size * (36 * 36 / (36.0 * 36 / 456 - 1) + 250), of_count,
+                          (of_values + pow(5.2 - mean, 2) * of_count) / (tuples * tuples)};
+    assert_near(answer.sd, sqrt(variances[_i]), 1e-12);
+}
+END_TEST
+
+/* Rows of a category and a class. Output 0 counts class 0, and output 2 its category 1. */
+START_TEST(ratio_scales_the_counts_of_a_classifier)
+{
+    weir_query *query;
+    weir_summary *summary;
+    assert_ok(weir_query_create_naive_bayes(NULL, &query, NULL));
+    assert_ok(weir_summary_create(query, &summary, NULL));
+    weir_kept kept = counted((double[]){0, 0, 1, 0, 0, 0, 1, 1}, 4, 0.5, 16);
+    kept.columns = 2;
+    assert_ok(weir_summary_add_kept(summary, &kept, NULL));
+    weir_method *ratio = method_named("ratio");
+    assert_ok(weir_method_update(ratio, summary, NULL));
+    assert_near(answer_of(ratio, 0).estimate, 15, 1e-14);
+    assert_near(answer_of(ratio, 2).estimate, 5, 1e-14);
+    weir_method_destroy(ratio);
+    weir_summary_destroy(summary);
+    weir_query_destroy(query);
 }
 END_TEST
 
@@ -336,7 +365,8 @@ void add_tests(void)
     ADD_LOOP_TEST(ratio_is_the_estimate_from_a_simple_random_sample, 3);
     ADD_LOOP_TEST(ratio_uses_the_sizes_of_a_shedder_that_reads_values, 3);
     ADD_LOOP_TEST(merged_summaries_answer_as_one_does, 4);
-    ADD_TESTS(a_count_that_varies_adds_its_variance_once_to_a_window,
+    ADD_TESTS(ratio_scales_the_counts_of_a_classifier,
+              a_count_that_varies_adds_its_variance_once_to_a_window,
               a_quantile_reads_the_first_column_of_the_tuples_that_pass,
               ratio_admits_what_it_cannot_know,
               only_the_windows_that_hold_an_uncounted_pane_are_uncounted,
