@@ -14,18 +14,19 @@ static void assert_none(const char *arguments)
 static const struct {
     const char *folders, *may_not_include;
 } layers[] = {
-    {"core", "util|config|store|sources|measure|report|experiments|run|cli"},
-    {"bench/util", "config|store|sources|measure|report|experiments|run|cli"},
-    {"bench/config", "store|sources|measure|report|experiments|run|cli"},
-    {"bench/store", "sources|measure|report|experiments|run|cli"},
-    {"bench/sources", "measure|report|experiments|run|cli"},
-    {"bench/measure", "sources|report|experiments|run|cli"},
-    {"bench/report", "sources|measure|experiments|run|cli"},
-    {"bench/plugins", "store|sources|report|experiments|run|cli"},
-    {"bench/experiments", "run|cli"},
-    {"bench/run", "cli"},
-    {"bench",
-     "base|sampling|aggregates|bounds|detectors|methods|planning|groups|sketches|correlated"},
+    {"core", "util|config|store|sources|plugins|measure|report|experiments|run|live|cli"},
+    {"bench/util", "config|store|sources|plugins|measure|report|experiments|run|live|cli"},
+    {"bench/config", "store|sources|plugins|measure|report|experiments|run|live|cli"},
+    {"bench/store", "sources|plugins|measure|report|experiments|run|live|cli"},
+    {"bench/sources", "plugins|measure|report|experiments|run|live|cli"},
+    {"bench/measure", "sources|plugins|report|experiments|run|live|cli"},
+    {"bench/report", "sources|plugins|measure|experiments|run|live|cli"},
+    {"bench/plugins", "store|sources|report|experiments|run|live|cli"},
+    {"bench/live", "experiments|run|cli"},
+    {"bench/experiments", "run|live|cli"},
+    {"bench/run", "live|cli"},
+    {"bench", "base|shedders|sampling|aggregates|bounds|detectors|methods|planning|groups|sketches|"
+              "correlated"},
     {"core/include core/examples", "[a-z]+"},
     {"core bench", "[.][.]"},
 };

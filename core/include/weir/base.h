@@ -6,7 +6,7 @@
  * - Every create has a destroy, which accepts NULL. Arguments are borrowed for the call only.
  * - A struct that begins with `size` may gain fields in later releases. Start it from its
  *   WEIR_..._INIT macro. NULL options mean the defaults. A later field lies past the old size and
- * is zero by default, so an older library takes newer options unless they set what it cannot do.
+ *   is zero by default, so an older library takes newer options unless they set what it lacks.
  * - Any other pointer that is NULL gets WEIR_ERROR_ARGUMENT, but for `error` and for an array of no
  *   elements. A call that returns no status then does nothing, and returns 0, false or NaN.
  * - All randomness comes from a seed. One handle is used by one thread at a time. */
@@ -17,7 +17,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define WEIR_VERSION "1.0.0"
+#define WEIR_VERSION "1.1.0"
 
 #ifdef __GNUC__
 #define WEIR_API __attribute__((visibility("default")))
