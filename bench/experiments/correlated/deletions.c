@@ -53,6 +53,8 @@ typedef struct {
     const threshold_truth *exact;
     weir_deletions_options options;
     int64_t bin_count;
+    method_run result;
+    double times[COST_REPEATS];
     cost_meter meter;
     int64_t *bins, *weights; /* of one batch */
 } binned_run;
@@ -132,7 +134,8 @@ static weir_status ask(const binned_run *self, const weir_deletions *sketch, dou
     return status;
 }
 
-static bool run_binned(binned_run *self, const threshold_list *thresholds, method_run *result,
+/* Rounds after the first only time the updates again. */
+static bool run_binned(binned_run *self, const threshold_list *thresholds, size_t round,
                        failure *why)
 {
     cost_meter_init(&self->meter);
@@ -145,46 +148,65 @@ static bool run_binned(binned_run *self, const threshold_list *thresholds, metho
     cost_meter_pause(&self->meter);
     while (ok && weir_deletions_needs_pass(sketch))
         ok = make_pass(self, sketch, why);
+    method_run *result = &self->result;
     result->cost = cost_meter_read(&self->meter, result->cost.method, self->exact->tuples);
+    self->times[round] = result->cost.ns_per_tuple;
+    cost_row_set_times(&result->cost, self->times, round + 1);
 
     double start = cpu_seconds();
-    for (size_t i = 0; ok && i < thresholds->count; i++)
+    for (size_t i = 0; ok && !round && i < thresholds->count; i++)
         ok = accepts(self, ask(self, sketch, thresholds->values[i], &result->answers[i], &error),
                      &error, why);
-    result->ns_per_query = 1e9 * (cpu_seconds() - start) / (double)thresholds->count;
+    if (!round)
+        result->ns_per_query = 1e9 * (cpu_seconds() - start) / (double)thresholds->count;
     weir_deletions_destroy(sketch);
     return ok;
 }
 
-static bool run_methods(binned_run *self, const scoring *where, failure *why)
+static binned_run run_like(binned_run model, const char *method, int64_t bin_count,
+                           const threshold_list *thresholds)
 {
-    size_t count = where->thresholds->count;
-    method_run multipass = method_run_make("multipass", count),
-               one_pass = method_run_make("one_pass", count),
-               one_threshold = method_run_make("one_threshold", count);
-    multipass.promise = WEIR_PROMISE_PROBABLE;
-    int64_t values = span_of(self->exact) + 1;
-    bool single = self->options.passes == 1;
-    self->bin_count = values;
-    bool ok = run_binned(self, where->thresholds, &multipass, why);
+    model.bin_count = bin_count;
+    model.result = method_run_make(method, thresholds->count);
+    return model;
+}
 
-    self->options.passes = 1;
-    self->options.max_bytes += self->options.max_bytes / 8; /* room for the rounding below */
-    self->bin_count = 1;
-    ok = ok && run_binned(self, where->thresholds, &one_threshold, why);
-    if (ok) {
-        double bins = ceil(multipass.cost.bytes_peak / one_threshold.cost.bytes_peak);
-        self->bin_count = single || bins > (double)values ? values : (int64_t)bins;
-        ok = run_binned(self, where->thresholds, &one_pass, why);
+/* Roughly, of all three methods. */
+static double seconds_for(double tuples)
+{
+    return 0.05 + 200e-9 * tuples;
+}
+
+/* The methods take turns, so that a slow spell of the machine falls on all. */
+static bool run_methods(binned_run model, const scoring *where, failure *why)
+{
+    const threshold_list *thresholds = where->thresholds;
+    int64_t values = span_of(model.exact) + 1;
+    binned_run multipass = run_like(model, "multipass", values, thresholds);
+    multipass.result.promise = WEIR_PROMISE_PROBABLE;
+    model.options.passes = 1;
+    model.options.max_bytes += model.options.max_bytes / 8; /* room for the rounding below */
+    binned_run one_threshold = run_like(model, "one_threshold", 1, thresholds),
+               one_pass = run_like(model, "one_pass", values, thresholds);
+
+    size_t repeats = method_run_repeats(model.trial, seconds_for((double)model.exact->tuples));
+    bool ok = true;
+    for (size_t round = 0; ok && round < repeats; round++) {
+        ok = run_binned(&multipass, thresholds, round, why) &&
+             run_binned(&one_threshold, thresholds, round, why);
+        double bins = ceil(multipass.result.cost.bytes_peak / one_threshold.result.cost.bytes_peak);
+        if (multipass.options.passes > 1 && bins < (double)values)
+            one_pass.bin_count = (int64_t)bins;
+        ok = ok && run_binned(&one_pass, thresholds, round, why);
     }
     if (ok) {
-        score_method_run(where, &multipass);
-        score_method_run(where, &one_pass);
-        score_cost(where, &one_threshold);
+        score_method_run(where, &multipass.result);
+        score_method_run(where, &one_pass.result);
+        score_cost(where, &one_threshold.result);
     }
-    free(multipass.answers);
-    free(one_pass.answers);
-    free(one_threshold.answers);
+    free(multipass.result.answers);
+    free(one_pass.result.answers);
+    free(one_threshold.result.answers);
     return ok;
 }
 
@@ -204,7 +226,7 @@ static bool run_point(const scoring *where, const double *at, failure *why)
     self.options.delta = at[DELTA];
     self.options.passes = (int64_t)at[PASSES];
     self.options.max_bytes = ((const deletions_options *)config->options)->max_bytes;
-    bool ok = run_methods(&self, where, why);
+    bool ok = run_methods(self, where, why);
     free(self.bins);
     free(self.weights);
     return ok;
@@ -230,7 +252,7 @@ static bool prepare(const setup *self, workload *work, failure *why)
         return config_fail(why, asked->node, "with deletions the predicate is at_most or at_least");
     score_predict(asked, 4, work);
     work->stream_bytes = 64 * (double)source_describe(asked->tuples)->tuples; /* to net them out */
-    work->seconds_per_point = 0.05 + 200e-9 * (double)source_describe(asked->tuples)->tuples;
+    work->seconds_per_point = seconds_for((double)source_describe(asked->tuples)->tuples);
     return true;
 }
 

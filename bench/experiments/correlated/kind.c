@@ -6,9 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Updates are timed again as often as fits in this, by their rough cost. */
-#define SECONDS_FOR_REPEATS 1.0
-
 enum {
     RATE
 };
@@ -150,8 +147,7 @@ typedef struct {
 static size_t repeats_for(const sketching *job)
 {
     double seconds = 1e-9 * ns_per_tuple(job->asked, job->method) * (double)job->stream->tuples;
-    size_t repeats = (size_t)fmin(1 + SECONDS_FOR_REPEATS / seconds, COST_REPEATS);
-    return job->trial == 0 && repeats > 2 ? repeats : 1; /* two make no useful interval */
+    return method_run_repeats(job->trial, seconds);
 }
 
 /* The methods take turns, so that a slow spell of the machine falls on all. */

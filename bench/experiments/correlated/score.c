@@ -122,6 +122,13 @@ method_run method_run_make(const char *method, size_t thresholds)
     return made;
 }
 
+size_t method_run_repeats(int64_t trial, double seconds)
+{
+    const double seconds_for_repeats = 1;
+    size_t repeats = (size_t)fmin(1 + seconds_for_repeats / seconds, COST_REPEATS);
+    return trial == 0 && repeats > 2 ? repeats : 1; /* two make no useful interval */
+}
+
 void score_predict(const question *asked, size_t methods, workload *work)
 {
     double tuples = (double)source_describe(asked->tuples)->tuples;
