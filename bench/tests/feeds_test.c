@@ -43,6 +43,7 @@ static const struct {
      "\n"
      "{\"k\":\"é\",\"v\":4,\"on\":false}\n",
      3, "1 filtered"},
+    {"a.jsonl", "value: v", "{\"ratio\":-Infinity,\"low\":NaN,\"v\":3}\n", 3, "1 kept"},
     {"a.txt", "format: jsonl, value: v, skip_malformed: true",
      "{\"v\":1}\n{\"v\":9\n{\"v\":2}\n{\"v\":\"9\n{\"v\":9}{\"v\":9}\n7\n{\"v\":4}\n", 7,
      "3 kept, 4 malformed"},
@@ -79,6 +80,7 @@ static const struct {
     {"a.arff", "value: v", "@relation a\n@attribute bag relational\n", "a.arff:2: a relational"},
     {"a.jsonl", "value: byts", "{\"bytes\":1}\n", "did you mean 'bytes'?"},
     {"a.jsonl", "value: v", "{\"v\":1}\n{\"v\":[96,68]}\n", "a.jsonl:2: v holds a list"},
+    {"a.jsonl", "value: v", "{\"v\":Infinity}\n", "too large to be finite"},
     {"a.jsonl", "value: v", "{\"v\":{\"w\":1}}\n", "v holds an object"},
     {"a.jsonl", "value: v", "[\n{\"v\":1}\n]\n", "jq -c"},
     {"a.jsonl", "value: v", "{\"v\":1}\n{\"v\":1,}\n", "a.jsonl:2: the line is not valid JSON"},

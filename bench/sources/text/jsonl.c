@@ -201,18 +201,24 @@ static bool parse_once(json_lines *self)
     return false;
 }
 
-/* Python's json module writes NaN, which JSON lacks. An empty text is as long, and as missing. */
-static bool blank_out_nans(span line)
+/* Python's json module writes NaN and Infinity, which JSON lacks. Each becomes JSON of the same
+ * length: an empty text, which is missing, or a number too large for a double. */
+static bool respell_non_finite(span line)
 {
+    static const char *const spellings[][2] = {{"NaN", " \"\""}, {"Infinity", "1e999999"}};
     bool in_string = false, found = false;
-    for (char *at = (char *)line.start; at + 3 <= line.end; at++) {
+    for (char *at = (char *)line.start; at < line.end; at++) {
         in_string ^= *at == '"';
         if (*at == '\\') {
             at++;
-        } else if (!in_string && memcmp(at, "NaN", 3) == 0) {
-            at[0] = ' ';
-            at[1] = at[2] = '"';
-            found = true;
+            continue;
+        }
+        for (size_t i = 0; !in_string && i < LENGTH(spellings); i++) {
+            span rest = {at, line.end};
+            if (span_take(&rest, spellings[i][0])) {
+                memcpy(at, spellings[i][1], (size_t)(rest.start - at));
+                found = true;
+            }
         }
     }
     return found;
@@ -223,7 +229,7 @@ static bool parse_line(json_lines *self, span line)
 {
     span_take(&line, BYTE_ORDER_MARK); /* of a file that cat has joined on */
     self->line = line;
-    return parse_once(self) || (blank_out_nans(line) && parse_once(self));
+    return parse_once(self) || (respell_non_finite(line) && parse_once(self));
 }
 
 static bool take_row(void *state, file_scan *scan)
