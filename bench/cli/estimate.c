@@ -54,7 +54,7 @@ static bool read_method(const invocation *call, component *method, failure *why)
     const config_node *yes = config_scalar(call->memory, "--arrived-column", "true");
     for (const weir_param *param = type->descriptor.params; param && param->name; param++)
         if (options->arrived_column && string_equal(param->name, "counted") &&
-            !config_find(method->node, "counted") &&
+            param->type == WEIR_PARAM_BOOL && !config_find(method->node, "counted") &&
             !config_read(yes, param, (char *)method->options + param->offset, why))
             return false;
     return options->arrived_column || !type->needs_counts || !type->needs_counts(method->options) ||
@@ -102,11 +102,11 @@ static bool read_query(const invocation *call, const component *method, weir_que
 }
 
 /* What gives a saved state its meaning. The rate, the lateness and delta may change between runs.
- * Saved states hold these in this order. */
+ */
 static const config_node *terms_of(const invocation *call, const live_setting *setting)
 {
-    static const char *const typed[] = {"zone",         "value",          "where", "group-by",
-                                        "units-column", "arrived-column", "bound"};
+    static const char *const typed[] = {"zone",     "time",         "value",          "where",
+                                        "group-by", "units-column", "arrived-column", "bound"};
     const estimate_options *options = call->options;
     arena *memory = call->memory;
     const char *window = arena_printf(memory, "%ss", spell_seconds(options->window).text);

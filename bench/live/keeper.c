@@ -1,7 +1,9 @@
 #include "live/keeper.h"
 
 #include "live/state.h"
+#include "measure/cost.h"
 #include "util/files.h"
+#include "util/lock.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -25,6 +27,8 @@ enum {
 
 struct state_keeper {
     const char *path;
+    char *lock_path; /* against other runs, whose rows this one's state would lack */
+    int file_lock;
     live_stream *stream;
     text saved;
     double due;
@@ -36,9 +40,7 @@ struct state_keeper {
 
 static double seconds_now(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+    return (double)wall_nanoseconds() / 1e9;
 }
 
 static bool blame_file(const state_keeper *self, failure *why)
@@ -79,6 +81,7 @@ static void *watch_signals(void *context)
         say_note("%s", why.message);
         _exit(2);
     }
+    lock_release(self->lock_path, self->file_lock);
     pthread_sigmask(SIG_UNBLOCK, &self->stops, NULL);
     signal(stop, SIG_DFL);
     raise(stop);
@@ -119,17 +122,36 @@ static bool load(state_keeper *self, failure *why)
             blame_file(self, why));
 }
 
+static bool lock_file(state_keeper *self, failure *why)
+{
+    const char *slash = strrchr(self->path, '/'), *name = slash ? slash + 1 : self->path;
+    self->lock_path =
+        string_printf("%.*s.%s.weir-lock", (int)(name - self->path), self->path, name);
+    self->file_lock = lock_take(self->lock_path, self->path, why);
+    return self->file_lock >= 0 || blame_file(self, why);
+}
+
+static void destroy(state_keeper *self)
+{
+    if (self->file_lock >= 0)
+        lock_release(self->lock_path, self->file_lock);
+    free(self->lock_path);
+    free(self->saved.bytes);
+    free(self);
+}
+
 state_keeper *keeper_open(const char *path, live_stream *stream, failure *why)
 {
     state_keeper *self = memory_new(1, sizeof *self);
     *self = (state_keeper){.path = path, .stream = stream};
     stream->has_state = true;
     /* Saving once shows, before any row is read, whether the method can be saved. */
-    if (!load(self, why) || !capture(self, why) || !file_check_writable(path, why)) {
-        free(self->saved.bytes);
-        free(self);
+    if (!lock_file(self, why) || !load(self, why) || !capture(self, why) ||
+        !file_check_writable(path, why)) {
+        destroy(self);
         return NULL;
     }
+    drafts_remove(path);
     self->due = seconds_now() + least_seconds_between;
     start_watching(self);
     return self;
@@ -178,6 +200,5 @@ void keeper_close(state_keeper *self)
     pthread_join(self->watcher, NULL);
     pthread_sigmask(SIG_SETMASK, &self->mask_before, NULL);
     pthread_mutex_destroy(&self->lock);
-    free(self->saved.bytes);
-    free(self);
+    destroy(self);
 }

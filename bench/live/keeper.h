@@ -7,8 +7,8 @@
 
 typedef struct state_keeper state_keeper;
 
-/* Loads the file, unless it is missing or empty, and checks that it could be written. One keeper
- * at a time, and before any other thread has started. */
+/* Waits while another run has the file. Then loads it, unless it is missing or empty, and checks
+ * that it could be written. One keeper at a time, and before any other thread has started. */
 state_keeper *keeper_open(const char *path, live_stream *stream, failure *why);
 
 /* The rest take NULL for a run without a state. The stream is the caller's, but from keeper_rest

@@ -1,7 +1,7 @@
 #include "live/roster.h"
 
 #include "internal/groups.h"
-#include "util/text.h"
+#include "util/blocks.h"
 
 #include <stdlib.h>
 
@@ -61,8 +61,7 @@ void roster_save(const group_roster *self, weir_writer *writer)
     for (size_t i = 0; i < self->keys.count; i++) {
         weir_write_u64(writer, key_of(self, i));
         weir_write_u64(writer, (uint64_t)self->groups[i].pane);
-        weir_write_varint(writer, strlen(self->groups[i].name) + 1);
-        weir_write_bytes(writer, self->groups[i].name, strlen(self->groups[i].name) + 1);
+        block_write_text(writer, self->groups[i].name);
     }
 }
 
@@ -73,11 +72,9 @@ void roster_load(group_roster *self, weir_reader *reader)
     for (size_t i = 0; i < count; i++) {
         uint64_t key = weir_read_u64(reader);
         int64_t pane = (int64_t)weir_read_u64(reader);
-        size_t size = weir_read_count(reader, 1);
-        const char *name = (const char *)weir_read_bytes(reader, size);
-        if (!weir_read_require(reader, size && !name[size - 1] && !roster_touch(self, key, pane)))
+        if (!weir_read_require(reader, !roster_touch(self, key, pane)))
             return;
-        roster_add(self, key, pane, name);
+        adopt(self, key, (named_group){block_read_text(reader), pane});
     }
 }
 

@@ -1,10 +1,15 @@
 #include "live/state.h"
 
 #include "internal/groups.h"
+#include "util/blocks.h"
 
 #include <stdlib.h>
 
 static const weir_envelope envelope = {"WEIRLIVE", 1, "state of weir estimate"};
+
+enum {
+    MAX_TERMS = 100
+};
 
 /* The saved forms of libweir's handles, each of which is one block of the state. */
 typedef enum {
@@ -22,12 +27,6 @@ static weir_status save_handle(const estimator *self, handle which, void *buffer
     if (which == HANDLE_METHOD)
         return weir_method_save(self->improved, buffer, *length, length, error);
     return self->groups ? weir_groups_save(self->groups, buffer, *length, length, error) : WEIR_OK;
-}
-
-static void write_block(weir_writer *writer, const void *bytes, size_t length)
-{
-    weir_write_varint(writer, length);
-    weir_write_bytes(writer, bytes, length);
 }
 
 static void write_mark(weir_writer *writer, const input_mark *mark)
@@ -49,10 +48,13 @@ static void write_state(const live_stream *stream, const text *handles, weir_wri
     const estimator *answers = &stream->answers;
     const config_node *terms = stream->setting->terms;
     write_start(stream, writer);
-    for (size_t i = 0; i < terms->count; i++)
-        write_block(writer, terms->items[i]->text, strlen(terms->items[i]->text));
+    weir_write_varint(writer, terms->count);
+    for (size_t i = 0; i < terms->count; i++) {
+        block_write_text(writer, terms->items[i]->key);
+        block_write_text(writer, terms->items[i]->text);
+    }
     for (handle which = 0; which < HANDLES; which++)
-        write_block(writer, handles[which].bytes, handles[which].length);
+        block_write(writer, handles[which].bytes, handles[which].length);
     write_mark(writer, stream_is_rereading(stream) ? &stream->earlier : &stream->read);
     weir_write_real(writer, answers->run.rate);
     weir_write_real(writer, answers->pane_units);
@@ -118,47 +120,68 @@ void state_mark_printed(const live_stream *stream, text *saved)
     weir_envelope_seal(saved->bytes, saved->length);
 }
 
-static const char *read_block(weir_reader *reader, size_t *length)
-{
-    *length = weir_read_count(reader, 1);
-    return (const char *)weir_read_bytes(reader, *length);
-}
-
 static bool fail_as_damaged(failure *why)
 {
     return fail(why, "the %s is damaged", envelope.what);
 }
 
-static bool fail_as_other(const char *option, const char *was, size_t length, failure *why)
+/* `was` is NULL if it cannot be spelled, and empty if the option was not given. */
+static bool fail_as_other(const char *option, const char *was, failure *why)
 {
-    return fail(why, "it was saved with %s --%s%s%.*s; use the same options, or another state",
-                !was     ? "another"
-                : length ? "the option"
-                         : "no",
-                option, length ? " " : "", length < 200 ? (int)length : 200, was ? was : "");
+    return fail(why, "it was saved with %s --%.50s%s%.200s; use the same options, or another state",
+                !was   ? "another"
+                : *was ? "the option"
+                       : "no",
+                option, was && *was ? " " : "", was ? was : "");
 }
 
-static bool check_terms(const config_node *terms, weir_reader *reader, failure *why)
+static const char *read_text(arena *memory, weir_reader *reader)
 {
-    for (size_t i = 0; i < terms->count; i++) {
-        const config_node *term = terms->items[i];
-        size_t length;
-        const char *was = read_block(reader, &length);
-        if (reader->failed)
-            return fail_as_damaged(why);
-        if (length != strlen(term->text) || memcmp(was, term->text, length) != 0)
-            return fail_as_other(term->key, was, length, why);
+    span bytes = block_read(reader);
+    return arena_printf(memory, "%.*s", (int)span_length(bytes), bytes.start);
+}
+
+static const char *term_of(const config_node *terms, const char *option)
+{
+    const config_node *term = config_find(terms, option);
+    return term ? term->text : "";
+}
+
+/* Each of `terms` must be the same then and now. One that is absent was not given. */
+static bool check_each(const config_node *terms, const config_node *then, const config_node *now,
+                       failure *why)
+{
+    for (size_t i = 0; terms && i < terms->count; i++) {
+        const char *option = terms->items[i]->key;
+        if (!string_equal(term_of(then, option), term_of(now, option)))
+            return fail_as_other(option, term_of(then, option), why);
     }
     return true;
+}
+
+static bool check_terms(const config_node *now, weir_reader *reader, failure *why)
+{
+    arena memory = {0};
+    const config_node *then = NULL;
+    uint64_t count = weir_read_varint(reader);
+    for (uint64_t i = 0; i < count && weir_read_require(reader, count <= MAX_TERMS); i++) {
+        const char *option = read_text(&memory, reader);
+        then = config_with(&memory, then, option,
+                           config_scalar(&memory, "", read_text(&memory, reader)));
+    }
+    bool same = reader->failed
+                    ? fail_as_damaged(why)
+                    : check_each(now, then, now, why) && check_each(then, then, now, why);
+    arena_free(&memory);
+    return same;
 }
 
 static bool load_handles(estimator *self, weir_reader *reader, failure *why)
 {
     const live_setting *setting = self->setting;
-    const char *blocks[HANDLES];
-    size_t lengths[HANDLES];
+    span blocks[HANDLES];
     for (handle which = 0; which < HANDLES; which++)
-        blocks[which] = read_block(reader, &lengths[which]);
+        blocks[which] = block_read(reader);
     if (reader->failed)
         return fail_as_damaged(why);
 
@@ -168,21 +191,21 @@ static bool load_handles(estimator *self, weir_reader *reader, failure *why)
     self->improved = NULL;
     self->groups = NULL;
     weir_error error;
-    bool ok =
-        !weir_window_load(blocks[HANDLE_WINDOW], lengths[HANDLE_WINDOW], NULL, &self->window,
-                          &error) &&
-        !weir_method_load(blocks[HANDLE_METHOD], lengths[HANDLE_METHOD], NULL, &self->improved,
-                          &error) &&
-        !(setting->has_groups && weir_groups_load(blocks[HANDLE_GROUPS], lengths[HANDLE_GROUPS],
-                                                  NULL, &self->groups, &error));
+    bool ok = !weir_window_load(blocks[HANDLE_WINDOW].start, span_length(blocks[HANDLE_WINDOW]),
+                                NULL, &self->window, &error) &&
+              !weir_method_load(blocks[HANDLE_METHOD].start, span_length(blocks[HANDLE_METHOD]),
+                                NULL, &self->improved, &error) &&
+              !(setting->has_groups &&
+                weir_groups_load(blocks[HANDLE_GROUPS].start, span_length(blocks[HANDLE_GROUPS]),
+                                 NULL, &self->groups, &error));
     bool is_same_method = ok && weir_method_same_options(fresh, self->improved);
     weir_method_destroy(fresh);
     if (!ok)
         return fail(why, "%s", error.message);
     if (!weir_query_equals(weir_window_query(self->window), setting->query))
-        return fail_as_other("query", NULL, 0, why);
+        return fail_as_other("query", NULL, why);
     if (!is_same_method)
-        return fail_as_other("method", NULL, 0, why);
+        return fail_as_other("method", NULL, why);
     return !self->groups ||
            weir_groups_fit(self->groups, setting->query, (size_t)setting->shape.panes_per_window) ||
            fail_as_damaged(why);

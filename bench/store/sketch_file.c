@@ -3,7 +3,7 @@
  * rounding, the clock and the names of the keys follow. */
 #include "store/sketch_file.h"
 
-#include "internal/bytes.h"
+#include "util/blocks.h"
 #include "util/files.h"
 
 #include <errno.h>
@@ -63,24 +63,13 @@ bool sketch_file_merge(sketch_file *self, const sketch_file *other, failure *why
     return true;
 }
 
-typedef struct {
-    const void *bytes;
-    size_t count;
-} part;
-
-static part read_part(weir_reader *content)
-{
-    size_t count = weir_read_count(content, 1);
-    return (part){weir_read_bytes(content, count), count};
-}
-
 static void read_details(sketch_file *self, weir_reader *content)
 {
     rank_summary_load(&self->ranks, content);
     uint64_t rounding = weir_read_varint(content), unit = weir_read_varint(content);
     self->clock.epoch = weir_read_real(content);
     self->clock.has_dates = weir_read_varint(content);
-    self->clock.zone = sketch_file_read_text(content);
+    self->clock.zone = block_read_text(content);
     key_names_load(&self->names, content);
     if (weir_read_require(content, rounding <= ROUNDING_SEEN && unit <= INT64_MAX)) {
         self->rounding = (value_rounding)rounding;
@@ -95,7 +84,7 @@ static void write_details(const sketch_file *self, weir_writer *writer)
     weir_write_varint(writer, (uint64_t)self->clock.unit);
     weir_write_real(writer, self->clock.epoch);
     weir_write_varint(writer, self->clock.has_dates);
-    sketch_file_write_text(writer, self->clock.zone);
+    block_write_text(writer, self->clock.zone);
     key_names_save(&self->names, writer);
 }
 
@@ -112,9 +101,10 @@ bool sketch_file_parse(const void *bytes, size_t count, sketch_file *loaded, fai
     weir_error error;
     if (weir_envelope_open(&envelope, bytes, count, &content, &error))
         return fail(why, "%s", error.message);
-    loaded->columns = sketch_file_read_text(&content);
-    part sketch = read_part(&content), histogram = read_part(&content);
-    if (content.left)
+    loaded->columns = block_read_text(&content);
+    span sketch = block_read(&content), histogram = block_read(&content);
+    weir_reader version = {(const unsigned char *)bytes + MAGIC_BYTES, sizeof(uint64_t), false};
+    if (weir_read_u64(&version) >= 2)
         read_details(loaded, &content);
     else {
         loaded->rounding = ROUNDING_UNKNOWN;
@@ -122,8 +112,9 @@ bool sketch_file_parse(const void *bytes, size_t count, sketch_file *loaded, fai
     }
     if (!weir_read_require(&content, !content.left))
         return fail(why, "the sketch file is damaged");
-    if (weir_correlated_load(sketch.bytes, sketch.count, NULL, &loaded->sketch, &error) ||
-        weir_histogram_load(histogram.bytes, histogram.count, NULL, &loaded->histogram, &error))
+    if (weir_correlated_load(sketch.start, span_length(sketch), NULL, &loaded->sketch, &error) ||
+        weir_histogram_load(histogram.start, span_length(histogram), NULL, &loaded->histogram,
+                            &error))
         return fail(why, "%s", error.message);
     return parts_agree(loaded) || fail(why, "the sketch file is damaged");
 }
@@ -194,7 +185,7 @@ static bool write_file(const sketch_file *self, weir_writer *writer, failure *wh
     size_t sketch, histogram;
     weir_error error;
     weir_envelope_begin(&envelope, writer);
-    sketch_file_write_text(writer, self->columns);
+    block_write_text(writer, self->columns);
     if (weir_correlated_save(self->sketch, NULL, 0, &sketch, &error) ||
         weir_histogram_save(self->histogram, NULL, 0, &histogram, &error) ||
         weir_correlated_save(self->sketch, reserve_part(writer, sketch), sketch, &sketch, &error) ||

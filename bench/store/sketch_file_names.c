@@ -1,12 +1,11 @@
 #include "store/sketch_file_names.h"
 
-#include "util/text.h"
+#include "util/blocks.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    MAX_TEXT_BYTES = 4096, /* longer ones are cut */
     LEAST_SAVED_BYTES = 9
 };
 
@@ -68,28 +67,12 @@ void key_names_prune(key_names *self, const weir_correlated *sketch)
     *self = work.kept;
 }
 
-void sketch_file_write_text(weir_writer *writer, const char *string)
-{
-    size_t length = strnlen(string, MAX_TEXT_BYTES);
-    weir_write_varint(writer, length);
-    weir_write_bytes(writer, string, length);
-}
-
-char *sketch_file_read_text(weir_reader *reader)
-{
-    size_t length = weir_read_count(reader, 1);
-    const unsigned char *bytes = weir_read_bytes(reader, length);
-    if (!weir_read_require(reader, length <= MAX_TEXT_BYTES) || !length)
-        return string_printf("%s", "");
-    return string_printf("%.*s", (int)length, (const char *)bytes);
-}
-
 void key_names_save(const key_names *self, weir_writer *writer)
 {
     weir_write_varint(writer, self->keys.count);
     for (size_t i = 0; i < self->keys.count; i++) {
         weir_write_u64(writer, key_at(self, i));
-        sketch_file_write_text(writer, self->names[i]);
+        block_write_text(writer, self->names[i]);
     }
 }
 
@@ -98,7 +81,7 @@ void key_names_load(key_names *self, weir_reader *reader)
     for (size_t left = weir_read_count(reader, LEAST_SAVED_BYTES); left && !reader->failed;
          left--) {
         uint64_t key = weir_read_u64(reader);
-        char *name = sketch_file_read_text(reader);
+        char *name = block_read_text(reader);
         key_names_add(self, key, name);
         free(name);
     }

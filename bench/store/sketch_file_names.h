@@ -28,8 +28,4 @@ void key_names_prune(key_names *self, const weir_correlated *sketch);
 void key_names_save(const key_names *self, weir_writer *writer);
 void key_names_load(key_names *self, weir_reader *reader);
 
-/* Text in a sketch file follows its length. What is read is to free(). */
-void sketch_file_write_text(weir_writer *writer, const char *string);
-NEVER_NULL char *sketch_file_read_text(weir_reader *reader);
-
 #endif

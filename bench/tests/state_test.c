@@ -116,6 +116,7 @@ START_TEST(a_state_is_never_lost_or_misread)
     assert_refused("another --method", "%s s --query sum --window 2s --method raw", start);
     assert_refused("no --group-by", "%s s --query sum --window 2s --group-by port", start);
     assert_refused("no --value", "%s s --query sum --window 2s --value k", start);
+    assert_refused("no --time", "%s s --query sum --window 2s --time pool", start);
     assert_refused("standard output", "%s s --query sum --window 2s > /dev/full", start);
     assert_refused("bad.csv:302",
                    "weir estimate bad.csv --rate 0.1 --state s --query sum --window 2s");
@@ -127,8 +128,27 @@ START_TEST(a_state_is_never_lost_or_misread)
 }
 END_TEST
 
+/* The first run holds the state until its pipe closes, which is after the second has begun to wait.
+ */
+START_TEST(a_second_run_waits_for_the_first)
+{
+    write_stream();
+    split_after(300);
+    const char *sum = "weir estimate --query sum --window 2s --rate 0.1";
+    ck_assert_str_eq(
+        shell_ok(
+            "mkfifo in out err; %s --state s < in > out & exec 3> in 4< out; cat first.csv >&3; "
+            "read -r header <&4; %s rest.csv --state s > later 2> err 3>&- & exec 5< err; "
+            "read -r note <&5; exec 3>&-; cat <&4; wait; tail -n +2 later; "
+            "test ! -e .s.weir-lock && echo $note | grep -q 'waiting for it'",
+            sum, sum),
+        shell_ok("%s all.csv | tail -n +2", sum));
+}
+END_TEST
+
 void add_tests(void)
 {
+    ADD_TESTS(a_second_run_waits_for_the_first);
     ADD_TESTS(rows_that_were_read_before_count_once, a_run_that_is_stopped_goes_on_where_it_was,
               a_stray_waits_in_the_state_for_its_window, a_state_is_never_lost_or_misread);
     /* A count of arrivals leaves the last window's edge to a guess, which later rows would mend. */

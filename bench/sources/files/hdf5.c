@@ -5,8 +5,10 @@
 #include "sources/spool/frame.h"
 #include "store/datasets.h"
 #include "util/exact.h"
+#include "util/files.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -46,9 +48,8 @@ static dataset_file *open_file(const file_scan *scan, failure *why)
     if (input_is_file(scan->input) && !input_is_packed(scan->input))
         return drain(scan->input, NULL, why) ? dataset_file_open(scan->path, why) : NULL;
 
-    const char *folder = getenv("TMPDIR");
-    char *path = string_printf("%s/weir-XXXXXX", folder && *folder ? folder : "/tmp");
-    int descriptor = mkstemp(path);
+    char *path = string_printf("%s/weir-XXXXXX", temporary_folder());
+    int descriptor = mkostemp(path, O_CLOEXEC);
     FILE *copy = descriptor < 0 ? NULL : fdopen(descriptor, "w");
     dataset_file *file = NULL;
     if (copy) {

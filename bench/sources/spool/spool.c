@@ -1,6 +1,8 @@
 /* The file is a sequence of blocks of FRAME_ROWS rows, each stored column by column. */
 #include "sources/spool/spool.h"
 
+#include "util/files.h"
+
 #include "util/text.h"
 
 #include <errno.h>
@@ -14,12 +16,6 @@ enum {
     /* Enough that a mapping costs little beside using it, and little memory for each thread. */
     MAPPED_BYTES = 2 << 20
 };
-
-static const char *temporary_folder(void)
-{
-    const char *folder = getenv("TMPDIR");
-    return folder && *folder ? folder : "/tmp";
-}
 
 static bool report(const char *verb, int error, failure *why)
 {
