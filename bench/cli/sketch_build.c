@@ -265,7 +265,7 @@ static const weir_param build_params[] = {
 const command sketch_build_command = {
     .descriptor = DESCRIPTOR(build, "sketch build",
                              "summarise a stream, for thresholds that are chosen later",
-                             .epsilon = 0.1, .delta = 0.05, .seed = 1),
+                             .epsilon = 0.1, .delta = 0.05, .seed = 1, .source = SOURCE_DEFAULTS),
     .usage = "[FILE]... --query QUERY -o FILE.sketch [OPTION]...",
     .details = "Reads the files, or standard input, in one pass. The output may replace an earlier "
                "sketch, but no other file.",

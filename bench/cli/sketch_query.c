@@ -49,9 +49,9 @@ static bool resolve(arena *memory, const sketch_file *file, reply *self, failure
     weir_correlated_between_##suffix(file->sketch, (type)low, (type)high, &self->answer, error)
 #define QUERY(suffix, type)                                                                        \
     weir_correlated_query_##suffix(file->sketch, (type)threshold, &self->answer, error)
-#define LIST(suffix, type)                                                                         \
-    weir_correlated_list_##suffix(file->sketch, (type)threshold, self->hitters,                    \
-                                  self->hitter_count, &self->hitter_count, error)
+#define HITTERS(suffix, type)                                                                      \
+    weir_correlated_hitters_##suffix(file->sketch, (type)threshold, self->hitters,                 \
+                                     self->hitter_count, &self->hitter_count, error)
 
 static weir_status ask(arena *memory, const sketch_file *file, reply *self, weir_error *error)
 {
@@ -71,11 +71,11 @@ static weir_status ask(arena *memory, const sketch_file *file, reply *self, weir
     long double threshold = options.predicate == WEIR_AT_MOST ? high : low;
     if (options.aggregate != WEIR_CORRELATED_HEAVY_HITTERS)
         return CALL_FOR_TYPE(type, QUERY);
-    weir_status status = CALL_FOR_TYPE(type, LIST);
-    if (status != WEIR_ERROR_LIMIT)
+    weir_status status = CALL_FOR_TYPE(type, HITTERS);
+    if (status)
         return status;
     self->hitters = arena_new(memory, self->hitter_count, sizeof *self->hitters);
-    return CALL_FOR_TYPE(type, LIST);
+    return CALL_FOR_TYPE(type, HITTERS);
 }
 
 static bool find_reply(arena *memory, const sketch_file *file, const char *expression, reply *found,

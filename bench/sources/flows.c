@@ -8,12 +8,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* Long enough to keep a TCP connection whole through its longest retransmission wait, two minutes.
- */
-#define DEFAULT_TIMEOUT (300 * INT64_C(1000000000))
-
 enum {
-    DEFAULT_MAX_FLOWS = 1000000, /* about 50 MB */
     FIRST_CHAINS = 1024
 };
 
@@ -60,8 +55,8 @@ bool flows_check(const config_node *flow_columns, const source_request *request,
 flow_table *flows_create(int64_t timeout, int64_t max_flows)
 {
     flow_table *self = memory_new(1, sizeof *self);
-    self->timeout = timeout ? timeout : DEFAULT_TIMEOUT;
-    self->max_flows = max_flows ? (size_t)max_flows : DEFAULT_MAX_FLOWS;
+    self->timeout = timeout;
+    self->max_flows = (size_t)max_flows;
     self->flows = memory_new(1, sizeof *self->flows);
     self->count = self->capacity = 1;
     self->chain_count = FIRST_CHAINS;

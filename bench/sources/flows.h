@@ -13,7 +13,7 @@ typedef struct flow_table flow_table;
 bool flows_check(const config_node *flow, const source_request *request,
                  const source_options *options, failure *why);
 
-/* `timeout` is in nanoseconds. Either may be 0 for its default: five minutes, and a million. */
+/* `timeout` is in nanoseconds. */
 NEVER_NULL flow_table *flows_create(int64_t timeout, int64_t max_flows);
 void flows_destroy(flow_table *self); /* accepts NULL */
 

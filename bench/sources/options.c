@@ -23,6 +23,7 @@ const weir_descriptor source_descriptor = {
     .help = "where the tuples come from",
     .params = params,
     .options_size = sizeof(source_options),
+    .defaults = &(const source_options)SOURCE_DEFAULTS,
 };
 
 bool source_zone(const source_options *options, const time_zone **zone, failure *why)

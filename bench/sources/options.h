@@ -74,10 +74,13 @@ bool source_zone(const source_options *options, const time_zone **zone, failure 
 // clang-format off
 #define SOURCE_FLOW_PARAMS(base)                                                                   \
     SOURCE_NODE(base, flow, "columns that name a flow; each flow's values are added up first"),    \
-    SOURCE_PARAM(base, flow_timeout, DURATION, "the silence that ends a flow; 0 is five minutes",  \
-                 .max = 3e9),                                                                      \
-    SOURCE_PARAM(base, max_flows, INT, "the most flows that may be open; 0 is a million",          \
-                 .max = 1e9)
+    SOURCE_PARAM(base, flow_timeout, DURATION, "the silence that ends a flow", .max = 3e9,         \
+                 .above_min = true),                                                               \
+    SOURCE_PARAM(base, max_flows, INT, "the most flows that may be open", .min = 1, .max = 1e9)
+
+/* Five minutes keep a TCP connection whole through its longest retransmission wait, which is two.
+ * A million flows take about 50 MB. */
+#define SOURCE_DEFAULTS {.flow_timeout = 300 * SECOND, .max_flows = 1000000}
 // clang-format on
 
 /* How files are read: keys of a config, and options of the commands that need none. */

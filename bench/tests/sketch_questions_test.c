@@ -66,8 +66,8 @@ START_TEST(a_range_has_two_ends)
                      sizeof exact);
     ck_assert_mem_eq(select_numbers(found, "answers", "estimate", "method=exact").values, exact,
                      sizeof exact);
-    ck_assert_mem_eq(select_numbers(found, "answers", "range_start", "method=tree").values, starts,
-                     sizeof starts);
+    ck_assert_mem_eq(select_numbers(found, "answers", "threshold_low", "method=tree").values,
+                     starts, sizeof starts);
     assert_refused("predicate: between", "weir run test.yaml predicate=at_most");
     assert_refused("one threshold", "weir run test.yaml methods=[multilevel]");
 }

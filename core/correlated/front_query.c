@@ -143,8 +143,6 @@ static weir_status list(weir_correlated *self, weir_value_type type, uint64_t co
 {
     WEIR_REQUIRE(count);
     *count = 0;
-    if (capacity)
-        WEIR_REQUIRE(hitters);
     weir_status status = weir_correlated_check_type(self, type, error);
     if (status)
         return status;
@@ -157,11 +155,11 @@ static weir_status list(weir_correlated *self, weir_value_type type, uint64_t co
         self->copies->state, code ^ weir_predicate_mask(self->options.predicate), &found, error);
     double total = total_of(&found);
     *count = rank_keys(&found, total, self->options.share);
-    if (*count > capacity)
+    if (hitters && *count > capacity)
         status =
             WEIR_FAIL(error, WEIR_ERROR_LIMIT,
                       "there is room for %zu heavy hitters, and there are %zu", capacity, *count);
-    for (size_t i = 0; !status && i < *count; i++) {
+    for (size_t i = 0; hitters && !status && i < *count; i++) {
         weir_correlated_answer share;
         weir_answer_share(&share, found.items[i].weight / total, found.margin);
         hitters[i] = (weir_heavy_hitter){found.items[i].key, share.estimate, share.low, share.high};
@@ -200,9 +198,9 @@ weir_status weir_correlated_between_real(weir_correlated *sketch, double low, do
                    error);
 }
 
-weir_status weir_correlated_list_real(weir_correlated *sketch, double threshold,
-                                      weir_heavy_hitter *hitters, size_t capacity, size_t *count,
-                                      weir_error *error)
+weir_status weir_correlated_hitters_real(weir_correlated *sketch, double threshold,
+                                         weir_heavy_hitter *hitters, size_t capacity, size_t *count,
+                                         weir_error *error)
 {
     if (isnan(threshold))
         return refuse_nan(error);
@@ -223,9 +221,9 @@ weir_status weir_correlated_between_int(weir_correlated *sketch, int64_t low, in
                    error);
 }
 
-weir_status weir_correlated_list_int(weir_correlated *sketch, int64_t threshold,
-                                     weir_heavy_hitter *hitters, size_t capacity, size_t *count,
-                                     weir_error *error)
+weir_status weir_correlated_hitters_int(weir_correlated *sketch, int64_t threshold,
+                                        weir_heavy_hitter *hitters, size_t capacity, size_t *count,
+                                        weir_error *error)
 {
     return list(sketch, WEIR_VALUE_INT, weir_order_int(threshold), hitters, capacity, count, error);
 }
@@ -242,9 +240,9 @@ weir_status weir_correlated_between_uint(weir_correlated *sketch, uint64_t low, 
     return between(sketch, WEIR_VALUE_UINT, low, high, answer, error);
 }
 
-weir_status weir_correlated_list_uint(weir_correlated *sketch, uint64_t threshold,
-                                      weir_heavy_hitter *hitters, size_t capacity, size_t *count,
-                                      weir_error *error)
+weir_status weir_correlated_hitters_uint(weir_correlated *sketch, uint64_t threshold,
+                                         weir_heavy_hitter *hitters, size_t capacity, size_t *count,
+                                         weir_error *error)
 {
     return list(sketch, WEIR_VALUE_UINT, threshold, hitters, capacity, count, error);
 }

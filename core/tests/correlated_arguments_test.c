@@ -23,6 +23,9 @@ START_TEST(correlated_calls_refuse_null)
     REFUSED(weir_correlated_create_multilevel(NULL, NULL, NULL, NULL));
     REFUSED(weir_correlated_create_ads(NULL, NULL, NULL, NULL));
     REFUSED(weir_correlated_create_grid(NULL, NULL, NULL, NULL));
+    REFUSED(weir_correlated_create_coded_grid(NULL, NULL, NULL, NULL));
+    REFUSED(weir_correlated_create_block_tree(NULL, NULL, NULL, NULL));
+    REFUSED(weir_correlated_create_bins(NULL, NULL, NULL, NULL));
     REFUSED(weir_correlated_create_sampler(NULL, NULL, NULL, NULL));
     REFUSED(weir_correlated_create_reduction(NULL, NULL, &whole, NULL, NULL));
     REFUSED(weir_correlated_create_reduction(NULL, NULL, NULL, &sketch, NULL));

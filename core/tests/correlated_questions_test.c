@@ -89,7 +89,7 @@ START_TEST(a_question_that_a_sketch_cannot_answer_is_refused)
     assert_ok(weir_correlated_create(&weir_grid_correlated, &options, NULL, &sketch, NULL));
     ck_assert_int_eq(weir_correlated_between_uint(sketch, 1, 2, &answer, NULL),
                      WEIR_ERROR_ARGUMENT);
-    ck_assert_int_eq(weir_correlated_list_uint(sketch, 1, NULL, 0, &count, NULL),
+    ck_assert_int_eq(weir_correlated_hitters_uint(sketch, 1, NULL, 0, &count, NULL),
                      WEIR_ERROR_ARGUMENT);
     weir_correlated_destroy(sketch);
     options.epsilon = 0.001;
@@ -111,11 +111,10 @@ START_TEST(a_question_that_a_sketch_cannot_answer_is_refused)
                      WEIR_ERROR_ARGUMENT);
     ck_assert_int_eq(weir_correlated_between_real(sketch, 1, 2, NULL, NULL), WEIR_ERROR_ARGUMENT);
     ck_assert_int_eq(weir_correlated_between_int(NULL, 1, 2, &answer, NULL), WEIR_ERROR_ARGUMENT);
-    ck_assert_int_eq(weir_correlated_list_real(sketch, 1, NULL, 1, &count, NULL),
+    ck_assert_int_eq(weir_correlated_hitters_real(sketch, 1, NULL, 0, NULL, NULL),
                      WEIR_ERROR_ARGUMENT);
-    ck_assert_int_eq(weir_correlated_list_real(sketch, 1, NULL, 0, NULL, NULL),
+    ck_assert_int_eq(weir_correlated_hitters_int(NULL, 1, NULL, 0, &count, NULL),
                      WEIR_ERROR_ARGUMENT);
-    ck_assert_int_eq(weir_correlated_list_int(NULL, 1, NULL, 0, &count, NULL), WEIR_ERROR_ARGUMENT);
     weir_correlated_destroy(sketch);
 }
 END_TEST
@@ -150,11 +149,13 @@ START_TEST(heavy_keys_are_listed_and_light_ones_are_not)
         weir_correlated *sketch = test_sketch_of_shards(&recipe, &stream, 1 + seed % 3, 1000);
         weir_heavy_hitter hitters[MOST];
         size_t count, needed;
-        assert_ok(
-            weir_correlated_list_uint(sketch, TEST_VALUE_LIMIT / 2, hitters, MOST, &count, NULL));
+        assert_ok(weir_correlated_hitters_uint(sketch, TEST_VALUE_LIMIT / 2, hitters, MOST, &count,
+                                               NULL));
         ck_assert_int_eq(
-            weir_correlated_list_uint(sketch, TEST_VALUE_LIMIT / 2, NULL, 0, &needed, NULL),
+            weir_correlated_hitters_uint(sketch, TEST_VALUE_LIMIT / 2, hitters, 0, &needed, NULL),
             WEIR_ERROR_LIMIT);
+        assert_ok(
+            weir_correlated_hitters_uint(sketch, TEST_VALUE_LIMIT / 2, NULL, 0, &needed, NULL));
         ck_assert(needed == count && (_i || (int)count == at_least_share));
         ck_assert_double_eq(test_answer(sketch, TEST_VALUE_LIMIT / 2).estimate, hitters[0].share);
         for (size_t i = 0; i < count; i++, listed++) {

@@ -31,7 +31,9 @@ typedef struct {
     int64_t max_bytes;
 } deletions_options;
 
-static const weir_param params[] = {QUESTION_PARAMS,
+static const char *const one_sided[] = {"at_most", "at_least", NULL};
+
+static const weir_param params[] = {QUESTION_PARAMS(one_sided, "", ""),
                                     {.name = "query",
                                      .type = WEIR_PARAM_NODE,
                                      .offset = offsetof(deletions_options, query),
@@ -248,8 +250,6 @@ static bool prepare(const setup *self, workload *work, failure *why)
         return config_fail(why, query, "with deletions the only query is f2");
     if (!question_read(asked, self, why))
         return false;
-    if (asked->predicate == WEIR_BETWEEN)
-        return config_fail(why, asked->node, "with deletions the predicate is at_most or at_least");
     score_predict(asked, 4, work);
     work->stream_bytes = 64 * (double)source_describe(asked->tuples)->tuples; /* to net them out */
     work->seconds_per_point = seconds_for((double)source_describe(asked->tuples)->tuples);
@@ -265,7 +265,7 @@ const kind deletions_kind = {
     .knobs = knobs,
     .stream_keys = threshold_stream_keys,
     .takes_drift = true,
-    .tables = threshold_tables,
+    .tables = deletions_tables,
     .ranked_by = "[mre, bytes, ns_per_tuple]",
     .headline = "{rows: [passes, method], y: [mre, max_error, exceed, bytes_peak, ns_per_tuple]}",
     .figures =

@@ -19,7 +19,7 @@ typedef struct {
 } correlated_options;
 
 static const weir_param params[] = {
-    QUESTION_PARAMS,
+    QUESTION_PARAMS(weir_predicate_names, ", or between two", ". For between, a list of LOW..HIGH"),
     {.name = "query",
      .type = WEIR_PARAM_NODE,
      .offset = offsetof(correlated_options, query),
@@ -227,7 +227,7 @@ const kind correlated_kind = {
     .knobs = knobs,
     .stream_keys = threshold_stream_keys,
     .takes_drift = true,
-    .tables = threshold_tables,
+    .tables = correlated_tables,
     .ranked_by = "[mre, bytes, ns_per_tuple]",
     .headline = "{rows: [method], y: [mre, exceed, bytes, bytes_peak, ns_per_tuple, ns_per_query]}",
     .figures =

@@ -12,7 +12,8 @@ typedef struct {
     weir_predicate predicate;
 } question_options;
 
-#define QUESTION_PARAMS                                                                            \
+/* The two texts end the help of `predicate` and of `thresholds`. */
+#define QUESTION_PARAMS(predicates, of_predicate, of_thresholds)                                   \
     {.name = "source",                                                                             \
      .type = WEIR_PARAM_NODE,                                                                      \
      .offset = offsetof(question_options, source),                                                 \
@@ -21,14 +22,14 @@ typedef struct {
         {.name = "predicate",                                                                      \
          .type = WEIR_PARAM_CHOICE,                                                                \
          .offset = offsetof(question_options, predicate),                                          \
-         .choices = weir_predicate_names,                                                          \
+         .choices = (predicates),                                                                  \
          .help =                                                                                   \
-             "whether a tuple's value must be at most or at least the threshold, or between two"}, \
+             "whether a tuple's value must be at most or at least the threshold" of_predicate},    \
     {                                                                                              \
         .name = "thresholds", .type = WEIR_PARAM_NODE,                                             \
         .offset = offsetof(question_options, thresholds),                                          \
         .help = "a list, or `all` for every value of the stream; by default up to 200, spread "    \
-                "evenly and geometrically by rank. For between, a list of LOW..HIGH"               \
+                "evenly and geometrically by rank" of_thresholds                                   \
     }
 
 /* The values that a threshold selects, ends included. An open end is infinite. */

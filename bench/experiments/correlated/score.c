@@ -29,7 +29,7 @@ typedef struct {
     int64_t trial;
     double threshold;
     int64_t tuples;
-    double exact, estimate, low, high, range_start;
+    double exact, estimate, low, high, threshold_low;
 } answer_row;
 
 typedef struct {
@@ -68,17 +68,17 @@ static const column_layout cost_columns[] = {
     METRIC_COLUMN(query_cost_row, ns_per_query, "CPU time per query (ns)", LOWER_IS_BETTER, 0),
     {0}};
 
+#define ANSWER_COLUMNS                                                                             \
+    SHARED_COLUMN(answer_row, method, 0), SHARED_COLUMN(answer_row, trial, 0),                     \
+        DATA_COLUMN(answer_row, threshold, "threshold", 0),                                        \
+        DATA_COLUMN(answer_row, tuples, "tuples selected", 0),                                     \
+        SHARED_COLUMN(answer_row, exact, 0), SHARED_COLUMN(answer_row, estimate, 0),               \
+        DATA_COLUMN(answer_row, low, "low end of the interval", 0),                                \
+        DATA_COLUMN(answer_row, high, "high end of the interval", 0)
+
+static const column_layout one_sided_columns[] = {ANSWER_COLUMNS, {0}};
 static const column_layout answer_columns[] = {
-    SHARED_COLUMN(answer_row, method, 0),
-    SHARED_COLUMN(answer_row, trial, 0),
-    DATA_COLUMN(answer_row, threshold, "threshold", 0),
-    DATA_COLUMN(answer_row, tuples, "tuples selected", 0),
-    SHARED_COLUMN(answer_row, exact, 0),
-    SHARED_COLUMN(answer_row, estimate, 0),
-    DATA_COLUMN(answer_row, low, "low end of the interval", 0),
-    DATA_COLUMN(answer_row, high, "high end of the interval", 0),
-    DATA_COLUMN(answer_row, range_start, "start of the range", 0),
-    {0}};
+    ANSWER_COLUMNS, DATA_COLUMN(answer_row, threshold_low, "low end of the range", 0), {0}};
 
 static const column_layout hitter_columns[] = {
     SHARED_COLUMN(hitter_row, method, 0),
@@ -99,11 +99,16 @@ enum {
     HITTERS
 };
 
-const table_layout threshold_tables[] = {
-    [ERRORS] = {"errors", "each cell, method and trial, over its thresholds", error_columns, false},
-    [BOUNDS] = {"bounds", "each cell, method and trial: its own intervals", bound_columns, false},
-    [COSTS] = {"costs", "each cell and method, in trial 0", cost_columns, true},
-    [ANSWERS] = {"answers", "each cell, method, kept trial and threshold", answer_columns, false},
+#define TABLES_WITH(answers)                                                                       \
+    [ERRORS] = {"errors", "each cell, method and trial, over its thresholds", error_columns,       \
+                false},                                                                            \
+    [BOUNDS] = {"bounds", "each cell, method and trial: its own intervals", bound_columns, false}, \
+    [COSTS] = {"costs", "each cell and method, in trial 0", cost_columns, true},                   \
+    [ANSWERS] = {"answers", "each cell, method, kept trial and threshold", answers, false}
+
+const table_layout deletions_tables[] = {TABLES_WITH(one_sided_columns), {0}};
+const table_layout correlated_tables[] = {
+    TABLES_WITH(answer_columns),
     [HITTERS] = {"hitters", "each cell, method and trial of heavy hitters, over its lists",
                  hitter_columns, false},
     {0}};
@@ -257,6 +262,6 @@ void score_method_run(const scoring *where, const method_run *result)
                                 .estimate = result->answers[i].estimate,
                                 .low = result->answers[i].low,
                                 .high = result->answers[i].high,
-                                .range_start =
+                                .threshold_low =
                                     where->thresholds->lows ? where->thresholds->lows[i] : NAN});
 }

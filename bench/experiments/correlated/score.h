@@ -5,7 +5,7 @@
 #include "experiments/correlated/truth.h"
 #include "measure/cost.h"
 
-extern const table_layout threshold_tables[];
+extern const table_layout correlated_tables[], deletions_tables[];
 
 /* How lists of heavy hitters compare with the truth, in keys over all thresholds. Starts as {0}. */
 typedef struct {

@@ -217,8 +217,8 @@ static bool score_lists(const sketching *job, const sketches *self,
     bool ok = true;
     for (size_t i = 0; ok && i < thresholds->count; i++)
         if ((ok = accepts(job,
-                          weir_correlated_list_real(self->main, thresholds->values[i], listed,
-                                                    capacity, &count, &error),
+                          weir_correlated_hitters_real(self->main, thresholds->values[i], listed,
+                                                       capacity, &count, &error),
                           &error, why)))
             list_tally_add(lists, &job->stream->heavy[i], listed, count, job->asked->share,
                            job->epsilon);

@@ -33,8 +33,8 @@ static void ask_for_more(weir_correlated *sketch)
     size_t count;
     (void)!weir_correlated_between_real(sketch, 3, 100, &answer, NULL);
     (void)!weir_correlated_between_uint(sketch, 3, 300000, &answer, NULL);
-    (void)!weir_correlated_list_real(sketch, 100, hitters, LENGTH(hitters), &count, NULL);
-    (void)!weir_correlated_list_uint(sketch, 300000, hitters, LENGTH(hitters), &count, NULL);
+    (void)!weir_correlated_hitters_real(sketch, 100, hitters, LENGTH(hitters), &count, NULL);
+    (void)!weir_correlated_hitters_uint(sketch, 300000, hitters, LENGTH(hitters), &count, NULL);
 }
 
 /* A call that is large enough to end a stride of block_tree, and to sweep a coded grid. */

@@ -299,15 +299,22 @@ static const weir_correlated_engine *engine_for(const weir_correlated_method *as
     return options->aggregate == WEIR_CORRELATED_F0 ? &engine : NULL;
 }
 
+static const weir_param params[] = {{0}};
+static const weir_coded_grid_options defaults = WEIR_CODED_GRID_OPTIONS_INIT;
+
 const weir_correlated_method weir_coded_grid_correlated = {
     .descriptor = {.name = "coded_grid",
-                   .help = "f0 by a grid of 16-bit codes for least values: the smallest"},
+                   .help = "f0 by a grid of 16-bit codes for least values: the smallest",
+                   .params = params,
+                   .options_size = sizeof defaults,
+                   .defaults = &defaults},
     .aggregates = "f0",
     .engine_for = engine_for,
 };
 
 weir_status weir_correlated_create_coded_grid(const weir_correlated_options *options,
+                                              const weir_coded_grid_options *coded_grid,
                                               weir_correlated **sketch, weir_error *error)
 {
-    return weir_correlated_create(&weir_coded_grid_correlated, options, NULL, sketch, error);
+    return weir_correlated_create(&weir_coded_grid_correlated, options, coded_grid, sketch, error);
 }

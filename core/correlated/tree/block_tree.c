@@ -329,17 +329,24 @@ static const weir_correlated_engine *engine_for(const weir_correlated_method *as
     return options->aggregate == WEIR_CORRELATED_F2 ? &engine : NULL;
 }
 
+static const weir_param params[] = {{0}};
+static const weir_block_tree_options defaults = WEIR_BLOCK_TREE_OPTIONS_INIT;
+
 const weir_correlated_method weir_block_tree_correlated = {
     .descriptor =
         {.name = "block_tree",
          .help =
-             "f2 by a tree of sketches with 16 counters a key: half the memory and time of `tree`"},
+             "f2 by a tree of sketches with 16 counters a key: half the memory and time of `tree`",
+         .params = params,
+         .options_size = sizeof defaults,
+         .defaults = &defaults},
     .aggregates = "f2",
     .engine_for = engine_for,
 };
 
 weir_status weir_correlated_create_block_tree(const weir_correlated_options *options,
+                                              const weir_block_tree_options *tree,
                                               weir_correlated **sketch, weir_error *error)
 {
-    return weir_correlated_create(&weir_block_tree_correlated, options, NULL, sketch, error);
+    return weir_correlated_create(&weir_block_tree_correlated, options, tree, sketch, error);
 }

@@ -27,7 +27,7 @@ typedef enum weir_correlated_aggregate {
     WEIR_CORRELATED_CUSTOM = 5, /* set by the constructor in reduction.h */
     WEIR_CORRELATED_RARITY = 6, /* the share of those keys whose frequency is 1 */
     /* A query gives the greatest share of the total weight that one key holds, and
-     * weir_correlated_list_real lists the keys that hold at least `share`. */
+     * weir_correlated_hitters_real lists the keys that hold at least `share`. */
     WEIR_CORRELATED_HEAVY_HITTERS = 7
 } weir_correlated_aggregate;
 
@@ -163,23 +163,23 @@ typedef struct weir_heavy_hitter {
 
 /* For WEIR_CORRELATED_HEAVY_HITTERS: the keys whose estimated share is at least the options'
  * `share`, heaviest first; there are at most 1 / share. A key that truly holds twice `share` is
- * listed, and one that holds half of it is not, each with probability 1 - delta. It sets `count`
- * even if that is above `capacity`, and then fails with WEIR_ERROR_LIMIT. */
-WEIR_API WEIR_MUST_USE weir_status weir_correlated_list_real(weir_correlated *sketch,
-                                                             double threshold,
-                                                             weir_heavy_hitter *hitters,
-                                                             size_t capacity, size_t *count,
-                                                             weir_error *error);
-WEIR_API WEIR_MUST_USE weir_status weir_correlated_list_int(weir_correlated *sketch,
-                                                            int64_t threshold,
-                                                            weir_heavy_hitter *hitters,
-                                                            size_t capacity, size_t *count,
-                                                            weir_error *error);
-WEIR_API WEIR_MUST_USE weir_status weir_correlated_list_uint(weir_correlated *sketch,
-                                                             uint64_t threshold,
-                                                             weir_heavy_hitter *hitters,
-                                                             size_t capacity, size_t *count,
-                                                             weir_error *error);
+ * listed, and one that holds half of it is not, each with probability 1 - delta. It always sets
+ * `count`. With NULL `hitters` it only counts; with too few it fails with WEIR_ERROR_LIMIT. */
+WEIR_API WEIR_MUST_USE weir_status weir_correlated_hitters_real(weir_correlated *sketch,
+                                                                double threshold,
+                                                                weir_heavy_hitter *hitters,
+                                                                size_t capacity, size_t *count,
+                                                                weir_error *error);
+WEIR_API WEIR_MUST_USE weir_status weir_correlated_hitters_int(weir_correlated *sketch,
+                                                               int64_t threshold,
+                                                               weir_heavy_hitter *hitters,
+                                                               size_t capacity, size_t *count,
+                                                               weir_error *error);
+WEIR_API WEIR_MUST_USE weir_status weir_correlated_hitters_uint(weir_correlated *sketch,
+                                                                uint64_t threshold,
+                                                                weir_heavy_hitter *hitters,
+                                                                size_t capacity, size_t *count,
+                                                                weir_error *error);
 
 /* Makes `into` a summary of both streams. The two must be different handles of the same method and
  * options, allocators aside; if not, WEIR_ERROR_MISMATCH names the difference. */

@@ -44,11 +44,21 @@ WEIR_API WEIR_MUST_USE weir_status
 weir_correlated_create_grid(const weir_correlated_options *options, const weir_grid_options *grid,
                             weir_correlated **sketch, weir_error *error);
 
+typedef struct weir_coded_grid_options {
+    size_t size;
+} weir_coded_grid_options;
+
+#define WEIR_CODED_GRID_OPTIONS_INIT                                                               \
+    {                                                                                              \
+        sizeof(weir_coded_grid_options)                                                            \
+    }
+
 /* The grid with a 16-bit code in place of each least value: a fifth of the size, and with no bound
  * on the keys. Epsilon is at least 0.002. Its estimates depend a little on the order of arrival,
  * and on how the stream is cut into calls and shards. */
 WEIR_API WEIR_MUST_USE weir_status weir_correlated_create_coded_grid(
-    const weir_correlated_options *options, weir_correlated **sketch, weir_error *error);
+    const weir_correlated_options *options, const weir_coded_grid_options *coded_grid,
+    weir_correlated **sketch, weir_error *error);
 
 WEIR_END_DECLS
 

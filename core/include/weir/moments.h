@@ -30,10 +30,20 @@ WEIR_API WEIR_MUST_USE weir_status
 weir_correlated_create_tree(const weir_correlated_options *options, const weir_tree_options *tree,
                             weir_correlated **sketch, weir_error *error);
 
+typedef struct weir_block_tree_options {
+    size_t size;
+} weir_block_tree_options;
+
+#define WEIR_BLOCK_TREE_OPTIONS_INIT                                                               \
+    {                                                                                              \
+        sizeof(weir_block_tree_options)                                                            \
+    }
+
 /* The tree for F2 alone, in half the memory and time. Its estimates depend a little on how the
  * stream is cut into calls. */
 WEIR_API WEIR_MUST_USE weir_status weir_correlated_create_block_tree(
-    const weir_correlated_options *options, weir_correlated **sketch, weir_error *error);
+    const weir_correlated_options *options, const weir_block_tree_options *tree,
+    weir_correlated **sketch, weir_error *error);
 
 typedef struct weir_multilevel_options {
     size_t size;

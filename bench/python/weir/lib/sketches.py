@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .native import Handle, Sized, attempt, call, doubles, fields, library
+from .native import Handle, Sized, call, doubles, fields, library
 
 # In the order of weir_value_type.
 _VALUE_TYPES: list[tuple[str, Any]] = [("real", np.float64), ("int", np.int64), ("uint", np.uint64)]
@@ -116,8 +116,8 @@ class Sketch:
 
     def heavy_hitters(self, threshold: float) -> list[HeavyHitter]:
         """The keys that hold at least `share` of the selected weight, heaviest first."""
-        name, count = f"correlated_list_{self._value_type()[0]}", c.c_size_t()
-        attempt(name, self._handle, self._threshold(threshold), None, 0, c.byref(count))
+        name, count = f"correlated_hitters_{self._value_type()[0]}", c.c_size_t()
+        call(name, self._handle, self._threshold(threshold), None, 0, c.byref(count))
         hitters = (_Hitter * count.value)()
         call(name, self._handle, self._threshold(threshold), hitters, len(hitters), c.byref(count))
         return [HeavyHitter(*operator.attrgetter(*HeavyHitter._fields)(each)) for each in hitters]
