@@ -120,7 +120,7 @@ static plain_belief follow(plain_follower *self, const double shown[4])
         double own = sqrt(*seen.unit_variance + value * value / exposure);
         self->usual = self->usual > 0 ? pow(self->usual, 0.75) * pow(own, 0.25) : own;
         stale = 300 * pow(fmax(own, self->usual), 2);
-        reach = 4 * own / sqrt(exposure);
+        reach = 4 * fmax(own, self->usual / pow(fmax(exposure / 2, 1), 2)) / sqrt(exposure);
         if (*seen.freedom == 0 && self->seen > 0) {
             *seen.unit_variance = pow(value - self->previous, 2) / 2;
             *seen.freedom = 1;
@@ -327,6 +327,17 @@ START_TEST(one_spike_does_not_spoil_the_next_windows)
 }
 END_TEST
 
+START_TEST(two_small_values_do_not_overrule_a_steady_past)
+{
+    pair both = pair_of(AVG, (weir_adaptive_options){.min = 0});
+    for (int window = 0; window < 100; window++)
+        feed_sample(both.adaptive, both.query, 0.02, (double[]){1, 8, 60, 150, 406}, 5);
+    feed_sample(both.adaptive, both.query, 0.02, (double[]){1, 3}, 2);
+    ck_assert_double_ge(answer_of(both.adaptive, 0).estimate, 125.0 / 2);
+    end_pair(both);
+}
+END_TEST
+
 /* The best possible is sqrt(0.03), or 0.17. */
 START_TEST(tuples_that_are_always_kept_say_nothing_of_the_rest)
 {
@@ -383,6 +394,7 @@ void add_tests(void)
     ADD_LOOP_TEST(the_guards_follow_their_formulas, 12);
     ADD_LOOP_TEST(the_interval_of_a_quantile_takes_in_a_range_of_ties, 3);
     ADD_TESTS(one_spike_does_not_spoil_the_next_windows,
+              two_small_values_do_not_overrule_a_steady_past,
               tuples_that_are_always_kept_say_nothing_of_the_rest, a_mean_over_two_rates_is_covered,
               options_out_of_range_are_refused);
 }

@@ -28,6 +28,7 @@
 #define AUDIT_MARGIN 2 /* standard errors by which the shortfall is rounded up */
 #define COUNT_REACH 3  /* deviations of an observation within which a belief stays */
 #define VALUE_REACH 4
+#define FEW_VALUES 2
 
 enum {
     MOST_TRACKERS = 3
@@ -114,7 +115,10 @@ WEIR_INLINE void set_value_limits(weir_followers self, step *work)
         double larger = weir_larger(size, usual);
         bool known = (exposure > 0) & (usual > 0);
         work->stale[i] = known ? STALE * larger * larger : INFINITY;
-        work->reach[i] = known ? VALUE_REACH * (size > 0 ? size : usual) * sqrt(inverse) : INFINITY;
+        /* A few values may all be small by chance, so then the usual size sets a floor. */
+        double few = weir_smaller(FEW_VALUES * inverse, 1);
+        double spread = size > 0 ? weir_larger(size, few * few * usual) : usual;
+        work->reach[i] = known ? VALUE_REACH * spread * sqrt(inverse) : INFINITY;
     }
 }
 
