@@ -5,6 +5,9 @@
 
 #include <math.h>
 
+extern const weir_method_type weir_raw_method;
+extern const weir_aggregate weir_sum_aggregate, weir_count_aggregate, weir_avg_aggregate;
+
 size_t weir_groups_count(const weir_groups *groups)
 {
     return groups ? groups->answered : 0;
@@ -30,7 +33,7 @@ uint64_t weir_groups_sampled(const weir_groups *groups, uint64_t key)
 
 weir_split_basis weir_split_basis_of(const weir_method_type *type)
 {
-    if (&type->descriptor == weir_registry_find(&weir_method_registry, "raw"))
+    if (type == &weir_raw_method)
         return WEIR_SPLIT_NOTHING;
     return type->state_size ? WEIR_SPLIT_HISTORY : WEIR_SPLIT_SAMPLE;
 }
@@ -74,6 +77,15 @@ weir_answer weir_group_answer(const weir_group_guess *guess, double critical)
     return found;
 }
 
+/* Finding the normal quantile costs more than a group's answer, so the last one is remembered. */
+static double critical_value(weir_groups *self, double delta)
+{
+    if (delta != self->last_delta)
+        self->last_critical = weir_normal_upper(delta / 2);
+    self->last_delta = delta;
+    return self->last_critical;
+}
+
 weir_status weir_groups_answer(const weir_groups *groups, const weir_method *method, uint64_t key,
                                double delta, weir_answer *answer, weir_error *error)
 {
@@ -86,18 +98,16 @@ weir_status weir_groups_answer(const weir_groups *groups, const weir_method *met
         return status;
     if (groups->closed < groups->panes)
         return WEIR_FAIL(error, WEIR_ERROR_STATE, "there is no answer before a window has ended");
-    const char *name = groups->form == WEIR_FORM_MEAN    ? "avg"
-                       : groups->form == WEIR_FORM_TOTAL ? "sum"
-                                                         : "count";
+    const weir_aggregate *aggregate = groups->form == WEIR_FORM_MEAN    ? &weir_avg_aggregate
+                                      : groups->form == WEIR_FORM_TOTAL ? &weir_sum_aggregate
+                                                                        : &weir_count_aggregate;
     weir_latest latest;
-    if ((status = weir_method_latest(
-             method, (const weir_aggregate *)weir_registry_find(&weir_aggregate_registry, name),
-             &latest, error)))
+    if ((status = weir_method_latest(method, aggregate, &latest, error)))
         return status;
 
     weir_whole whole = {weir_split_basis_of(weir_method_type_of(method)), all.estimate, all.sd};
     weir_group_guess guess = weir_groups_guess(groups, &whole, weir_groups_find(groups, key));
-    weir_answer found = weir_group_answer(&guess, weir_normal_upper(delta / 2));
+    weir_answer found = weir_group_answer(&guess, critical_value((weir_groups *)groups, delta));
     found.alarm = all.alarm;
     weir_result_store(&found, sizeof found, answer);
     return WEIR_OK;

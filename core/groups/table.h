@@ -65,6 +65,7 @@ struct weir_groups {
     weir_heap heap;
     weir_form form;
     uint64_t panes, closed;
+    double last_delta, last_critical; /* of the latest answer; not saved */
 
     group *groups; /* oldest first; the first `answered` were there at the last close */
     size_t count, answered, room;

@@ -4,6 +4,7 @@
 #include "tests/support.h"
 
 #include <gsl/gsl_randist.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <weir/adaptive.h>
 #include <weir/quantile.h>
@@ -499,6 +500,30 @@ START_TEST(a_loaded_table_goes_on_as_the_saved_one_does)
 }
 END_TEST
 
+/* A fixture is never rewritten. Its table was fed as this one is, by release 1.1. */
+START_TEST(a_released_table_opens)
+{
+    static const char *const paths[] = {"core/tests/fixtures/sum.groups",
+                                        "core/tests/fixtures/count.groups",
+                                        "core/tests/fixtures/avg.groups"};
+    pipeline self = start(_i, 2, NULL);
+    feed(&self, &(uint64_t){1}, 6);
+    unsigned char bytes[1 << 14];
+    FILE *file = fopen(paths[_i], "rb");
+    ck_assert_ptr_nonnull(file);
+    size_t length = fread(bytes, 1, sizeof bytes, file);
+    fclose(file);
+    pipeline old = self;
+    assert_ok(weir_groups_load(bytes, length, NULL, &old.groups, NULL));
+    ck_assert_uint_eq(weir_groups_count(old.groups), 7);
+    for (uint64_t key = 0; key < 7; key++)
+        assert_near(answer_of(&old, self.adaptive, key).estimate,
+                    answer_of(&self, self.adaptive, key).estimate, 1e-9);
+    weir_groups_destroy(old.groups);
+    stop(&self);
+}
+END_TEST
+
 /* With the checksum mended, a changed byte gives an error or a table that can be used. */
 START_TEST(damaged_bytes_are_refused_or_harmless)
 {
@@ -608,6 +633,7 @@ END_TEST
 
 void add_tests(void)
 {
+    ADD_LOOP_TEST(a_released_table_opens, QUERIES);
     ADD_TESTS(
         a_worked_example_holds, a_group_that_is_missing_from_the_sample_may_be_gone,
         a_history_that_misleads_is_not_used, a_mean_follows_its_group_when_that_moves,
