@@ -17,6 +17,30 @@
     DATA_COLUMN(cost_row, repeats, "measurements of the time", ignores), \
     METRIC_COLUMN(cost_row, tuples_per_second, "tuples per second of CPU time", HIGHER_IS_BETTER, \
                   ignores)
+
+/* For a kind that closes windows, whose rows are window_cost_row. */
+#define WINDOW_COST_COLUMNS(ignores) \
+    COST_COLUMNS(ignores), \
+    METRIC_COLUMN(window_cost_row, latency_median_ns, "median time to close a window (ns)", \
+                  LOWER_IS_BETTER, ignores), \
+    METRIC_COLUMN(window_cost_row, latency_p99_ns, \
+                  "99th percentile of the time to close a window (ns)", LOWER_IS_BETTER, ignores)
 // clang-format on
+
+enum {
+    LATENCY_WINDOWS = 200 /* at most; with 100 the 99th percentile is the second longest */
+};
+
+typedef struct {
+    cost_row cost;
+    double latency_median_ns, latency_p99_ns;
+} window_cost_row;
+
+/* It sorts them. */
+static inline void window_cost_set_latencies(window_cost_row *row, double *latencies, size_t count)
+{
+    row->latency_median_ns = cost_percentile(latencies, count, 0.5);
+    row->latency_p99_ns = cost_percentile(latencies, count, 0.99);
+}
 
 #endif

@@ -54,6 +54,21 @@ START_TEST(history_helps_at_a_low_rate)
 }
 END_TEST
 
+START_TEST(times_are_repeated_at_every_rate)
+{
+    const result *run = run_config(BOARDS "trials: 2\nwindows: 5\nsweep: {rate: [0.1, 0.5]}", "");
+    const char *names[] = {"ns_per_tuple_low", "ns_per_tuple_high", "latency_median_ns",
+                           "latency_p99_ns"};
+    for (size_t i = 0; i < LENGTH(names); i += 2) {
+        number_list less = select_numbers(run, "costs", names[i], "method=adaptive");
+        number_list more = select_numbers(run, "costs", names[i + 1], "method=adaptive");
+        ck_assert_uint_eq(less.count, 2);
+        for (size_t row = 0; row < less.count; row++)
+            ck_assert(0 < less.values[row] && less.values[row] <= more.values[row]);
+    }
+}
+END_TEST
+
 /* `colour` gives the class away. `id` does too, but only for rows that training has seen. */
 START_TEST(any_table_works_and_test_rows_stay_unseen)
 {
@@ -81,6 +96,7 @@ END_TEST
 
 void add_tests(void)
 {
+    ADD_TESTS(times_are_repeated_at_every_rate);
     ADD_TESTS(there_are_958_boards_and_x_wins_626, without_shedding_every_method_is_exact,
               history_helps_at_a_low_rate, any_table_works_and_test_rows_stay_unseen,
               mistakes_are_named);

@@ -127,6 +127,7 @@ START_TEST(changes_and_costs_are_recorded)
     const result *made = run_config(generated, few);
     ck_assert_double_eq(select_numbers(made, "changes", "time", "trial=0").sum, 30);
     ck_assert_double_gt(summary_mean(made, "metric=bytes,method=raw"), 20 * 200);
+    ck_assert_double_gt(summary_mean(made, "metric=latency_p99_ns,method=adaptive"), 0);
 }
 END_TEST
 

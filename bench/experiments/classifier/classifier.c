@@ -139,6 +139,7 @@ typedef struct {
     weir_shedder *shedder;
     learner *model;
     size_t sampled;
+    double latency; /* nanoseconds that the model took to learn from the last window's sample */
 } training;
 
 static bool training_start(const trial *owner, const component *method,
@@ -167,8 +168,11 @@ static bool training_train(const trial *owner, training *self, failure *why)
     for (size_t i = 0; i < self->sampled; i++)
         memcpy(owner->sample + i * width, all.cells + owner->kept[i] * width,
                width * sizeof *all.cells);
-    return learner_train(self->model, self->rate, (row_set){owner->sample, self->sampled},
-                         all.count - self->sampled, why);
+    int64_t start = wall_nanoseconds();
+    bool done = learner_train(self->model, self->rate, (row_set){owner->sample, self->sampled},
+                              all.count - self->sampled, why);
+    self->latency = wall_nanoseconds_since(start);
+    return done;
 }
 
 static bool training_step(const trial *owner, training *self, failure *why)
@@ -208,9 +212,17 @@ static bool score(const trial *self, const component *method, const point *at, d
     return done;
 }
 
+/* One method at one rate, over all the repeats. */
+typedef struct {
+    window_cost_row row;
+    double times[COST_REPEATS];
+    double latencies[COST_REPEATS * LATENCY_WINDOWS];
+    size_t repeats, latency_count;
+} measured;
+
 /* Of shedding and learning; not of classifying. */
-static bool measure_once(const trial *self, const component *method, const point *at, cost_row *row,
-                         failure *why)
+static bool measure_once(const trial *self, const component *method, const point *at,
+                         measured *found, failure *why)
 {
     const classifier_options *options = self->work->setup->options;
     cost_meter meter;
@@ -218,33 +230,40 @@ static bool measure_once(const trial *self, const component *method, const point
     training run = {.rate = at->knobs[RATE]};
     cost_meter_resume(&meter);
     bool done = training_start(self, method, &meter.memory.allocator, &run, why);
-    for (int64_t window = 0; done && window < options->windows; window++)
+    for (int64_t window = 0; done && window < options->windows; window++) {
         done = training_train(self, &run, why);
+        /* The first window allocates, so its time stands only if there is no other. */
+        if ((window > 0 || options->windows == 1) && window <= LATENCY_WINDOWS)
+            found->latencies[found->latency_count++] = run.latency;
+    }
     cost_meter_pause(&meter);
-    if (done)
-        *row = cost_meter_read(&meter, method->label,
-                               (uint64_t)options->windows * self->data.training.count);
+    if (done) {
+        found->row.cost = cost_meter_read(&meter, method->label,
+                                          (uint64_t)options->windows * self->data.training.count);
+        found->times[found->repeats++] = found->row.cost.ns_per_tuple;
+    }
     training_end(&run);
     return done;
 }
 
-/* The methods take turns, so that a slow spell of the machine falls on all. */
-static bool measure_costs(const trial *self, const point *at, failure *why)
+/* The rates and methods take turns, so that a slow spell of the machine falls on all. */
+static bool measure_costs(const trial *self, failure *why)
 {
     const component_list *methods = &self->plan->methods;
-    double(*times)[COST_REPEATS] = memory_new(methods->count, sizeof *times);
+    const point *points = self->work->points;
+    size_t rows = self->work->point_count * methods->count;
+    measured *found = memory_new(rows, sizeof *found);
     bool done = true;
     for (size_t repeat = 0; repeat < COST_REPEATS; repeat++)
-        for (size_t i = 0; done && i < methods->count; i++) {
-            cost_row row = {0};
-            done = measure_once(self, &methods->items[i], at, &row, why);
-            times[i][repeat] = row.ns_per_tuple;
-            if (!done || repeat + 1 < COST_REPEATS)
-                continue;
-            cost_row_set_times(&row, times[i], COST_REPEATS);
-            unit_emit(self->work, COSTS, at->cell, &row);
-        }
-    free(times);
+        for (size_t i = 0; done && i < rows; i++)
+            done = measure_once(self, &methods->items[i % methods->count],
+                                &points[i / methods->count], &found[i], why);
+    for (size_t i = 0; done && i < rows; i++) {
+        cost_row_set_times(&found[i].row.cost, found[i].times, found[i].repeats);
+        window_cost_set_latencies(&found[i].row, found[i].latencies, found[i].latency_count);
+        unit_emit(self->work, COSTS, points[i / methods->count].cell, &found[i].row);
+    }
+    free(found);
     return done;
 }
 
@@ -262,7 +281,7 @@ static bool run_point(const trial *self, const point *at, failure *why)
                   &(error_row){method->label, self->number, accuracy, accuracy - raw, self->unshed,
                                self->majority});
     }
-    return self->number > 0 || measure_costs(self, at, why);
+    return true;
 }
 
 static bool start_trial(arena *memory, trial *self, failure *why)
@@ -295,6 +314,7 @@ static bool run_unit(const unit *work, failure *why)
         done = start_trial(&memory, &current, why);
         for (size_t at = 0; done && at < work->point_count; at++)
             done = run_point(&current, &work->points[at], why);
+        done = done && (current.number > 0 || measure_costs(&current, why));
         arena_free(&memory);
     }
     return done;
@@ -336,7 +356,7 @@ static const column_layout answer_columns[] = {
     {0},
 };
 
-static const column_layout cost_columns[] = {COST_COLUMNS(0), {0}};
+static const column_layout cost_columns[] = {WINDOW_COST_COLUMNS(0), {0}};
 
 const kind classifier_kind = {
     .descriptor = DESCRIPTOR(classifier, "classifier",

@@ -2,7 +2,7 @@
 #ifndef BENCH_EXPERIMENTS_SHEDDING_ROWS_H
 #define BENCH_EXPERIMENTS_SHEDDING_ROWS_H
 
-#include "measure/cost.h"
+#include <stdint.h>
 
 enum {
     TABLE_ERRORS,
@@ -36,11 +36,6 @@ typedef struct {
     int64_t trial, since_change;
     double recovery_mre, recovery_mae;
 } recovery_row;
-
-typedef struct {
-    cost_row cost;
-    double latency_median, latency_p99;
-} window_cost_row;
 
 typedef struct {
     const char *output, *method;

@@ -67,14 +67,7 @@ static const column_layout recovery_columns[] = {
     {0},
 };
 
-static const column_layout costs_columns[] = {
-    COST_COLUMNS(UNSCORED),
-    METRIC_COLUMN(window_cost_row, latency_median, "median time to close a window (ns)",
-                  LOWER_IS_BETTER, UNSCORED),
-    METRIC_COLUMN(window_cost_row, latency_p99,
-                  "99th percentile of the time to close a window (ns)", LOWER_IS_BETTER, UNSCORED),
-    {0},
-};
+static const column_layout costs_columns[] = {WINDOW_COST_COLUMNS(UNSCORED), {0}};
 
 static const column_layout answers_columns[] = {
     SERIES_COLUMNS(answers_row),

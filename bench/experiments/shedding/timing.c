@@ -8,19 +8,17 @@
  *
  * A *round* does all that afresh on the start of the stream. The first times the closing of each
  * window by the wall clock, and warms the caches. The others are the repeats of the CPU time. */
-#include "experiments/shedding/group.h"
-#include "measure/cost.h"
+#include "experiments/costs.h"
+#include "experiments/shedding/front_end.h"
+#include "experiments/shedding/pass.h"
 
 #include <stdlib.h>
 #include <weir/kmeans.h>
-#include <weir/window.h>
 
 enum {
-    STRETCH_TUPLES = 1 << 14,
+    STRETCH_TUPLES = FRONT_END_TUPLES,
     STRETCH_PARTS = 64,
     COPIED_TUPLES = 1 << 20, /* the most that a stretch's windows should hold together */
-    OFFERED_TUPLES = 256,    /* a shedder's memory grows with an offer */
-    LATENCY_WINDOWS = 200,   /* at most; with 100 the 99th percentile is the second longest */
     FEWEST_REPEATS = 3
 };
 
@@ -34,12 +32,6 @@ typedef struct {
     bool closes;
 } stretch_part;
 
-typedef struct {
-    weir_shedder *shedder;
-    weir_window *window;
-    weir_groups *groups; /* NULL without group_by */
-} sampling;
-
 /* One method at one rate, over all the rounds. */
 typedef struct {
     window_cost_row row;
@@ -49,7 +41,7 @@ typedef struct {
 
 typedef struct {
     double rate;
-    sampling timed, copied;
+    front_end timed, copied;
     cost_meter meter;
     weir_method *untimed, **methods;
     cost_meter *method_meters;
@@ -70,9 +62,8 @@ typedef struct {
     weir_query *query;
     failure *why;
     weir_error error;
-    double *rows, *kept_rows;
-    size_t *kept;
-    passes_room passes;
+    double *rows;
+    front_end_room room;
     measured *found; /* by rate, then method */
     /* Of the round at work. */
     size_t round;
@@ -87,26 +78,11 @@ static bool went_well(timing *self, weir_status status)
     return succeeds(status, &self->error, self->why);
 }
 
-static bool sampling_make(const timing *self, const weir_allocator *allocator, sampling *made)
+static bool start_front_end(timing *self, const weir_allocator *allocator, front_end *made)
 {
-    const shedding_plan *plan = self->plan;
-    weir_window_options window = WEIR_WINDOW_OPTIONS_INIT;
-    window.allocator = allocator;
-    window.panes = plan->shape.panes_per_window;
-    must_succeed(weir_window_create(self->query, &window, &made->window, NULL));
-    weir_groups_options groups = {sizeof groups, allocator, window.panes};
-    if (plan->layout.grouped)
-        must_succeed(weir_groups_create(self->query, &groups, &made->groups, NULL));
-    shedder_order order = {self->work->setup->seed, 0, 1, plan->mean_pane, allocator};
-    made->shedder = shedder_make(plan, order, self->why);
-    return made->shedder != NULL;
-}
-
-static void sampling_destroy(sampling self)
-{
-    weir_shedder_destroy(self.shedder);
-    weir_window_destroy(self.window);
-    weir_groups_destroy(self.groups);
+    *made = (front_end){.plan = self->plan, .room = &self->room};
+    shedder_order order = {self->work->setup->seed, 0, 1, self->plan->mean_pane, allocator};
+    return front_end_start(made, self->query, order, self->why);
 }
 
 /* Making a thing counts toward its memory, but not its time. */
@@ -122,10 +98,10 @@ static bool start_rate(timing *self, timed_rate *started, arena *memory)
     must_succeed(weir_method_create_raw(NULL, &started->untimed, NULL));
     started->methods = arena_new(memory, plan->listed_methods, sizeof(weir_method *));
     started->method_meters = arena_new(memory, plan->listed_methods, sizeof(cost_meter));
-    bool ok = sampling_make(self, NULL, &started->copied);
+    bool ok = start_front_end(self, NULL, &started->copied);
     cost_meter_init(&started->meter);
     cost_meter_resume(&started->meter);
-    ok = ok && sampling_make(self, &started->meter.memory.allocator, &started->timed);
+    ok = ok && start_front_end(self, &started->meter.memory.allocator, &started->timed);
     end_setup(&started->meter);
     for (size_t i = 0; ok && i < plan->listed_methods; i++) {
         const weir_method_type *type = plan_method_type(plan, i);
@@ -147,85 +123,23 @@ static void end_rate(const timing *self, const timed_rate *at)
     for (size_t i = 0; at->methods && i < self->plan->listed_methods; i++)
         weir_method_destroy(at->methods[i]);
     weir_method_destroy(at->untimed);
-    sampling_destroy(at->timed);
-    sampling_destroy(at->copied);
-}
-
-static bool is_bernoulli(const timing *self)
-{
-    return plan_shedder_type(self->plan) == &weir_bernoulli_shedder;
-}
-
-/* By the calls that only `bernoulli` has, which allocate nothing. */
-static weir_kept shed_by_draws(const timing *self, weir_shedder *shedder, double rate,
-                               const double *rows, size_t count)
-{
-    weir_kept kept = WEIR_KEPT_INIT;
-    size_t columns = kept.columns = tuple_columns(self->plan->layout);
-    if (columns == 1) {
-        must_succeed(
-            weir_shedder_filter(shedder, rate, rows, count, self->kept_rows, &kept.count, NULL));
-    } else {
-        must_succeed(weir_shedder_select(shedder, rate, count, self->kept, &kept.count, NULL));
-        for (size_t tuple = 0; columns > 0 && tuple < kept.count; tuple++)
-            memcpy(self->kept_rows + tuple * columns, rows + self->kept[tuple] * columns,
-                   columns * sizeof(double));
-    }
-    kept.tuples = self->kept_rows;
-    kept.rate = rate;
-    kept.dropped = kept.dropped_sizes = kept.dropped_squares = (double)(count - kept.count);
-    return kept;
-}
-
-static bool add_kept(timing *self, sampling through, const weir_kept *kept)
-{
-    weir_kept passing = kept_with_passes(kept, self->plan->layout, &self->passes);
-    return went_well(self, weir_window_add_kept(through.window, &passing, &self->error)) &&
-           (!through.groups || went_well(self, group_add_kept(through.groups, kept, &self->error)));
-}
-
-static bool shed(timing *self, sampling through, double rate, const double *rows, size_t count)
-{
-    weir_kept kept = WEIR_KEPT_INIT;
-    if (is_bernoulli(self)) {
-        kept = shed_by_draws(self, through.shedder, rate, rows, count);
-        return add_kept(self, through, &kept);
-    }
-    size_t columns = tuple_columns(self->plan->layout), done = 0;
-    do {
-        size_t offered = count - done < OFFERED_TUPLES ? count - done : OFFERED_TUPLES;
-        if (!went_well(self, weir_shedder_offer(through.shedder, rate, rows + done * columns,
-                                                columns, offered, &kept, &self->error)) ||
-            !add_kept(self, through, &kept))
-            return false;
-        done += offered;
-    } while (done < count);
-    return true;
-}
-
-static bool close_pane(timing *self, sampling through, const weir_summary **summary)
-{
-    weir_kept kept = WEIR_KEPT_INIT;
-    if (!is_bernoulli(self) &&
-        !(went_well(self, weir_shedder_close(through.shedder, &kept, &self->error)) &&
-          add_kept(self, through, &kept)))
-        return false;
-    if (through.groups)
-        weir_groups_close(through.groups);
-    return went_well(self, weir_window_close(through.window, summary, &self->error));
+    front_end_destroy(&at->timed);
+    front_end_destroy(&at->copied);
 }
 
 /* If `ended` is not NULL, it gets copies of the windows that end. */
-static bool sample_stretch(timing *self, sampling through, double base_rate, ended_windows *ended)
+static bool sample_stretch(timing *self, const front_end *through, double base_rate,
+                           ended_windows *ended)
 {
     const double *rows = self->rows;
     for (const stretch_part *part = self->parts; part < self->parts + self->part_count; part++) {
         const weir_summary *summary = NULL;
-        if (!shed(self, through, drifted_rate(base_rate, part->rate_factor), rows, part->count))
+        if (!front_end_offer(through, drifted_rate(base_rate, part->rate_factor), rows, part->count,
+                             self->why))
             return false;
         rows += part->count * tuple_columns(self->plan->layout);
         int64_t start = ended ? wall_nanoseconds() : 0;
-        if (part->closes && !close_pane(self, through, &summary))
+        if (part->closes && !front_end_close(through, &summary, self->why))
             return false;
         if (summary && ended) {
             ended->closing[ended->count] = wall_nanoseconds_since(start);
@@ -245,12 +159,20 @@ static void reassign(const timing *self, const weir_method *method, const weir_s
     for (size_t done = 0; done < sample.count; done += STRETCH_TUPLES) {
         size_t left = sample.count - done;
         must_succeed(weir_kmeans_assign(method, sample.tuples + done * self->query->shape.columns,
-                                        left < STRETCH_TUPLES ? left : STRETCH_TUPLES, self->kept,
-                                        NULL));
+                                        left < STRETCH_TUPLES ? left : STRETCH_TUPLES,
+                                        self->room.positions, NULL));
     }
 }
 
-static bool answer_windows(timing *self, weir_method *method, bool reassigns,
+static void answer_groups(const weir_groups *groups, const weir_method *method)
+{
+    weir_answer answer = WEIR_ANSWER_INIT;
+    for (size_t i = 0; i < weir_groups_count(groups); i++)
+        must_succeed(
+            weir_groups_answer(groups, method, weir_groups_key(groups, i), 0.05, &answer, NULL));
+}
+
+static bool answer_windows(timing *self, const timed_rate *at, weir_method *method, bool reassigns,
                            weir_summary *const *summaries, size_t count)
 {
     weir_answer answer = WEIR_ANSWER_INIT;
@@ -259,6 +181,7 @@ static bool answer_windows(timing *self, weir_method *method, bool reassigns,
             return false;
         for (size_t output = 0; output < self->plan->outputs; output++)
             must_succeed(weir_method_answer(method, output, 0.05, &answer, NULL));
+        answer_groups(at->copied.groups, method);
         if (reassigns)
             reassign(self, method, summaries[window]);
     }
@@ -281,13 +204,15 @@ static bool time_method(timing *self, timed_rate *at, size_t method, const ended
         if (at->answered == 1)
             meter->seconds = 0;
         cost_meter_resume(meter);
-        ok = answer_windows(self, at->methods[method], reassigns, ended->summaries + first, count);
+        ok = answer_windows(self, at, at->methods[method], reassigns, ended->summaries + first,
+                            count);
         cost_meter_pause(meter);
         return ok;
     }
     for (size_t i = 0; ok && i < count && at->answered + i <= LATENCY_WINDOWS; i++) {
         int64_t start = wall_nanoseconds();
-        ok = answer_windows(self, at->methods[method], reassigns, ended->summaries + first + i, 1);
+        ok = answer_windows(self, at, at->methods[method], reassigns, ended->summaries + first + i,
+                            1);
         at->found[method].latencies[at->answered + i - (at->answered > 0)] =
             wall_nanoseconds_since(start) + ended->closing[first + i];
     }
@@ -298,7 +223,7 @@ static bool time_methods(timing *self, timed_rate *at, const ended_windows *ende
                          size_t count)
 {
     /* Otherwise the first method alone would find the caches cold. */
-    bool ok = answer_windows(self, at->untimed, false, ended->summaries + first, count);
+    bool ok = answer_windows(self, at, at->untimed, false, ended->summaries + first, count);
     size_t methods = self->plan->listed_methods;
     for (size_t turn = 0; ok && count > 0 && turn < methods; turn++)
         ok = time_method(self, at, (turn + self->round) % methods, ended, first, count);
@@ -313,10 +238,10 @@ static bool time_stretch(timing *self)
         /* The first to read a stretch finds it cold, so each round begins with another rate. */
         timed_rate *at = &self->rates[(turn + self->round) % self->work->point_count];
         ended_windows ended = {.count = 0};
-        ok = sample_stretch(self, at->copied, at->rate, &ended);
+        ok = sample_stretch(self, &at->copied, at->rate, &ended);
         if (ok && self->round > 0) {
             cost_meter_resume(&at->meter);
-            ok = sample_stretch(self, at->timed, at->rate, NULL);
+            ok = sample_stretch(self, &at->timed, at->rate, NULL);
             cost_meter_pause(&at->meter);
         }
         size_t first = at->answered == 0 && ended.count > 0;
@@ -332,6 +257,9 @@ static bool time_stretch(timing *self)
 static bool is_stretch_full(const timing *self)
 {
     size_t overlap = (size_t)self->plan->shape.panes_per_window;
+    /* A table of groups is not copied, so it must be read before the next pane changes it. */
+    if (self->plan->layout.grouped && self->parts[self->part_count - 1].closes)
+        return true;
     return self->part_count == STRETCH_PARTS || self->row_count == STRETCH_TUPLES ||
            (self->plan->aggregate->keeps_tuples && self->row_count * overlap >= COPIED_TUPLES);
 }
@@ -377,8 +305,7 @@ static void read_meters(const timing *self, const timed_rate *at)
         measured *found = &at->found[i];
         if (self->round == 0) {
             size_t count = windows < LATENCY_WINDOWS ? windows : LATENCY_WINDOWS;
-            found->row.latency_median = cost_percentile(found->latencies, count, 0.5);
-            found->row.latency_p99 = cost_percentile(found->latencies, count, 0.99);
+            window_cost_set_latencies(&found->row, found->latencies, count);
             continue;
         }
         cost_row *row = &found->row.cost;
@@ -441,9 +368,8 @@ bool emit_costs(const unit *work, failure *why)
     timing self = {.work = work, .plan = plan, .query = query_for_methods(plan), .why = why};
     size_t cells = STRETCH_TUPLES * tuple_columns(plan->layout) + 1;
     size_t rows = work->point_count * plan->listed_methods;
-    self.rows = memory_resize(NULL, 2 * cells, sizeof(double));
-    self.kept_rows = self.rows + cells;
-    self.kept = memory_resize(NULL, STRETCH_TUPLES, sizeof *self.kept);
+    self.rows = memory_resize(NULL, cells, sizeof(double));
+    self.room = front_end_room_make(plan);
     self.found = memory_new(rows, sizeof *self.found);
 
     bool ok = run_round(&self);
@@ -457,8 +383,7 @@ bool emit_costs(const unit *work, failure *why)
 
     weir_query_destroy(self.query);
     free(self.found);
-    free(self.passes.flags);
     free(self.rows);
-    free(self.kept);
+    front_end_room_free(&self.room);
     return ok;
 }
