@@ -146,6 +146,21 @@ START_TEST(pairings_that_make_no_sense_are_refused)
 }
 END_TEST
 
+/* The number that pass is the exact answer of a count. */
+START_TEST(a_bound_is_not_told_how_many_tuples_pass_a_filter)
+{
+    write_file("told.py", "import numpy as np, weir\n"
+                          "class Told(weir.Bound):\n"
+                          "    name = 'told'\n"
+                          "    def interval(self, window):\n"
+                          "        return [np.nan_to_num(window.arrived, nan=-1)] * 2\n");
+    const char *config = config_for("count", GAMMA, "told");
+    ck_assert_double_eq(from_sample(run_config(config, "plugins=told.py"), "coverage", "told"), 1);
+    const result *filtered = run_config(config, "plugins=told.py 'filter=value > 50'");
+    ck_assert_double_eq(from_sample(filtered, "coverage", "told"), 0);
+}
+END_TEST
+
 START_TEST(a_bound_can_hold_in_all_windows_at_once)
 {
     const result *made = run_config(
@@ -255,8 +270,8 @@ START_TEST(times_are_repeated)
         run_config(config_for("sum", GAMMA, "[]"),
                    "costs=true 'methods=[raw, adaptive]' 'sweep.shedder=[bernoulli, reservoir]'");
     const char *names[] = {"ns_per_tuple_low",  "ns_per_tuple", "ns_per_tuple_high",
-                           "tuples_per_second", "repeats",      "latency_median",
-                           "latency_p99"};
+                           "tuples_per_second", "repeats",      "latency_median_ns",
+                           "latency_p99_ns"};
     const double *columns[LENGTH(names)];
     for (size_t i = 0; i < LENGTH(names); i++)
         columns[i] = select_numbers(made, "costs", names[i], "rate=0.1").values;
@@ -295,6 +310,7 @@ END_TEST
 
 void add_tests(void)
 {
+    ADD_TESTS(a_bound_is_not_told_how_many_tuples_pass_a_filter);
     ADD_TESTS(a_threshold_needs_no_largest_value, pairings_that_make_no_sense_are_refused,
               a_bound_can_hold_in_all_windows_at_once,
               empty_windows_do_not_lift_the_strict_coverage,

@@ -172,7 +172,7 @@ weir_status weir_bound_values_add(weir_bound_values *values, const double *added
         WEIR_REQUIRE(added);
     weir_bound_values before;
     weir_status status;
-    if ((status = weir_struct_check(values, WEIR_SIZE_THROUGH(weir_bound_values, seed), "values",
+    if ((status = weir_struct_check(values, WEIR_SIZE_THROUGH(weir_bound_values, paced), "values",
                                     error)) ||
         (status = load_values(values, "values", &before, error)) ||
         (status = check_sizes(added, count, error)))
@@ -266,6 +266,13 @@ static void weigh(weir_bound_target target, const weir_bound_sample *sample, dou
     *spread = unit * sqrt(squares * scale / (1 - rate));
 }
 
+/* Kept tuples that share the least chance do not show that the dropped ones had it too. */
+static unsigned departures_of(const weir_bound_values *sample)
+{
+    return (sample->paced ? WEIR_BOUND_LAWLESS : 0) |
+           (sample->chances ? WEIR_BOUND_UNEQUAL | WEIR_BOUND_NOT_UNIFORM : 0);
+}
+
 static weir_status interval_of(weir_bound bound, weir_bound_target target,
                                const weir_bound_values *given_sample,
                                const weir_bound_values *given_window, double rate, double delta,
@@ -303,8 +310,10 @@ static weir_status interval_of(weir_bound bound, weir_bound_target target,
                                  .arrived = sample.arrived};
     weir_bound_options options = options_for(&sample);
     weir_bound_prepared prepared = weir_bound_prepare(rule, &options, rate, delta);
-    return weir_bound_one(&prepared, answer, exact ? WEIR_BOUND_FROM_EXACT : WEIR_BOUND_FROM_SAMPLE,
-                          interval, error);
+    weir_bound_form form = exact ? WEIR_BOUND_FROM_EXACT : WEIR_BOUND_FROM_SAMPLE;
+    return weir_bound_one(&prepared, answer,
+                          weir_bound_guarantees(rule, form, departures_of(&sample)), interval,
+                          error);
 }
 
 weir_status weir_bound_sum(weir_bound bound, const weir_bound_values *sample,
@@ -321,13 +330,13 @@ weir_status weir_bound_avg(weir_bound bound, const weir_bound_values *sample,
     return interval_of(bound, WEIR_BOUND_ON_MEAN, sample, window, rate, delta, interval, error);
 }
 
-weir_status weir_bound_quantile_by(weir_bound bound, const double *sorted, size_t count, double q,
-                                   double rate, double delta, weir_bound_interval *interval,
-                                   weir_error *error)
+static weir_status quantile_of(weir_bound bound, const weir_bound_values *sample, double q,
+                               double rate, double delta, weir_bound_interval *interval,
+                               weir_error *error)
 {
     WEIR_REQUIRE(interval);
-    if (count > 0)
-        WEIR_REQUIRE(sorted);
+    const double *sorted = sample->values;
+    size_t count = (size_t)sample->count;
     const weir_bound_rule *rule;
     weir_status status;
     if ((status = find_rule(bound, WEIR_BOUND_ON_QUANTILE, &rule, error)) ||
@@ -346,17 +355,38 @@ weir_status weir_bound_quantile_by(weir_bound bound, const double *sorted, size_
                              "bound: value %zu is %g, after %g; the values must ascend", i,
                              sorted[i], sorted[i - 1]);
 
-    weir_bound_sample sample = {.moments.count = (double)count, .values = sorted};
-    weir_bound_answers answer = {.min = -INFINITY, .max = INFINITY, .q = q, .samples = &sample};
+    weir_bound_sample kept = {.moments.count = sample->count, .values = sorted};
+    weir_bound_answers answer = {.min = sample->min, .max = sample->max, .q = q, .samples = &kept};
     weir_bound_prepared prepared = weir_bound_prepare(rule, NULL, rate, delta);
-    return weir_bound_one(&prepared, answer, WEIR_BOUND_FROM_SAMPLE, interval, error);
+    return weir_bound_one(
+        &prepared, answer,
+        weir_bound_guarantees(rule, WEIR_BOUND_FROM_SAMPLE, departures_of(sample)), interval,
+        error);
+}
+
+weir_status weir_bound_quantile_by(weir_bound bound, const weir_bound_values *sample, double q,
+                                   double rate, double delta, weir_bound_interval *interval,
+                                   weir_error *error)
+{
+    weir_bound_values loaded;
+    weir_status status = load_values(sample, "sample", &loaded, error);
+    if (status)
+        return status;
+    if (loaded.chances || (loaded.count > 0 && !loaded.values))
+        return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT, "sample: a quantile's ranks need %s",
+                         loaded.chances ? "equal chances" : "the values themselves");
+    return quantile_of(bound, &loaded, q, rate, delta, interval, error);
 }
 
 weir_status weir_bound_quantile(const double *sorted, size_t count, double q, double rate,
                                 double delta, weir_bound_interval *interval, weir_error *error)
 {
-    return weir_bound_quantile_by(WEIR_BOUND_HOEFFDING, sorted, count, q, rate, delta, interval,
-                                  error);
+    if (count > 0)
+        WEIR_REQUIRE(sorted);
+    weir_bound_values sample = WEIR_BOUND_VALUES_INIT;
+    sample.values = sorted;
+    sample.count = (double)count;
+    return quantile_of(WEIR_BOUND_HOEFFDING, &sample, q, rate, delta, interval, error);
 }
 
 static weir_status rate_of(weir_bound bound, weir_bound_target target,

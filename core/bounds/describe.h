@@ -109,7 +109,7 @@ WEIR_MUST_USE weir_status weir_bound_check_range(const weir_bound_moments *momen
 /* Refuses a chance below `rate`, and a count of arrivals below the sample's. Completes `answers`
  * for the sample, and applies the rule to it. For ranks, the values must ascend. */
 WEIR_MUST_USE weir_status weir_bound_one(const weir_bound_prepared *prepared,
-                                         weir_bound_answers answers, weir_bound_form form,
+                                         weir_bound_answers answers, bool guaranteed,
                                          weir_bound_interval *interval, weir_error *error);
 
 #endif

@@ -21,7 +21,7 @@ weir_status weir_bound_check_range(const weir_bound_moments *moments, double min
 }
 
 weir_status weir_bound_one(const weir_bound_prepared *prepared, weir_bound_answers answers,
-                           weir_bound_form form, weir_bound_interval *interval, weir_error *error)
+                           bool guaranteed, weir_bound_interval *interval, weir_error *error)
 {
     weir_bound_sample sample = *answers.samples;
     double sampled = sample.moments.count, tuples = 0, low, high;
@@ -51,10 +51,24 @@ weir_status weir_bound_one(const weir_bound_prepared *prepared, weir_bound_answe
         low = low < 1 ? answers.min : sample.values[(size_t)low - 1];
         high = high > sampled ? answers.max : sample.values[(size_t)high - 1];
     }
-    unsigned departures = unequal ? WEIR_BOUND_UNEQUAL | WEIR_BOUND_NOT_UNIFORM : 0;
     interval->low = low;
     interval->high = high;
-    interval->guaranteed = weir_bound_guarantees(prepared->rule, form, departures);
+    interval->guaranteed = guaranteed;
+    return WEIR_OK;
+}
+
+weir_status weir_bound_check_query(const weir_bound_descriptor *bound, const void *options,
+                                   const weir_aggregate *aggregate, weir_error *error)
+{
+    const weir_bound_options *declared = options;
+    const char *name = bound->descriptor.name;
+    if (!weir_bound_rule_for(bound, aggregate))
+        return WEIR_FAIL(error, WEIR_ERROR_MISMATCH,
+                         "the bound '%s' does not apply to the query '%s'", name,
+                         aggregate->descriptor.name);
+    if (declared->min > declared->max)
+        return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT, "%s: min is %g; it must be at most max, %g",
+                         name, declared->min, declared->max);
     return WEIR_OK;
 }
 
@@ -62,16 +76,11 @@ weir_status weir_bound_check(const weir_bound_descriptor *bound, const void *opt
                              const weir_aggregate *aggregate, weir_error *error)
 {
     const weir_bound_options *declared = options;
-    const weir_bound_rule *rule = weir_bound_rule_for(bound, aggregate);
     const char *name = bound->descriptor.name;
-    if (!rule)
-        return WEIR_FAIL(error, WEIR_ERROR_MISMATCH,
-                         "the bound '%s' does not apply to the query '%s'", name,
-                         aggregate->descriptor.name);
-    if (declared->min > declared->max)
-        return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT, "%s: min is %g; it must be at most max, %g",
-                         name, declared->min, declared->max);
-    if (rule->uses_range && aggregate->form != WEIR_FORM_COUNT &&
+    weir_status status = weir_bound_check_query(bound, options, aggregate, error);
+    if (status)
+        return status;
+    if (weir_bound_rule_for(bound, aggregate)->uses_range && aggregate->form != WEIR_FORM_COUNT &&
         isunordered(declared->min, declared->max))
         return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT,
                          "the bound '%s' needs the range of the values, as in "
@@ -81,7 +90,7 @@ weir_status weir_bound_check(const weir_bound_descriptor *bound, const void *opt
 }
 
 static weir_status bound_by_ranks(const weir_bound_prepared *prepared, weir_bound_answers answers,
-                                  weir_bound_interval *interval, weir_error *error)
+                                  bool guaranteed, weir_bound_interval *interval, weir_error *error)
 {
     weir_bound_sample sample = *answers.samples;
     size_t count = (size_t)sample.moments.count;
@@ -94,7 +103,7 @@ static weir_status bound_by_ranks(const weir_bound_prepared *prepared, weir_boun
             sorted[rank] = sample.values[order[rank]];
         sample.values = sorted;
         answers.samples = &sample;
-        status = weir_bound_one(prepared, answers, WEIR_BOUND_FROM_SAMPLE, interval, error);
+        status = weir_bound_one(prepared, answers, guaranteed, interval, error);
     } else {
         status = WEIR_FAIL_MEMORY(error);
     }
@@ -128,7 +137,11 @@ weir_status weir_bound_window(const weir_bound_descriptor *bound, const void *op
     weir_bound_prepared prepared = weir_bound_prepare(
         weir_bound_rule_for(bound, window->aggregate), declared, rate,
         declared->all_windows ? weir_bound_window_delta(delta, window->number, 0) : delta);
+    unsigned departures = 0;
+    for (size_t i = 0; window->chances && i < window->count; i++)
+        departures |= window->chances[i] > rate ? WEIR_BOUND_UNEQUAL | WEIR_BOUND_NOT_UNIFORM : 0;
+    bool guaranteed = weir_bound_guarantees(prepared.rule, WEIR_BOUND_FROM_SAMPLE, departures);
     return prepared.rule->gives_ranks
-               ? bound_by_ranks(&prepared, answers, interval, error)
-               : weir_bound_one(&prepared, answers, WEIR_BOUND_FROM_SAMPLE, interval, error);
+               ? bound_by_ranks(&prepared, answers, guaranteed, interval, error)
+               : weir_bound_one(&prepared, answers, guaranteed, interval, error);
 }

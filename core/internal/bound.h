@@ -81,7 +81,7 @@ typedef struct {
     double q;
     const weir_bound_sample *samples; /* if the rule `needs_samples`, or `by_threshold` is set */
     const double *rates; /* sampled over the estimated number of tuples; NULL if that is the rate */
-    double arrived;      /* the window's tuples, kept or not, if the options say `counted` */
+    double arrived;      /* the window's tuples, kept or not; 0 if unknown */
     /* Chances follow the values: no tuple with a chance below 1 has |v| / chance above this. */
     bool by_threshold;
     double threshold;
@@ -200,7 +200,13 @@ typedef struct {
     uint64_t number;     /* from 1 */
 } weir_sampled_window;
 
-/* Whether a running system can use the bound on that query, with those options. */
+/* Whether the bound applies to that query, with those options. */
+WEIR_MUST_USE weir_status weir_bound_check_query(const weir_bound_descriptor *bound,
+                                                 const void *options,
+                                                 const weir_aggregate *aggregate,
+                                                 weir_error *error);
+
+/* The same for a running system, which must also declare any range that the bound uses. */
 WEIR_MUST_USE weir_status weir_bound_check(const weir_bound_descriptor *bound, const void *options,
                                            const weir_aggregate *aggregate, weir_error *error);
 

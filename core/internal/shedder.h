@@ -105,6 +105,13 @@ struct weir_shedder_type {
                         weir_picks *picks, weir_error *error);
 };
 
+/* Whether values from `min` to `max` may hold a 0 that it never keeps. That biases all but SUM. */
+static inline bool weir_shedder_may_miss_zeros(const weir_shedder_type *type, const void *options,
+                                               double min, double max)
+{
+    return min <= 0 && max >= 0 && type->ignores_zeros && type->ignores_zeros(options);
+}
+
 extern const weir_registry weir_shedder_registry;
 extern const weir_shedder_type weir_bernoulli_shedder, weir_skips_shedder;
 

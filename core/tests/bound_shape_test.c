@@ -289,6 +289,32 @@ START_TEST(a_count_keeps_each_size_whose_tails_allow_it)
 }
 END_TEST
 
+START_TEST(a_guarantee_goes_by_how_the_sample_was_drawn)
+{
+    const double values[] = {1, 2, 3}, chances[] = {0.5, 0.5, 0.5};
+    weir_bound_values sample = sample_of(values, 3, 0, 10);
+    weir_bound_interval found;
+    assert_ok(weir_bound_quantile_by(WEIR_BOUND_BINOMIAL, &sample, 0.5, 0.5, 0.05, &found, NULL));
+    assert_ends(found, 0, 10, 0);
+    ck_assert(found.guaranteed &&
+              bound_of(WEIR_BOUND_HOEFFDING, true, &sample, 0.5, 0.05).guaranteed);
+
+    sample.paced = 1;
+    assert_ok(weir_bound_quantile_by(WEIR_BOUND_BINOMIAL, &sample, 0.5, 0.5, 0.05, &found, NULL));
+    ck_assert(!found.guaranteed &&
+              !bound_of(WEIR_BOUND_GAFFKE, false, &sample, 0.5, 0.05).guaranteed);
+
+    /* Tuples of greater chances may have been dropped. */
+    sample.paced = 0;
+    sample.chances = chances;
+    ck_assert(!bound_of(WEIR_BOUND_HOEFFDING, true, &sample, 0.5, 0.05).guaranteed);
+    ck_assert(bound_of(WEIR_BOUND_GAFFKE, true, &sample, 0.5, 0.05).guaranteed);
+    ck_assert_int_eq(
+        weir_bound_quantile_by(WEIR_BOUND_BINOMIAL, &sample, 0.5, 0.5, 0.05, &found, NULL),
+        WEIR_ERROR_ARGUMENT);
+}
+END_TEST
+
 /* Given its size, a sample holds a hypergeometric number of the values below the quantile. */
 START_TEST(ranks_hold_for_every_window_and_sample_size)
 {
@@ -296,15 +322,18 @@ START_TEST(ranks_hold_for_every_window_and_sample_size)
     for (size_t i = 0; i < LENGTH(ranks); i++)
         ranks[i] = (double)i + 1;
     weir_bound_interval found;
-    assert_ok(
-        weir_bound_quantile_by(WEIR_BOUND_BINOMIAL, ranks, 100, 0.5, 0.04, 0.05, &found, NULL));
+    weir_bound_values sample = WEIR_BOUND_VALUES_INIT;
+    sample.values = ranks;
+    sample.count = 100;
+    assert_ok(weir_bound_quantile_by(WEIR_BOUND_BINOMIAL, &sample, 0.5, 0.04, 0.05, &found, NULL));
     assert_ends(found, 40, 61, 0);
     const double levels[] = {0, 0.01, 0.1, 0.37, 0.5, 0.9, 1}, deltas[] = {0.05, 0.9};
     const unsigned windows[] = {40, 41, 47, 90, 1000};
     for (size_t i = 0; i < LENGTH(levels) * LENGTH(deltas) * 41; i++) {
         double q = levels[i % LENGTH(levels)], delta = deltas[i / LENGTH(levels) % 2];
         unsigned n = (unsigned)(i / LENGTH(levels) / 2);
-        if (weir_bound_quantile_by(WEIR_BOUND_BINOMIAL, ranks, n, q, 0.5, delta, &found, NULL))
+        sample.count = n;
+        if (weir_bound_quantile_by(WEIR_BOUND_BINOMIAL, &sample, q, 0.5, delta, &found, NULL))
             ck_abort();
         for (size_t w = 0; w < LENGTH(windows); w++) {
             unsigned size = windows[w], below = (unsigned)fmin(size * q, size - 1);
@@ -488,12 +517,12 @@ END_TEST
 
 void add_tests(void)
 {
-    ADD_TESTS(worked_examples, moments_agree_with_gsl_however_they_are_added,
-              sums_that_have_lost_the_spread_give_a_wide_interval,
-              values_outside_the_range_are_refused, a_count_keeps_each_size_whose_tails_allow_it,
-              ranks_hold_for_every_window_and_sample_size,
-              a_count_has_an_inverse_and_the_bootstrap_none, the_deltas_of_all_windows_add_up,
-              the_clt_check_counts_equal_values_of_as_little_skew);
+    ADD_TESTS(
+        worked_examples, moments_agree_with_gsl_however_they_are_added,
+        sums_that_have_lost_the_spread_give_a_wide_interval, values_outside_the_range_are_refused,
+        a_count_keeps_each_size_whose_tails_allow_it, a_guarantee_goes_by_how_the_sample_was_drawn,
+        ranks_hold_for_every_window_and_sample_size, a_count_has_an_inverse_and_the_bootstrap_none,
+        the_deltas_of_all_windows_add_up, the_clt_check_counts_equal_values_of_as_little_skew);
     ADD_LOOP_TEST(an_interval_follows_a_change_of_scale_and_origin, LENGTH(uses));
     ADD_TESTS(a_signed_range_weighs_its_count_by_the_chances, a_threshold_gives_poisson_limits,
               skew_goes_no_further_than_an_exponential_law);

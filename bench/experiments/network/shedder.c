@@ -13,8 +13,8 @@ static bool check_query(const network *net, const network_node *node, const netw
                            "read several columns",
                            name, net->sources[node->source].config->key);
     bool is_sum = ((const weir_aggregate *)query->aggregate.descriptor)->form == WEIR_FORM_TOTAL;
-    if (!is_sum && valued->min <= 0 && valued->max >= 0 && type->ignores_zeros &&
-        type->ignores_zeros(net->shedder.options))
+    if (!is_sum &&
+        weir_shedder_may_miss_zeros(type, net->shedder.options, valued->min, valued->max))
         return config_fail(why, node->config,
                            "the shedder '%s' never keeps a value of 0, so the query '%s' would be "
                            "biased; use {type: %s, plus_mean: true}",

@@ -13,15 +13,13 @@ static const weir_bound_rule *rule_of(const shedding_plan *plan, const weir_desc
 static bool check_bound(const shedding_plan *plan, const component *bound, failure *why)
 {
     const weir_bound_options *declared = bound->options;
-    if (!rule_of(plan, bound->descriptor))
-        return config_fail(why, bound->node, "the bound '%s' does not apply to the query '%s'",
-                           bound->descriptor->name, plan->query.descriptor->name);
+    weir_error error;
+    if (weir_bound_check_query((const weir_bound_descriptor *)bound->descriptor, declared,
+                               plan->aggregate, &error))
+        return config_fail(why, bound->node, "%s", error.message);
     if (string_equal(bound->label, "posterior"))
         return config_fail(why, bound->node,
                            "the label 'posterior' is kept for a method's own interval");
-    if (declared->min > declared->max)
-        return config_fail(why, bound->node, "min is %g; it must be at most max, %g", declared->min,
-                           declared->max);
     if (declared->counted && (plan->options.filter || plan->options.group_by))
         return config_fail(why, bound->node,
                            "a bound cannot be counted under %s: the shedder counts all tuples, not "

@@ -295,7 +295,8 @@ void score_bounds(pass *self, track *scored, size_t window, size_t output)
                                   .q = level_of(self, output),
                                   .samples = self->scoring->samples,
                                   .rates = self->evidence.rate + first_series,
-                                  .arrived = known->tuples,
+                                  /* Nobody counts the dropped tuples that would have passed. */
+                                  .arrived = plan->layout.filtered ? 0 : known->tuples,
                                   .by_threshold = bounds_go_by_threshold(plan),
                                   .threshold = scored->threshold};
     for (size_t bound = 0; bound < plan->bound_count; bound++) {

@@ -20,9 +20,8 @@ static bool check_query(const shedding_plan *plan, failure *why)
         return config_fail(why, plan->shedder.node,
                            "the shedder '%s' goes by one value, but the source has %zu", name,
                            plan->facts.value_count);
-    bool may_be_zero = plan->facts.min <= 0 && plan->facts.max >= 0;
-    if (plan->aggregate->form != WEIR_FORM_TOTAL && may_be_zero && type->ignores_zeros &&
-        type->ignores_zeros(plan->shedder.options))
+    if (plan->aggregate->form != WEIR_FORM_TOTAL &&
+        weir_shedder_may_miss_zeros(type, plan->shedder.options, plan->facts.min, plan->facts.max))
         return config_fail(why, plan->shedder.node,
                            "the shedder '%s' never keeps a value of 0, and the source's values "
                            "reach 0, so the query '%s' would be biased; use {type: %s, plus_mean: "

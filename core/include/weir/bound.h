@@ -49,11 +49,15 @@ typedef struct weir_bound_values {
      * is then the least chance that any tuple of the window had. */
     const double *chances;
     uint64_t seed; /* of the bootstrap's draws */
+    /* Not 0, as in weir_kept: the sample's tuples were not kept independently, so no interval is
+     * called guaranteed. docs/bounds.md says which proofs survive each shedder. */
+    uint64_t paced;
 } weir_bound_values;
 
 #define WEIR_BOUND_VALUES_INIT                                                                     \
     {                                                                                              \
-        sizeof(weir_bound_values), 0, 0, 0, -INFINITY, INFINITY, 0, 0, 0, 0, 0, 0, NULL, NULL, 0   \
+        sizeof(weir_bound_values), 0, 0, 0, -INFINITY, INFINITY, 0, 0, 0, 0, 0, 0, NULL, NULL, 0,  \
+            0                                                                                      \
     }
 
 /* Adds to the sums and the shape, in constant space. Each value must lie in the declared range, and
@@ -87,10 +91,11 @@ WEIR_API WEIR_MUST_USE weir_status weir_bound_quantile(const double *sorted, siz
                                                        weir_error *error);
 
 /* The same by the bound that is named: WEIR_BOUND_HOEFFDING, or the narrower WEIR_BOUND_BINOMIAL.
- */
-WEIR_API WEIR_MUST_USE weir_status weir_bound_quantile_by(weir_bound bound, const double *sorted,
-                                                          size_t count, double q, double rate,
-                                                          double delta,
+ * The sample has `values` in ascending order, and no `chances`. An end that it cannot place is that
+ * of its declared range. */
+WEIR_API WEIR_MUST_USE weir_status weir_bound_quantile_by(weir_bound bound,
+                                                          const weir_bound_values *sample, double q,
+                                                          double rate, double delta,
                                                           weir_bound_interval *interval,
                                                           weir_error *error);
 

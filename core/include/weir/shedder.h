@@ -8,7 +8,8 @@
  *         weir_window_add_kept(window, &kept, ...), then weir_window_close(...)
  *
  * A sample depends on (seed, stream, trial), the rates and the tuples, and not on how a pane is cut
- * into calls. docs/shedding.md says which shedder to use when. */
+ * into calls. A shedder has no saved form: after a restart give it another `trial`, or it repeats
+ * its draws. docs/choosing.md says which shedder to use when. */
 #ifndef WEIR_SHEDDER_H
 #define WEIR_SHEDDER_H
 
@@ -128,7 +129,7 @@ typedef struct weir_kept {
     const double *sizes;     /* what each chance is in proportion to; NULL if each has size 1 */
     double rate;             /* the expected share kept: above 0 and at most 1 */
     /* The dropped tuples: how many, the sum of their sizes, and that of the sizes' squares. All are
-     * NaN if nobody counted. */
+     * NaN if nobody counted. Without `sizes`, the first is enough. */
     double dropped, dropped_sizes, dropped_squares;
     /* No tuple with a chance below 1, kept or not, has size / chance above this. 0 if unknown. */
     double threshold;
