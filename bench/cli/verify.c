@@ -55,27 +55,48 @@ static bool schema_is_true(arena *memory, const result *stored, const result *fr
     return is_true;
 }
 
-/* The list with each corrected method set back, as an override; NULL if the sweep changes the list.
+static const config_node *as_released(arena *memory, const config_node *method,
+                                      const correction *made)
+{
+    if (made && method->shape == CONFIG_SCALAR)
+        method = config_with(memory, NULL, "type", method);
+    return made ? config_with(memory, method, made->key, config_scalar(memory, "", made->value))
+                : method;
+}
+
+static void add_override(arena *memory, text *line, const char *key, const config_node *value)
+{
+    text_add(line, line->length ? " " : ", so add ");
+    text_add_shell_word(line, arena_printf(memory, "%s=%s", key, config_spell(memory, value)));
+}
+
+/* That of the method whose answers a network's planner reads. Release 1.0 had no key to choose it.
  */
-static const char *methods_as_released(arena *memory, const plan *work)
+static const correction *correction_for_planner(const plan *work)
+{
+    bool is_default = string_equal(work->grid.kind->descriptor.name, "network") &&
+                      !config_find(work->config.root, "planned_for");
+    return is_default ? correction_of("adaptive") : NULL;
+}
+
+/* The overrides that set each corrected method back; "" if the sweep changes the list. */
+static const char *way_back(arena *memory, const plan *work)
 {
     for (size_t i = 0; i < work->grid.axis_count; i++)
         if (axis_changes(&work->grid.axes[i], "methods"))
-            return NULL;
+            return "";
     const component_list *methods = listed_under(&work->setups->setup, "methods");
     const config_node *list = NULL;
-    for (size_t i = 0; methods && i < methods->count; i++) {
-        const config_node *node = methods->items[i].node;
-        const correction *made = correction_of(methods->items[i].descriptor->name);
-        if (made && node->shape == CONFIG_SCALAR)
-            node = config_with(memory, NULL, "type", node);
-        if (made)
-            node = config_with(memory, node, made->key, config_scalar(memory, "", made->value));
-        list = config_with_item(memory, list, node);
-    }
-    text word = {0};
-    text_add_shell_word(&word, arena_printf(memory, "methods=%s", config_spell(memory, list)));
-    return arena_keep(memory, word.bytes);
+    for (const component *each = methods->items; each < methods->items + methods->count; each++)
+        list = config_with_item(
+            memory, list, as_released(memory, each->node, correction_of(each->descriptor->name)));
+    text line = {0};
+    add_override(memory, &line, "methods", list);
+    const correction *planned = correction_for_planner(work);
+    if (planned)
+        add_override(memory, &line, "planned_for",
+                     as_released(memory, config_scalar(memory, "", planned->method), planned));
+    return arena_keep(memory, line.bytes);
 }
 
 static const correction *correction_among(const plan *work, const dictionary *labels)
@@ -90,7 +111,7 @@ static const correction *correction_among(const plan *work, const dictionary *la
                 return made;
         }
     }
-    return NULL;
+    return correction_for_planner(work);
 }
 
 static void name_methods(arena *memory, const plan *work, const result *stored,
@@ -102,12 +123,10 @@ static void name_methods(arena *memory, const plan *work, const result *stored,
     if (!labels->count || !is_of_first_release(stored))
         return;
     const correction *made = correction_among(work, labels);
-    const char *override = made ? methods_as_released(memory, work) : NULL;
     if (made)
         printf("%s has been corrected since release 1.0, which made this result; with `%s: %s` it "
-               "answers as it did then%s%s\n",
-               made->method, made->key, made->value, override ? ", so add " : "",
-               override ? override : "");
+               "answers as it did then%s\n",
+               made->method, made->key, made->value, way_back(memory, work));
     else
         puts("release 1.0 made this result; the upgrade notes list what has been corrected since");
 }

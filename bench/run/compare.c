@@ -14,6 +14,7 @@ typedef struct {
     const char *which;
     const kind *kind; /* NULL if this program has none of that name */
     const config_node *schema;
+    dictionary metrics; /* of its summary, if it passes for a result of release 1.0 */
     table *piece;
     size_t next, at; /* the next row to read of the table, and to compare of the piece */
 } side;
@@ -71,6 +72,14 @@ static bool came_later(const side *self, const char *table_name, const char *col
     return !first_release_had(self->kind->descriptor.name, table_name, column_name);
 }
 
+/* A file can pass for an old one, so a later metric is left out only if it has no row of it. */
+static bool lacks_later_metric(const side *self, const char *name)
+{
+    return is_of_first_release(self->data) &&
+           !first_release_had_metric(self->kind->descriptor.name, name) &&
+           numbering_find(&self->metrics, name) == SIZE_MAX;
+}
+
 static bool is_compared_metric(void *context, const char *name)
 {
     const comparison *self = context;
@@ -80,8 +89,7 @@ static bool is_compared_metric(void *context, const char *name)
             int place = layout_find(layout, name);
             if (place == NO_COLUMN || layout->columns[place].role != COLUMN_METRIC)
                 continue;
-            if (layout->measured || (is_of_first_release(each->data) &&
-                                     !first_release_had_metric(each->kind->descriptor.name, name)))
+            if (layout->measured || lacks_later_metric(each, name))
                 return false;
         }
     }
@@ -210,13 +218,24 @@ static bool compare_table(comparison *self, const table *a, const table *b, fail
     return read;
 }
 
+static bool note_metrics(void *metrics, const table *piece, failure *why)
+{
+    (void)why;
+    const column *names = table_find(piece, "metric");
+    for (size_t code = 0; names && names->type == COLUMN_TEXT && code < names->words.count; code++)
+        dictionary_code(metrics, names->words.words[code]);
+    return true;
+}
+
 static bool read_side(arena *memory, side *self, failure *why)
 {
     const config_node *config = attribute_parse(memory, self->data, "config", why);
     self->schema = config ? attribute_parse(memory, self->data, "schema", why) : NULL;
     const config_node *name = config_find(config, "kind");
     self->kind = name ? (const kind *)components_find(&kind_registry, name->text) : NULL;
-    return self->schema;
+    return self->schema && (!is_of_first_release(self->data) ||
+                            result_scan(self->data, "summary", (const char *[]){"metric"}, 1,
+                                        note_metrics, &self->metrics, why));
 }
 
 static bool compare(comparison *self, FILE *out, failure *why)
@@ -249,6 +268,8 @@ bool results_compare(const result *a, const result *b, FILE *out, differences *f
                        .found = found};
     bool compared =
         result_reads_back(a, why) && result_reads_back(b, why) && compare(&self, out, why);
+    dictionary_free(&self.sides[0].metrics);
+    dictionary_free(&self.sides[1].metrics);
     free(self.report.bytes);
     arena_free(&self.memory);
     return compared;

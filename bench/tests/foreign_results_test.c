@@ -20,6 +20,8 @@ static const struct {
     {"f['summary/mean'][0] = 0; edit(' mre: {role: metric', ' mre: {role: data')",
      "differs in mean", true},
     {"del f.attrs['work'], f['errors/mre']", "column mre is only in the second", true},
+    {"del f.attrs['work']; f['summary/mean'][list(f['summary/metric']).index(b'kept')] = 0",
+     "differs in mean", true},
     {"edit('better: lower', 'better: higher')", "schema: it does not describe", false},
 };
 
@@ -97,13 +99,13 @@ END_TEST
 
 START_TEST(verify_names_a_method_that_was_corrected)
 {
-    shell_result ran = shell("weir verify " RELEASED "classifier.h5\"");
+    const char *kind = _i ? "network" : "classifier";
+    shell_result ran = shell("weir verify " RELEASED "%s.h5\"", kind);
     ck_assert_int_eq(ran.status, 1);
-    assert_contains(ran.out, "methods whose rows differ: adaptive\n");
+    assert_contains(ran.out, _i ? "rows differ: raw, adaptive\n" : "rows differ: adaptive\n");
     assert_contains(ran.out, "adaptive has been corrected since release 1.0");
     const char *override = strstr(ran.out, ", so add ") + strlen(", so add ");
-    shell_ok("weir verify " RELEASED "classifier.h5\" %.*s", (int)strcspn(override, "\n"),
-             override);
+    shell_ok("weir verify " RELEASED "%s.h5\" %.*s", kind, (int)strcspn(override, "\n"), override);
     shell_ok("weir verify " RELEASED "correlated.h5\" && weir verify " RELEASED "formula.h5\"");
 }
 END_TEST
@@ -136,10 +138,10 @@ END_TEST
 
 void add_tests(void)
 {
+    ADD_LOOP_TEST(verify_names_a_method_that_was_corrected, 2);
     ADD_TESTS(no_forgery_verifies_and_diff_agrees_both_ways,
               a_column_cannot_reach_into_another_file,
               a_damaged_list_of_columns_is_an_error_in_every_command,
-              verify_names_a_method_that_was_corrected,
               what_this_release_adds_is_no_difference_from_the_first,
               a_plug_in_is_part_of_what_made_a_result);
 }
