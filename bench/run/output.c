@@ -4,13 +4,11 @@
 #include "run/previous.h"
 #include "run/provenance.h"
 #include "store/result_writer.h"
+#include "util/lock.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 bool output_check(const char *path, failure *why)
@@ -35,33 +33,9 @@ static const char *lock_path(output *self)
     return arena_printf(&self->memory, "%s/lock", self->parts_folder);
 }
 
-/* The holder removes the lock file as it ends, so a lock counts only if its file is still there.
- * A file system with no locks fails flock; the output is still replaced whole or not at all. */
-static bool take_lock(output *self, failure *why)
-{
-    for (const char *path = lock_path(self);;) {
-        if (!folder_make(self->parts_folder, why))
-            return false;
-        self->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-        if (self->lock < 0 && errno == ENOENT)
-            continue;
-        if (self->lock < 0)
-            return fail(why, "%s: cannot write: %s", path, strerror(errno));
-        if (flock(self->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-            say_note("another run is writing %s; waiting for it to end", self->path);
-            TEMP_FAILURE_RETRY(flock(self->lock, LOCK_EX));
-        }
-        struct stat held, named;
-        if (fstat(self->lock, &held) == 0 && stat(path, &named) == 0 && held.st_ino == named.st_ino)
-            return true;
-        close(self->lock);
-        self->lock = -1;
-    }
-}
-
 bool output_lock(output *self, failure *why)
 {
-    if (!take_lock(self, why))
+    if ((self->lock = lock_take(lock_path(self), self->path, why)) < 0)
         return false;
     drafts_remove(self->path);
     folder_remove_files(self->parts_folder, ".part-", NULL);
@@ -73,9 +47,8 @@ void output_close(output *self)
 {
     row_store_destroy(self->store);
     if (self->lock >= 0) {
-        unlink(lock_path(self));
+        lock_release(lock_path(self), self->lock);
         rmdir(self->parts_folder); /* it stays while it has parts */
-        close(self->lock);
     }
     reuse_destroy(self->missing);
     row_index_free(&self->rows);
@@ -135,15 +108,6 @@ static bool keeps_all_of(const output *self, const donor *found)
             reuse_keeps_all_of(self->missing, found));
 }
 
-static bool has_additions(const result *earlier, const result *described)
-{
-    bool has = earlier->has_additions;
-    for (size_t i = 0; i < earlier->attribute_count; i++)
-        has |= !result_has(described, earlier->attributes[i].name) &&
-               !string_equal(earlier->attributes[i].name, "work");
-    return has;
-}
-
 /* Sets `is_kept`. Fails only if the rows cannot be stored. */
 static bool consult(output *self, earlier_file *file, bool taking, failure *why)
 {
@@ -158,12 +122,12 @@ static bool consult(output *self, earlier_file *file, bool taking, failure *why)
         self->took_parts |= file->is_part && reuse_share(self->missing) > before;
         file->is_kept = !damaged && keeps_all_of(self, &found);
         self->carries_additions |= file->path == self->path && file->is_kept &&
-                                   has_additions(&found.file, self->described);
+                                   provenance_has_additions(&found.file, self->described);
     }
     donor_close(&found);
     if (damaged && taking)
-        say_warning("%s does not read back; its work is done again", file->path);
-    file->is_kept |= damaged && file->is_part; /* nothing can be had from it */
+        say_warning("%s does not read back, so its work is done again (%s)", file->path,
+                    fault.message);
     if (!stored)
         *why = fault;
     return stored;
@@ -246,7 +210,7 @@ static bool clear_parts(output *self, const char *entry, bool *moved, failure *w
         }
     }
     if (count)
-        say_note("%s holds the work of another run; moved it to %s", self->parts_folder, folder);
+        say_note("%s holds what the new result lacks; moved it to %s", self->parts_folder, folder);
     *moved |= count > 0;
     return true;
 }
@@ -255,7 +219,7 @@ static bool finish(output *self, const char *entry, bool moved, failure *why)
 {
     bool cleared = clear_parts(self, entry, &moved, why);
     if (moved)
-        previous_prune(self->path);
+        previous_prune(self->path, self->described);
     return cleared;
 }
 

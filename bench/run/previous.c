@@ -1,6 +1,7 @@
 #include "run/previous.h"
 
 #include "run/ledger.h"
+#include "run/provenance.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -87,13 +88,14 @@ static void weigh_file(entry *self, const char *path, const result *described)
         self->bytes += (double)status.st_size;
 }
 
-static void weigh(arena *memory, entry *self)
+static void weigh(arena *memory, entry *self, const result *current)
 {
     result found;
     failure unread;
     if (self->result_path) {
         bool opens = result_open(self->result_path, &found, &unread);
-        self->is_users = opens ? found.has_additions : !result_is_at(self->result_path);
+        self->is_users =
+            opens ? provenance_has_additions(&found, current) : !result_is_at(self->result_path);
         weigh_file(self, self->result_path, &found);
         if (!isnan(ledger_seconds(&found)))
             self->identity = arena_printf(memory, "%s %s", result_get(&found, "fingerprint"),
@@ -130,13 +132,13 @@ static void remove_entry(const entry *self)
 }
 
 /* Files of release 1.0 do not say how much work they hold, so the largest of those stays too. */
-void previous_prune(const char *output_path)
+void previous_prune(const char *output_path, const result *current)
 {
     arena memory = {0};
     size_t count, longest = 0, largest = 0, distinct = 0;
     entry *entries = list_entries(&memory, output_path, &count);
     for (size_t i = 0; count > LATEST_KEPT && i < count; i++) {
-        weigh(&memory, &entries[i]);
+        weigh(&memory, &entries[i], current);
         longest = entries[i].seconds > entries[longest].seconds ? i : longest;
         largest = entries[i].bytes > entries[largest].bytes ? i : largest;
     }

@@ -3,6 +3,7 @@
 #ifndef BENCH_RUN_PREVIOUS_H
 #define BENCH_RUN_PREVIOUS_H
 
+#include "store/result.h"
 #include "util/files.h"
 
 /* The results and parts of all entries, the latest first. */
@@ -15,6 +16,6 @@ path_list parts_in(arena *memory, const char *folder);
 const char *previous_next(arena *memory, const char *output_path);
 
 /* Keeps the last three entries, the one with the most work, and any that a user has added to. */
-void previous_prune(const char *output_path);
+void previous_prune(const char *output_path, const result *current);
 
 #endif

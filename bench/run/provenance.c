@@ -268,3 +268,12 @@ bool provenance_matches(const result *a, const result *b)
 {
     return agree_on(a, b, "fingerprint") && agree_on(a, b, "shard");
 }
+
+bool provenance_has_additions(const result *saved, const result *current)
+{
+    bool has = saved->has_additions;
+    for (size_t i = 0; i < saved->attribute_count; i++)
+        has |= !result_has(current, saved->attributes[i].name) &&
+               !string_equal(saved->attributes[i].name, "work");
+    return has;
+}

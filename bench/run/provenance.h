@@ -14,4 +14,7 @@ bool provenance_refresh(result *saved, const result *current);
 /* Whether the two hold the same share of the same work. */
 bool provenance_matches(const result *a, const result *b);
 
+/* Whether a user has added to an opened result. The attributes of `current` are weir's own. */
+bool provenance_has_additions(const result *saved, const result *current);
+
 #endif

@@ -64,6 +64,15 @@ START_TEST(what_a_user_added_is_no_damage_and_is_not_dropped)
 }
 END_TEST
 
+START_TEST(a_result_with_a_note_of_the_users_is_never_pruned)
+{
+    start();
+    shell_ok(RUN "--quick tuples=9 && " EDIT("f.attrs['mine'] = 'for the paper'"));
+    shell_ok("cp out.h5 noted.h5 && for n in 1 2 3 4 5; do " RUN "--quick tuples=$n || exit; done");
+    shell_ok("cmp noted.h5 out.h5.previous/2.h5 && test ! -e out.h5.previous/3.h5");
+}
+END_TEST
+
 START_TEST(a_result_that_lacks_a_table_is_not_up_to_date)
 {
     start();
@@ -117,6 +126,7 @@ void add_tests(void)
     ADD_TESTS(a_smaller_run_first_moves_the_result_aside, the_last_three_and_the_largest_are_kept,
               a_result_of_the_first_release_is_set_aside_by_run_and_merge,
               what_a_user_added_is_no_damage_and_is_not_dropped,
+              a_result_with_a_note_of_the_users_is_never_pruned,
               a_result_that_lacks_a_table_is_not_up_to_date,
               a_closed_pipe_stops_neither_the_run_nor_its_figures,
               an_interrupted_generate_leaves_no_draft,

@@ -238,7 +238,8 @@ START_TEST(only_sound_parts_are_reused)
     shell_result ran = shell("truncate -s 3000 out.h5.parts/*1.h5 && " RUN "-o out.h5");
     assert_contains(ran.err, "does not read back");
     assert_contains(ran.err, "resuming: reused 50% of the work");
-    ck_assert_str_eq(shell_ok("weir verify out.h5 >/dev/null && ls -d out*"), "out.h5\n");
+    /* The fault may be one that passes, such as a lack of permission, so the part is kept. */
+    shell_ok("weir verify out.h5 && test ! -e out.h5.parts && ls out.h5.previous/1.parts/*1.h5");
 }
 END_TEST
 
