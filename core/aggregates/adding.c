@@ -277,11 +277,17 @@ weir_status weir_summary_add(weir_summary *summary, double rate, const double *v
 weir_status weir_summary_add_kept(weir_summary *summary, const weir_kept *kept, weir_error *error)
 {
     WEIR_REQUIRE(summary);
-    weir_status status = weir_struct_check(kept, sizeof *kept, "kept", error);
+    weir_status status =
+        weir_struct_check(kept, WEIR_SIZE_THROUGH(weir_kept, units), "kept", error);
     if (!status)
         status = weir_tail_check(kept, sizeof *kept, "kept", error);
-    if (!status)
-        status = check_shape(&summary->query, kept, error);
+    if (status)
+        return status;
+    weir_kept completed = *kept;
+    if (!kept->sizes && isnan(kept->dropped_sizes) && isnan(kept->dropped_squares))
+        completed.dropped_sizes = completed.dropped_squares = kept->dropped;
+    kept = &completed;
+    status = check_shape(&summary->query, kept, error);
     if (!status)
         status = check_totals(kept, error);
     if (!status)

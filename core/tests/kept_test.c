@@ -195,6 +195,7 @@ START_TEST(ratio_is_the_estimate_from_a_simple_random_sample)
     assert_near(answer.estimate, ((double[]){arrived * mean, arrived, mean}[_i]), 1e-14);
     ck_assert_double_eq_tol(answer.sd, ((double[]){arrived * sd, 0, sd}[_i]), 1e-11);
 
+    kept.dropped_sizes = kept.dropped_squares = NAN; /* with no sizes, the count says it all */
     kept.passes = passes;
     answer = answer_parts(makers[_i], "ratio", &kept, 1);
     assert_near(answer.estimate,

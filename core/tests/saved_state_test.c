@@ -191,6 +191,29 @@ START_TEST(what_an_earlier_release_saved_goes_on)
 }
 END_TEST
 
+START_TEST(a_summary_that_an_earlier_release_saved_gives_its_answer)
+{
+    static saved form;
+    service self = service_of(_i);
+    run(self, _i, 0, 2 * STOP + 1);
+    const weir_summary *ended;
+    assert_ok(weir_window_close(self.window, &ended, NULL));
+    assert_ok(weir_summary_save(ended, form.bytes, MOST_BYTES, &form.length, NULL));
+    read_fixture(_i, "summary", &form);
+    weir_summary *old;
+    assert_ok(weir_summary_load(form.bytes, form.length, NULL, &old, NULL));
+    weir_method *fresh = method_named("ratio"), *twin = method_named("ratio");
+    assert_ok(weir_method_update(fresh, ended, NULL));
+    assert_ok(weir_method_update(twin, old, NULL));
+    assert_near(answer_of(twin, 0).estimate, answer_of(fresh, 0).estimate, 1e-10);
+    assert_near(answer_of(twin, 0).sd, answer_of(fresh, 0).sd, 1e-5);
+    weir_method_destroy(fresh);
+    weir_method_destroy(twin);
+    weir_summary_destroy(old);
+    end_service(self);
+}
+END_TEST
+
 START_TEST(cut_or_damaged_bytes_are_refused)
 {
     static saved window, method;
@@ -326,6 +349,7 @@ END_TEST
 void add_tests(void)
 {
     ADD_LOOP_TEST(a_restart_at_any_time_changes_no_bit, LENGTH(cases));
+    ADD_LOOP_TEST(a_summary_that_an_earlier_release_saved_gives_its_answer, LENGTH(cases));
     ADD_LOOP_TEST(what_an_earlier_release_saved_goes_on, LENGTH(cases));
     ADD_LOOP_TEST(cut_or_damaged_bytes_are_refused, LENGTH(cases));
     ADD_LOOP_TEST(forged_bytes_are_safe, LENGTH(cases));

@@ -66,8 +66,9 @@ WEIR_API WEIR_MUST_USE weir_status weir_method_answer(const weir_method *method,
 /* Forgets every window, and keeps the options. */
 WEIR_API void weir_method_reset(weir_method *method);
 
-/* As for a summary. The loaded method has the same options, history and last answers, and goes on
- * to give the same bits. */
+/* As for a summary. The loaded method has the same options, history and last answers, and within
+ * one release goes on to give the same bits. A later release that has changed the method either
+ * carries its history over or refuses it by its format version; it never misreads it. */
 WEIR_API WEIR_MUST_USE weir_status weir_method_save(const weir_method *method, void *buffer,
                                                     size_t capacity, size_t *length,
                                                     weir_error *error);
