@@ -14,7 +14,7 @@
     METRIC_COLUMN(cost_row, bytes_jemalloc, "memory by jemalloc (bytes)", LOWER_IS_BETTER, ignores), \
     DATA_COLUMN(cost_row, ns_per_tuple_low, "lower 95% limit of the time (ns)", ignores), \
     DATA_COLUMN(cost_row, ns_per_tuple_high, "upper 95% limit of the time (ns)", ignores), \
-    DATA_COLUMN(cost_row, repeats, "measurements of the time", ignores), \
+    DATA_COLUMN(cost_row, n_repeats, "measurements of the time", ignores), \
     METRIC_COLUMN(cost_row, tuples_per_second, "tuples per second of CPU time", HIGHER_IS_BETTER, \
                   ignores)
 

@@ -28,6 +28,11 @@ int64_t wall_nanoseconds(void)
     return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
 }
 
+double wall_seconds(void)
+{
+    return (double)wall_nanoseconds() / 1e9;
+}
+
 double wall_nanoseconds_since(int64_t start)
 {
     int64_t end = wall_nanoseconds(), reading = wall_nanoseconds() - end;
@@ -125,7 +130,7 @@ void cost_row_set_times(cost_row *row, const double *ns_per_tuple, size_t repeat
         squares += pow(log(ns_per_tuple[i]) - mean, 2);
     if (repeats > 1)
         factor = exp(gsl_cdf_tdist_Qinv(0.025, count - 1) * sqrt(squares / (count - 1) / count));
-    row->repeats = (int64_t)repeats;
+    row->n_repeats = (int64_t)repeats;
     row->ns_per_tuple = exp(mean);
     row->ns_per_tuple_low = row->ns_per_tuple / factor;
     row->ns_per_tuple_high = row->ns_per_tuple * factor;

@@ -10,6 +10,7 @@ double cpu_seconds(void);
 
 /* A clock that is cheap enough to time one window, but runs on while the thread waits. */
 int64_t wall_nanoseconds(void);
+double wall_seconds(void);
 
 /* Less what reading that clock takes. */
 double wall_nanoseconds_since(int64_t start);
@@ -47,7 +48,7 @@ typedef struct {
     double ns_per_tuple, bytes, bytes_peak;
     double bytes_jemalloc; /* NaN where jemalloc is not the allocator */
     double ns_per_tuple_low, ns_per_tuple_high;
-    int64_t repeats;
+    int64_t n_repeats;
     double tuples_per_second;
 } cost_row;
 

@@ -1,7 +1,7 @@
 #include "run/parts.h"
 
+#include "measure/cost.h"
 #include "run/assemble.h"
-#include "run/progress.h"
 
 #include <stdlib.h>
 

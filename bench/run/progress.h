@@ -11,8 +11,6 @@ typedef struct {
     double started_at, drawn_at;
 } progress;
 
-double wall_seconds(void);
-
 progress progress_start(double total);
 void progress_add(progress *self, double amount);
 void progress_end(const progress *self);

@@ -11,7 +11,7 @@ typedef struct {
     double low, high, repeats; /* of a metric that brings its own interval */
 } average;
 
-/* A metric X with the columns X_low, X_high and `repeats` beside it, such as a time, is measured
+/* A metric X with the columns X_low, X_high and `n_repeats` beside it, such as a time, is measured
  * several times within one row. */
 typedef struct {
     int place, low, high;
@@ -82,7 +82,7 @@ static void add_table(summary *self, piece_order *order, size_t index, const str
                             .next = rows->items,
                             .end = rows->count ? rows->items + rows->count : rows->items,
                             .method_key = NO_COLUMN,
-                            .repeats = layout_find(layout, "repeats")};
+                            .repeats = layout_find(layout, "n_repeats")};
     for (int place = 0; layout->columns[place].name; place++) {
         const column_layout *each = &layout->columns[place];
         if (each->role == COLUMN_METRIC)

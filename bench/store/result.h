@@ -62,14 +62,10 @@ bool result_has(const result *self, const char *name);
 void result_copy_attributes(result *self, const result *other);
 void result_free(result *self);
 
-/* Writes one that is in memory, whole or not at all. */
-bool result_save(const result *self, const char *path, failure *why);
-
 /* Reads the attributes, and outlines the tables: each has its `rows` and its columns' names and
  * types, but no cells or words. Those are read in pieces, until result_free. */
 bool result_open(const char *path, result *opened, failure *why);
 
-bool result_load(const char *path, result *loaded, failure *why); /* all of it, into memory */
 bool result_load_attributes(const char *path, result *loaded, failure *why);
 
 /* An empty table with those of these columns that the result's table has, or with all of them if

@@ -188,23 +188,6 @@ bool result_open(const char *path, result *opened, failure *why)
     return open_file((file_order){path, true}, opened, why);
 }
 
-bool result_load(const char *path, result *loaded, failure *why)
-{
-    result opened;
-    bool read = result_open(path, &opened, why);
-    *loaded = (result){.has_additions = opened.has_additions,
-                       .has_additions_in_tables = opened.has_additions_in_tables};
-    result_copy_attributes(loaded, &opened);
-    for (size_t i = 0; read && i < opened.table_count; i++) {
-        result_add_table(loaded, result_piece(&opened, opened.tables[i]->name, NULL, 0));
-        read = result_read(&opened, 0, opened.tables[i]->rows, loaded->tables[i], why);
-    }
-    result_free(&opened);
-    if (!read)
-        result_free(loaded);
-    return read;
-}
-
 bool result_load_attributes(const char *path, result *loaded, failure *why)
 {
     bool read = open_file((file_order){path, false}, loaded, why);

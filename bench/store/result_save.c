@@ -260,20 +260,3 @@ bool result_writer_finish(result_writer *self, const result *described, failure 
     free(self);
     return written && described;
 }
-
-bool result_save(const result *self, const char *path, failure *why)
-{
-    double cells = 0;
-    for (size_t i = 0; i < self->table_count; i++)
-        cells += (double)(self->tables[i]->rows * self->tables[i]->column_count);
-    draft file;
-    if (!draft_open(&file, path, why))
-        return false;
-    result_writer *writer = result_writer_start(&file, cells);
-    for (size_t i = 0; i < self->table_count; i++)
-        result_writer_add(writer, self->tables[i], true);
-    if (result_writer_finish(writer, self, why))
-        return draft_publish(&file, why);
-    draft_discard(&file);
-    return false;
-}

@@ -270,7 +270,7 @@ START_TEST(times_are_repeated)
         run_config(config_for("sum", GAMMA, "[]"),
                    "costs=true 'methods=[raw, adaptive]' 'sweep.shedder=[bernoulli, reservoir]'");
     const char *names[] = {"ns_per_tuple_low",  "ns_per_tuple", "ns_per_tuple_high",
-                           "tuples_per_second", "repeats",      "latency_median_ns",
+                           "tuples_per_second", "n_repeats",    "latency_median_ns",
                            "latency_p99_ns"};
     const double *columns[LENGTH(names)];
     for (size_t i = 0; i < LENGTH(names); i++)

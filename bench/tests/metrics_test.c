@@ -68,7 +68,7 @@ START_TEST(repeated_times_have_students_interval_of_their_logarithms)
     assert_near(row.ns_per_tuple_high, 2 * pow(2, 4.302653 / sqrt(3)), 1e-6);
     assert_near(row.ns_per_tuple_low * row.ns_per_tuple_high, 4, 1e-12);
     cost_row_set_times(&row, (double[]){3}, 1);
-    ck_assert(isnan(row.ns_per_tuple_low) && row.repeats == 1);
+    ck_assert(isnan(row.ns_per_tuple_low) && row.n_repeats == 1);
 
     double times[200];
     for (size_t i = 0; i < LENGTH(times); i++)

@@ -15,6 +15,10 @@ const char *project_path(const char *name);
 void write_file(const char *path, const char *content);
 const char *read_file(const char *path);
 
+/* A result with all its cells in memory. */
+bool result_save(const result *self, const char *path, failure *why);
+bool result_load(const char *path, result *loaded, failure *why);
+
 typedef struct {
     int status;
     const char *out, *err;

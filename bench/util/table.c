@@ -122,19 +122,6 @@ column *table_find(const table *self, const char *name)
     return NULL;
 }
 
-void table_remove_column(table *self, const char *name)
-{
-    column *removed = table_find(self, name);
-    if (!removed)
-        return;
-    size_t kept = 0;
-    for (size_t i = 0; i < self->column_count; i++)
-        if (self->columns[i] != removed)
-            self->columns[kept++] = self->columns[i];
-    self->column_count = kept;
-    column_destroy(removed);
-}
-
 static void append_cells(column *to, size_t at, const column *from, size_t first, size_t count)
 {
     if (!from->code_size) {

@@ -73,11 +73,6 @@ uint64_t weir_summary_sampled(const weir_summary *summary)
     return (uint64_t)(summary->cells[WEIR_SUM_SAMPLED] + summary->run.sampled);
 }
 
-const weir_query *weir_summary_query(const weir_summary *summary)
-{
-    return &summary->query;
-}
-
 /* Adds the run of `self` to `sums`, and returns the rates of both. */
 static weir_rate_range add_run(const weir_summary *self, double *sums)
 {

@@ -180,7 +180,6 @@ WEIR_MUST_USE weir_status weir_evidence_follow(const weir_query *query,
                                                const weir_evidence *evidence, double *previous,
                                                weir_heap *scratch, weir_error *error);
 
-const weir_query *weir_summary_query(const weir_summary *summary);
 const weir_query *weir_window_query(const weir_window *window);
 
 /* The window's sample, as its aggregate sees it. `sums` is room for WEIR_SUM_COUNT. */
