@@ -56,39 +56,36 @@ static bool illustrates(const card_writer *self, size_t index, theme about)
     const char *value = wanted->values.items[0], *headline = schema_headline(meaning);
     if (about == THEME_PAPERS)
         return self->pictures[index].made.has_published;
+    if (self->found->of_sketches != (about == THEME_SKETCHES))
+        return false;
     if (about == THEME_BOUNDS)
         return schema_has_use(meaning, wanted->from, value, USE_COVERAGE);
-    /* Times are left out, as they differ from one machine to the next. */
-    if (schema_is_timed(meaning, value) || (wanted->x && schema_is_timed(meaning, wanted->x)))
-        return false;
-    return self->found->of_sketches == (about == THEME_SKETCHES) && self->found->contests.count &&
-           ((headline && string_equal(value, headline)) ||
-            schema_has_use(meaning, wanted->from, value, USE_ABSOLUTE_LOSS) ||
-            (about == THEME_SKETCHES && schema_is_measured(meaning, value)));
+    if (about == THEME_SKETCHES)
+        return schema_is_measured(meaning, value);
+    return (headline && string_equal(value, headline)) ||
+           schema_has_use(meaning, wanted->from, value, USE_ABSOLUTE_LOSS);
 }
 
-/* The best has few panels, so that a phone can show it, and several series to compare. */
-static illustration offer(const card_writer *self, theme about)
+/* The first figure that bears on the theme, cut to its first panel so that a phone can show it. */
+static const char *offer(const card_writer *self, theme about)
 {
-    size_t chosen = SIZE_MAX;
-    illustration best = {0};
-    for (size_t i = 0; i < self->all.figures.count; i++) {
-        const figure_script *made = &self->pictures[i].made;
+    const char *html = NULL;
+    for (size_t i = 0; !html && i < self->all.figures.count; i++) {
         if (!is_drawn(&self->pictures[i]) || !illustrates(self, i, about))
             continue;
-        double merit = (made->series < 3 ? (double)made->series : 3) / (double)made->panels;
-        if (merit > best.merit) {
-            best = (illustration){.merit = merit, .wide = made->panels > 1};
-            chosen = i;
-        }
+        spec single = self->all.figures.items[i];
+        single.facet = (name_list){0};
+        single.lenient = true;
+        single.letters = false;
+        single.style.width = single.style.height = 0;
+        picture *drawn = pictures_draw(&self->topic, (spec_list){&single, 1}, IMAGE_SVG, 1);
+        bool serves = is_drawn(drawn) && (about != THEME_PAPERS || drawn->made.has_published);
+        memory_stream printed;
+        write_image(memory_stream_open(&printed), &single, serves ? drawn : &self->pictures[i]);
+        html = arena_keep(self->memory, memory_stream_close(&printed));
+        pictures_free(drawn, 1);
     }
-    if (chosen != SIZE_MAX) {
-        memory_stream html;
-        write_image(memory_stream_open(&html), &self->all.figures.items[chosen],
-                    &self->pictures[chosen]);
-        best.html = arena_keep(self->memory, memory_stream_close(&html));
-    }
-    return best;
+    return html;
 }
 
 static void add_failure(const card_writer *self, const failure *why)
@@ -174,13 +171,11 @@ static void write_provenance(FILE *out, const result *data, const char *path)
     fputs("</dl></details>\n", out);
 }
 
-static void write_card(card_writer *self, const char *path, size_t number, const sheet *published)
+static void write_card(card_writer *self, const char *path, size_t number, size_t first,
+                       const sheet *published)
 {
     FILE *out = self->out;
     const subject *topic = &self->topic;
-    size_t first = 0;
-    while (first < self->all.figures.count && !is_drawn(&self->pictures[first]))
-        first++;
     fprintf(out, "<article id=\"result-%zu\">\n", number);
     html_element(out, "<h3>", topic->title, "</h3>\n");
     if (self->found->sentences.count)
@@ -199,29 +194,34 @@ static void write_card(card_writer *self, const char *path, size_t number, const
     fputs("</article>\n", out);
 }
 
-static void fill_card(card_writer *self, size_t number, size_t threads, card *made)
+static void fill_card(card_writer *self, size_t number, const bool *lacking, size_t threads,
+                      card *made)
 {
-    agreement published = agreement_find(&self->topic.memory, &self->topic);
-    *self->found = findings_make(self->memory, &self->topic, &published);
     spec_list figures = self->all.figures;
     self->pictures = pictures_draw(&self->topic, figures, IMAGE_SVG, threads);
+    size_t first = 0;
+    while (first < figures.count && !is_drawn(&self->pictures[first]))
+        first++;
+    agreement published = agreement_find(&self->topic.memory, &self->topic);
+    *self->found = findings_make(self->memory, &self->topic, &published,
+                                 first < figures.count ? &figures.items[first] : NULL);
     for (size_t i = 0; i < figures.count; i++)
         if (!is_drawn(&self->pictures[i]) &&
             (self->pictures[i].made.script || !figures.items[i].lenient))
             add_failure(self, &self->pictures[i].why);
     memory_stream html;
     self->out = memory_stream_open(&html);
-    write_card(self, made->path, number, &published.beside);
+    write_card(self, made->path, number, first, &published.beside);
     made->html = arena_keep(self->memory, memory_stream_close(&html));
     made->reduced = strstr(result_get(self->topic.runs->data, "notes"), "--quick");
     made->title = arena_printf(self->memory, "%s", self->topic.title);
     for (theme about = 0; about < THEMES; about++)
-        made->offered[about] = offer(self, about);
+        made->offered[about] = lacking[about] ? offer(self, about) : NULL;
     pictures_free(self->pictures, figures.count);
 }
 
-bool card_make(arena *memory, const char *path, size_t number, size_t threads, card *made,
-               findings *found, failure *why)
+bool card_make(arena *memory, const char *path, size_t number, const bool lacking[THEMES],
+               size_t threads, card *made, findings *found, failure *why)
 {
     card_writer self = {.memory = memory, .found = found};
     *made = (card){.path = path};
@@ -229,7 +229,7 @@ bool card_make(arena *memory, const char *path, size_t number, size_t threads, c
                 subject_present(&self.topic, NULL, why) &&
                 exhibits_read(&self.topic.memory, &self.topic, &self.all, why);
     if (read)
-        fill_card(&self, number, threads, made);
+        fill_card(&self, number, lacking, threads, made);
     read = read && subject_is_whole(&self.topic, why);
     subject_close(&self.topic);
     return read;

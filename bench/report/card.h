@@ -4,23 +4,17 @@
 
 #include "report/analysis/findings.h"
 
-/* A figure that could illustrate a theme of the overview. */
-typedef struct {
-    const char *html; /* NULL if the result has none */
-    double merit;
-    bool wide;
-} illustration;
-
 typedef struct {
     const char *title, *path;
     const char *html;
-    bool reduced; /* it was run with --quick */
-    illustration offered[THEMES];
+    bool reduced;                /* it was run with --quick */
+    const char *offered[THEMES]; /* as HTML, a figure for each theme that was asked for, or NULL */
 } card;
 
-/* Everything lives in `memory`. `number` makes its anchor. A figure or table that fails is added to
- * the warnings of `found`; only a result that cannot be read is a failure. */
-bool card_make(arena *memory, const char *path, size_t number, size_t threads, card *made,
-               findings *found, failure *why);
+/* Everything lives in `memory`. `number` makes its anchor, and `lacking` says which themes have no
+ * figure yet. A figure or table that fails is added to the warnings of `found`; only a result that
+ * cannot be read is a failure. */
+bool card_make(arena *memory, const char *path, size_t number, const bool lacking[THEMES],
+               size_t threads, card *made, findings *found, failure *why);
 
 #endif

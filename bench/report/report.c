@@ -29,7 +29,6 @@ static const char head[] =
     "img { max-width: 100%; height: auto; }\nfigcaption { font-weight: 600; }\n"
     ".theme { display: grid; grid-template: auto 1fr / minmax(0, 2fr) minmax(0, 3fr);\n"
     "         column-gap: 2em; border-top: 1px solid #ddd; margin-top: 1em; padding-top: 1em; }\n"
-    ".theme.wide { grid-template-columns: minmax(0, 2fr) minmax(0, 1fr); }\n"
     ".theme > h3, .theme > .words { grid-column: 2; }\n"
     ".theme > .shown { grid-area: 1 / 1 / 3; }\n.theme figure { margin: 0; }\n"
     "@media (max-width: 720px) { .theme { display: block; } }\n.theme.plain { display: block; }\n"
@@ -56,17 +55,19 @@ static const char *const theme_headings[THEMES] = {[THEME_METHODS] = "The method
 
 static const char *const theme_terms[THEMES] = {
     [THEME_METHODS] =
-        "A method turns a sample into an answer; raw uses the sample alone. A cell is one setting "
-        "of an experiment. A win is clear if a test over trials tells it from the runner-up at 5%, "
-        "after Holm's correction.",
+        "A shedder keeps a sample of a stream, and a method turns the sample into an answer; raw "
+        "only scales it up. A cell is one setting of an experiment, and typically means in the "
+        "median cell.",
     [THEME_BOUNDS] =
-        "A bound puts an interval round an answer, and promises to cover the exact answer in a "
-        "share 1 - delta of windows. A guaranteed bound has a proof; an approximate one is "
-        "narrower, and may fail. One formula can be both: guaranteed with the true moments of the "
-        "values, and approximate with those of the sample.",
+        "A bound puts an interval round an answer, and promises that a share 1 - delta of them "
+        "hold the exact answer. The share that do is its coverage, and only a shortfall beyond "
+        "chance counts here. A guaranteed bound has a proof; an approximate one is narrower, and "
+        "may fail. One formula can be both: guaranteed with the true moments of the values, and "
+        "approximate with those of the sample. posterior is a method's own interval.",
     [THEME_SKETCHES] =
-        "A sketch sums up a stream in little memory, and answers for a threshold that is chosen "
-        "later. The method exact stores everything, and competes only on costs.",
+        "A sketch sums up a stream, and answers for a threshold that is chosen later, within a "
+        "relative error ε. The method exact stores the whole stream, so the longer that is, the "
+        "more a sketch saves. Not all of them answer the same queries.",
     [THEME_PAPERS] = "Stars are published numbers. Near means within 25% of ours, or inside our "
                      "interval. A paper gives one run, on data and settings that may differ "
                      "from ours; our interval is for the mean of many."};
@@ -92,24 +93,27 @@ static void write_link(const report *self, size_t index)
     html_element(self->out, "", self->cards[index].title, "</a>");
 }
 
+/* The count of the cards, if none has a figure for the theme. */
+static size_t first_to_offer(const report *self, theme about)
+{
+    size_t first = 0;
+    while (first < self->count && !self->cards[first].offered[about])
+        first++;
+    return first;
+}
+
 static void write_theme(report *self, theme about)
 {
     name_list sentences = findings_overview(&self->memory, self->found, self->count, about);
     if (!sentences.count)
         return;
-    size_t best = 0;
-    for (size_t i = 1; i < self->count; i++)
-        if (self->cards[i].offered[about].merit > self->cards[best].offered[about].merit)
-            best = i;
-    const char *figure = self->cards[best].offered[about].html;
-    fprintf(self->out, "<section class=\"theme%s\">\n<h3>%s</h3>\n",
-            !figure                                 ? " plain"
-            : self->cards[best].offered[about].wide ? " wide"
-                                                    : "",
+    size_t first = first_to_offer(self, about);
+    const char *figure = first < self->count ? self->cards[first].offered[about] : NULL;
+    fprintf(self->out, "<section class=\"theme%s\">\n<h3>%s</h3>\n", figure ? "" : " plain",
             theme_headings[about]);
     if (figure) {
         fprintf(self->out, "<div class=\"shown\">%s<p class=\"note\">From ", figure);
-        write_link(self, best);
+        write_link(self, first);
         fputs("</p></div>\n", self->out);
     }
     fputs("<div class=\"words\">\n", self->out);
@@ -191,6 +195,9 @@ static void write_page(report *self)
     for (theme about = 0; about < THEMES; about++)
         write_theme(self, about);
     fputs("<h2 id=\"experiments\">Experiments</h2>\n", self->out);
+    fputs("<p class=\"note\">A win is clear of the runner-up if a test over trials tells the two "
+          "apart at 5%, after Holm's correction.</p>\n",
+          self->out);
     if (self->count > 1)
         write_contents(self);
     for (size_t i = 0; i < self->count; i++)
@@ -236,9 +243,13 @@ bool report_write(name_list result_files, const char *path, size_t threads, fail
     self.cards = arena_new(&self.memory, self.count, sizeof *self.cards);
     self.found = arena_new(&self.memory, self.count, sizeof *self.found);
     bool done = check_replaceable(path, why) && file_check_writable(path, why);
-    for (size_t i = 0; done && i < self.count; i++)
-        done = card_make(&self.memory, result_files.items[i], i + 1, threads, &self.cards[i],
-                         &self.found[i], why);
+    for (size_t i = 0; done && i < self.count; i++) {
+        bool lacking[THEMES];
+        for (theme about = 0; about < THEMES; about++)
+            lacking[about] = first_to_offer(&self, about) == self.count;
+        done = card_make(&self.memory, result_files.items[i], i + 1, lacking, threads,
+                         &self.cards[i], &self.found[i], why);
+    }
     done = done && publish(&self, path, why);
     arena_free(&self.memory);
     return done;

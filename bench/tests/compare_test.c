@@ -122,7 +122,7 @@ START_TEST(relative_to_divides_by_the_baseline_even_if_where_hides_it)
     for (size_t i = 0; i < own.count; i++)
         squares += pow(own.values[i] - mean * base.values[i], 2);
     ck_assert_double_eq_tol(high - mean, t_of_11 * sqrt(squares / 11 / 12) / (base.sum / 12), 1e-6);
-    assert_contains(shell_ok("weir table a.h5 t"), "relative to raw, rate = 0.4");
+    assert_contains(shell_ok("weir table a.h5 t"), "relative to raw with rate = 0.4");
     assert_refused("relative_to keeps no value of rate",
                    "weir run c.yaml 'tables={t: {y: mae, relative_to: {rate: 0.3}}}'");
 }

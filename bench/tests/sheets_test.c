@@ -176,15 +176,14 @@ START_TEST(the_report_opens_with_its_findings)
     const char *in_order[] = {
         "<h3>The methods",
         "data:image/svg+xml",
-        "mine is the most accurate in 12 of the 12 cells",
-        "clearly so in 12",
-        "its mean relative error is 0.5 times that of raw",
+        "Relative to the method raw, the mean relative error is typically 0.5 for mine",
+        "(better in 12 of 12 cells)",
         "<h3>The bounds",
-        "The approximate bounds cover significantly less than they promise in 8 of 24 cells",
+        "Of the approximate bounds, these cover less than they promise: clt in 8 of 24 cells",
         "The guaranteed bounds (hoeffding) keep their promise in all 24 cells",
         "<h3>What reproduces",
-        "in 2 of 4 comparisons the published number is near ours",
-        "Of 2 pairs of its numbers, ours put 2 in the same order",
+        "the published number is near ours in 2 of 4 comparisons",
+        "its numbers are in the same order as ours in 2 of 2",
         "<nav>",
         "href=\"#result-2\"",
         "id=\"result-1\"",
@@ -206,6 +205,14 @@ START_TEST(the_report_opens_with_its_findings)
     page = read_file("out/index.html");
     assert_refused("absent.h5", "weir report r.h5 absent.h5 -o out");
     ck_assert(string_equal(read_file("out/index.html"), page));
+}
+END_TEST
+
+START_TEST(a_card_speaks_of_what_its_figure_shows)
+{
+    save_made_result("figures: {space: {type: bars, x: rate, y: bytes, series: method}}", "mine");
+    shell_ok("weir report r.h5 -o .");
+    assert_contains(read_file("index.html"), "</h3>\n<p>Lowest memory (bytes): raw in 3 of 3");
 }
 END_TEST
 
@@ -280,6 +287,7 @@ void add_tests(void)
               a_table_has_four_files_and_the_published_numbers_as_written,
               latex_groups_rows_and_speaks_in_words, stored_tables_print_as_they_are,
               only_significant_under_coverage_is_a_warning, a_large_grid_gets_a_short_headline,
-              the_report_opens_with_its_findings, networks_are_ranked_on_their_worst_query,
-              labels_stay_text, every_pair_of_characters_survives_gnuplot);
+              the_report_opens_with_its_findings, a_card_speaks_of_what_its_figure_shows,
+              networks_are_ranked_on_their_worst_query, labels_stay_text,
+              every_pair_of_characters_survives_gnuplot);
 }

@@ -25,4 +25,5 @@ sweep:
 quick:
   trials: 8
   figures:
-    error: {x: rate, y: mre, series: method, facet: drift, logx: true, logy: true}
+    error: {x: rate, y: mre, series: method, facet: drift, logx: true, logy: true,
+            title: Error under each kind of drift}

@@ -22,7 +22,7 @@ tables:
   classifier: {rows: [rate, method], y: [accuracy, accuracy_gain], percent: true}
   baselines: {y: [accuracy_unshed, accuracy_majority], where: {method: raw}, percent: true}
 published:
-  source: Law and Zaniolo (2008), section 6.2
+  source: Law and Zaniolo (2008), section 6.2 on naive Bayes
   values:
     - {metric: accuracy, method: law_zaniolo, rate: [0.08, 0.15, 0.3, 0.5],
        value: [62-66%, 62-66%, 62-66%, 62-66%]}

@@ -21,9 +21,10 @@ methods: [raw, law_zaniolo, adaptive]
 sweep:
   capacity: [0.4, 0.06, 0.15, 0.8]
 figures:
-  figure-1: {type: tree, from: nodes, value: shedder_rate, where: {capacity: 0.4}}
+  figure-1: {type: tree, from: nodes, value: shedder_rate, where: {capacity: 0.4},
+             title: The network and its rate}
   load: {from: plans, x: start, y: [offered_load, load], reference: capacity, where: {capacity: 0.4},
-         ylabel: load (cores), logy: true}
+         ylabel: load (cores), logy: true, title: Load against capacity}
   error: {x: overload, along: capacity, y: worst_mre, series: method, logx: true,
-          ylabel: mean relative error}
+          ylabel: mean relative error, title: Error against overload}
 quick: {trials: 3}

@@ -26,7 +26,7 @@ sweep:
   rate: [0.04, 0.2, 0.4]
 figures:
   improvement: {x: rate, y: improvement, series: method, facet: window.time, percent: true,
-                where: {method: [law_zaniolo, adaptive]},
+                where: {method: [law_zaniolo, adaptive]}, names: {window.time: window},
                 title: "Improvement of SUM, for windows that slide by 1 s"}
 tables:
   sum: {rows: [window.time, rate, method], y: [mre, improvement], percent: true, best: true}
@@ -35,7 +35,7 @@ tables:
   normality: {rows: [window.time, rate], y: [ks_distance, ks_p, lilliefors_p],
               note: The p-values are valid only for the disjoint windows of 1s}
 published:
-  source: Law and Zaniolo (2008), section 6.2
+  source: Law and Zaniolo (2008), section 6.2 on SUM
   values:
     - {metric: improvement, method: law_zaniolo, rate: [0.04, 0.2, 0.4], value: [8.3%, 4.8%, 4.6%]}
     - {metric: [ks_distance, ks_p], value: [0.2852, 5.6e-29]}

@@ -48,12 +48,13 @@ sweep:
         - {type: jumps, target: arrivals, probability: 1, sigma: 0.8}
         - {type: jumps, target: rate, probability: 1, spread: 8}
 figures:
-  error: {title: Error against that of the raw answer, type: bars, x: source.generate.values,
-          y: error_ratio, series: method, facet: case, reference: 1,
+  error: {title: Error against that of the raw answer, type: bars, x: case, y: error_ratio,
+          series: method, facet: source.generate.values, reference: 1,
           where: {rate: 0.01, method: [adaptive, unguarded, relative, counted]}}
-  relative_error: {title: Mean relative error against that of the raw answer, type: bars,
-                   x: source.generate.values, y: mre, series: method, facet: case, reference: 1,
-                   logy: true, relative_to: {method: raw}, where: {rate: 0.01}}
+  relative_error: {title: Mean relative error against that of the raw answer, type: bars, x: case,
+                   y: mre, series: method, facet: source.generate.values, reference: 1, logy: true,
+                   relative_to: {method: raw},
+                   where: {rate: 0.01, method: [adaptive, unguarded, relative, counted]}}
 tables:
   hostile: {rows: [case, source.generate.values, rate], columns: method, y: error_ratio}
   coverage_table: {rows: [case, source.generate.values, rate], columns: method, y: coverage,

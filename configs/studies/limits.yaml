@@ -41,10 +41,11 @@ sweep:
     blurred clusters:
       query: {type: kmeans, k: 2}
 figures:
-  error: {title: Error against that of the raw answer, x: rate, y: error_ratio, series: output,
-          facet: case, reference: 1, logx: true, where: {method: adaptive}}
+  error: {title: Error against that of the raw answer, x: rate, y: error_ratio, series: method,
+          facet: [case, output], columns: 4, reference: 1, logx: true, where: {method: adaptive}}
   coverage: {title: Coverage of 95% intervals, x: rate, y: coverage, series: method,
-             facet: [case, output], where: {moments: sample}, reference: 1 - delta, logx: true}
+             facet: [case, output], columns: 4, where: {moments: sample}, reference: 1 - delta,
+             logx: true}
 tables:
   limits: {rows: [case, output, rate, method], y: [error_ratio, improvement, coverage],
            where: {moments: sample}}

@@ -36,8 +36,8 @@ sweep:
         - {type: season, target: values, period: 24s, amplitude: 0.4}
         - {type: ar1, target: arrivals, coefficient: 0.99, sigma: 0.02}
 figures:
-  error: {title: Error against that of the raw answer, x: rate, y: error_ratio, series: method,
-          facet: case, reference: 1, logx: true}
+  error: {title: Error against that of the raw answer, type: bars, x: rate, y: error_ratio,
+          series: method, facet: case, reference: 1}
 tables:
   seasons: {rows: [case, method], columns: rate, y: error_ratio}
 quick: {trials: 4, source.generate.duration: 400s}

@@ -17,8 +17,10 @@ sweep:
   epsilon: [0.01, 0.02, 0.05]
   delta: 0.05
 figures:
-  error: {x: epsilon, y: mae, series: method, facet: case, title: Error of the share}
-  space: {x: epsilon, y: bytes, series: method, facet: case, logy: true, title: Memory}
+  error: {x: epsilon, y: mae, series: method, facet: case, title: Error of the share,
+          logx: true, xlabel: tolerated error of a share ε}
+  space: {x: epsilon, y: bytes, series: method, facet: case, logy: true, title: Memory,
+          logx: true, xlabel: tolerated error of a share ε}
 tables:
   shares: {rows: [case, epsilon, method], y: [mae, exceed, bytes]}
   lists: {rows: [epsilon, method], y: [missed_keys, false_keys, share_error, share_exceed],

@@ -23,7 +23,6 @@ static const char **add_line(arena *memory, agreement *self, const published_val
 static double compare(arena *memory, const subject *topic, const published_value *theirs,
                       agreement *self)
 {
-
     view ours;
     failure no_rows;
     if (!view_select_metrics(memory, topic, names_of(memory, theirs->metric), theirs->where, &ours,
@@ -102,12 +101,11 @@ agreement agreement_find(arena *memory, const subject *topic)
 
 const char *agreement_words(arena *memory, const agreement *self)
 {
-    const char *trend =
-        arena_printf(memory, " Of %zu pairs of its numbers, ours put %zu in the same order.",
-                     self->ordered, self->alike);
-    return arena_printf(
-        memory,
-        "in %zu of %zu comparisons the published number is near ours, and in %zu of "
-        "them inside our 95%% interval.%s",
-        self->near, self->compared, self->held, self->ordered ? trend : "");
+    const char *trend = arena_printf(
+        memory, " Taken in pairs, its numbers are in the same order as ours in %zu of %zu.",
+        self->alike, self->ordered);
+    return arena_printf(memory,
+                        "the published number is near ours in %zu of %zu comparisons, and inside "
+                        "our 95%% interval in %zu.%s",
+                        self->near, self->compared, self->held, self->ordered ? trend : "");
 }

@@ -6,6 +6,9 @@
 
 #include <math.h>
 
+/* The metrics that rank are shares, bytes or nanoseconds, so errors this small are rounding. */
+#define ROUNDING 1e-12
+
 typedef struct {
     const view_point *best, *second;
 } podium;
@@ -50,11 +53,10 @@ static podium *rank_cells(const view *points, const grouping *cells)
     return places;
 }
 
-/* The metrics that rank are shares, bytes or nanoseconds, so errors this small are rounding. */
 static bool is_decided(const podium *cell)
 {
     return cell->second && cell->best->value != cell->second->value &&
-           fmax(fabs(cell->best->value), fabs(cell->second->value)) > 1e-12;
+           fmax(fabs(cell->best->value), fabs(cell->second->value)) > ROUNDING;
 }
 
 /* Exact storage would win any contest of error. */
@@ -71,8 +73,8 @@ static void drop_exact(view *points, size_t rival)
     points->count = kept;
 }
 
-static void count_entries(arena *memory, contest *self, const view *points, size_t rival,
-                          const grouping *cells, const podium *places)
+static void gather_ratios(arena *memory, contest *self, const view *points, size_t rival,
+                          const grouping *cells)
 {
     double *baselines = arena_new(points->memory, cells->count, sizeof *baselines);
     for (size_t i = 0; i < points->count; i++)
@@ -80,14 +82,14 @@ static void count_entries(arena *memory, contest *self, const view *points, size
             baselines[cells->group_of_point[i]] = points->points[i].value;
     for (size_t i = 0; i < points->count; i++) {
         const view_point *point = &points->points[i];
-        size_t cell = cells->group_of_point[i];
-        if (!point->at[rival] || isnan(point->value) || !is_decided(&places[cell]))
+        double baseline = baselines[cells->group_of_point[i]];
+        if (!point->at[rival] || !isfinite(point->value) || !(baseline > ROUNDING))
             continue;
         standing *team = &self->teams[point->at[rival] - 1];
-        if (!team->entered++)
-            team->ratios = arena_new(memory, self->decided, sizeof *team->ratios);
-        if (baselines[cell] > 0 && isfinite(point->value) && team->ratio_count < self->decided)
-            team->ratios[team->ratio_count++] = point->value / baselines[cell];
+        if (!team->ratios)
+            team->ratios = arena_new(memory, cells->count, sizeof *team->ratios);
+        if (team->ratio_count < cells->count)
+            team->ratios[team->ratio_count++] = point->value / baseline;
     }
 }
 
@@ -125,8 +127,26 @@ static contest hold(arena *memory, view points, const char *rival_name)
             winner->wins++;
             winner->clear += p[c] < SIGNIFICANCE;
         }
-    count_entries(memory, &made, &points, rival, &cells, places);
+    gather_ratios(memory, &made, &points, rival, &cells);
     return made;
+}
+
+/* Adds one for each of `rivals` that has several values. */
+static void hold_on(arena *memory, const subject *topic, const char *metric, name_list rivals,
+                    contest_list *found)
+{
+    arena scratch = {0};
+    view points;
+    failure no_rows;
+    name_list competing = {0};
+    if (view_select_metrics(&scratch, topic, names_of(&scratch, metric), NULL, &points, &no_rows) &&
+        view_read_trials(&points, &no_rows))
+        competing = view_having(&points, rivals, 2);
+    for (size_t r = 0; r < competing.count; r++) {
+        found->items[found->count] = hold(memory, view_copy(&points), competing.items[r]);
+        found->count += found->items[found->count].decided > 0;
+    }
+    arena_free(&scratch);
 }
 
 contest_list contests_hold(arena *memory, const subject *topic)
@@ -135,21 +155,21 @@ contest_list contests_hold(arena *memory, const subject *topic)
     name_list rivals = schema_rivals(&topic->meaning, memory);
     contest_list found = {
         arena_new(memory, config_length(ranked_by) * rivals.count + 1, sizeof(contest)), 0};
-    for (size_t m = 0; m < config_length(ranked_by); m++) {
-        arena scratch = {0};
-        view points;
-        failure no_rows;
-        name_list metric = names_of(&scratch, config_item(ranked_by, m)->text), competing = {0};
-        if (view_select_metrics(&scratch, topic, metric, NULL, &points, &no_rows) &&
-            view_read_trials(&points, &no_rows))
-            competing = view_having(&points, rivals, 2);
-        for (size_t r = 0; r < competing.count; r++) {
-            found.items[found.count] = hold(memory, view_copy(&points), competing.items[r]);
-            found.count += found.items[found.count].decided > 0;
-        }
-        arena_free(&scratch);
-    }
+    for (size_t m = 0; m < config_length(ranked_by); m++)
+        hold_on(memory, topic, config_item(ranked_by, m)->text, rivals, &found);
     return found;
+}
+
+const contest *contest_of_figure(arena *memory, const subject *topic, const spec *figure)
+{
+    name_list known =
+        names_union(memory, schema_rivals(&topic->meaning, memory), names_of(memory, "bound"));
+    name_list drawn = names_union(memory, figure->series, names_of(memory, figure->x));
+    name_list rivals = names_without(memory, drawn, names_without(memory, drawn, known));
+    contest_list found = {arena_new(memory, rivals.count + 1, sizeof(contest)), 0};
+    if (string_equal(figure->from, SUMMARY))
+        hold_on(memory, topic, figure->values.items[0], rivals, &found);
+    return found.count ? found.items : NULL;
 }
 
 const char *contest_sentence(arena *memory, const contest *self)

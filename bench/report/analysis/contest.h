@@ -6,9 +6,9 @@
 
 typedef struct {
     const char *name;
-    size_t entered, wins; /* cells, less those that end in a tie */
-    size_t clear;         /* wins that a test tells from the runner-up, after Holm's correction */
-    double *ratios;       /* of its value to the baseline's, in each cell that has both */
+    size_t wins;
+    size_t clear;   /* wins that a test tells from the runner-up, after Holm's correction */
+    double *ratios; /* of its value to the baseline's, in each cell that has both */
     size_t ratio_count;
 } standing;
 
@@ -28,6 +28,9 @@ typedef struct {
 /* One for each metric that the result is ranked by and each dimension of rivals, if any cell has a
  * winner. Those on the headline metric come first. */
 contest_list contests_hold(arena *memory, const subject *topic);
+
+/* On the metric that a figure shows, between the rivals that it draws; NULL if there is none. */
+const contest *contest_of_figure(arena *memory, const subject *topic, const spec *figure);
 
 const char *contest_sentence(arena *memory, const contest *self);
 

@@ -150,7 +150,6 @@ static verdict_list judge(arena *memory, const view *suspects, census *all)
         each->bound = keep_word(memory, suspects, all, bound, 0);
         each->guarantee = keep_word(memory, suspects, all, bound, 1);
         each->cells = all->cells[bound];
-        each->lowest = worst[bound] ? worst[bound]->value : NAN;
         each->warning = worst[bound] ? word_warning(memory, suspects, worst[bound], each) : NULL;
     }
     return found;

@@ -8,7 +8,6 @@
 typedef struct {
     const char *bound, *guarantee;
     size_t cells, failed; /* in how many its coverage is significantly below 1 - delta */
-    double lowest;        /* coverage of the failed cell that falls furthest short */
     const char *warning;  /* NULL unless it failed somewhere */
 } verdict;
 

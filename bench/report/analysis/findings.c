@@ -1,5 +1,7 @@
 #include "report/analysis/findings.h"
 
+#include "report/analysis/trust.h"
+
 enum {
     MAX_BOUND_WARNINGS = 12
 };
@@ -35,10 +37,22 @@ static const char *word_verdicts(arena *memory, verdict_list verdicts)
                         names_in_words(memory, holding));
 }
 
-findings findings_make(arena *memory, const subject *topic, const agreement *published)
+/* What the figure shows, in words; NULL if the usual order of the sentences will do. */
+static const char *word_figure(arena *memory, const subject *topic, const spec *figure,
+                               verdict_list verdicts)
+{
+    /* The narrowest bound is no winner, unless it also covers. */
+    if (verdicts.count &&
+        trust_companions(memory, &topic->meaning, figure->from, figure->values).count)
+        return word_verdicts(memory, verdicts);
+    const contest *shown = contest_of_figure(memory, topic, figure);
+    return shown ? contest_sentence(memory, shown) : NULL;
+}
+
+findings findings_make(arena *memory, const subject *topic, const agreement *published,
+                       const spec *figure)
 {
     findings made = {.contests = contests_hold(memory, topic),
-
                      .paper = arena_printf(memory, "%s", topic->published.source),
                      .of_sketches = schema_first_with_use(&topic->meaning, NULL, USE_THRESHOLD)};
     agreement_add(&made.published, published);
@@ -51,9 +65,13 @@ findings findings_make(arena *memory, const subject *topic, const agreement *pub
     if (published->compared)
         names_add(memory, &made.sentences,
                   arena_printf(memory, "%s: %s", made.paper, agreement_words(memory, published)));
+    if (figure)
+        made.sentences =
+            names_union(memory, made.sentences,
+                        names_of(memory, word_figure(memory, topic, figure, made.verdicts)));
     made.sentences = names_union(memory, made.sentences, on_errors);
     if (made.verdicts.count)
-        names_add(memory, &made.sentences, word_verdicts(memory, made.verdicts));
+        names_add_once(memory, &made.sentences, word_verdicts(memory, made.verdicts));
     made.sentences = names_union(memory, made.sentences, on_costs);
     if (on_errors.count && subject_has_one_stream(topic))
         made.warnings[CAUSE_ONE_STREAM] = names_of(memory, ONE_STREAM_WARNING);

@@ -26,7 +26,9 @@ typedef struct {
     name_list warnings[CAUSES];
 } findings;
 
-findings findings_make(arena *memory, const subject *topic, const agreement *published);
+/* The first sentence is on the published numbers, or else on `figure`, which may be NULL. */
+findings findings_make(arena *memory, const subject *topic, const agreement *published,
+                       const spec *figure);
 
 /* The warnings that need no contest, which is all that a run prints. */
 void findings_warn(arena *memory, const subject *topic, findings *self);

@@ -4,6 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#define FRONT_COLOUR 0xD4D4D4 /* paler than any series, which are drawn over it */
+
 /* From the best x on, in coordinates where less is better. */
 static int by_x_then_y(const void *left, const void *right)
 {
@@ -27,8 +29,7 @@ void front_add(chart *figure, panel *one)
                 all[count++] = dot_at(across * each->dots[i].x, up * each->dots[i].y);
     qsort(all, count, sizeof *all, by_x_then_y);
 
-    uint32_t colour = figure->wanted->style.greyscale ? 0xD0D0D0 : 0xF0E442;
-    pen line = {"Pareto front", SYMBOL_CURVE, {colour, "solid", 7, 0}, 3, .marker_size = 1.1};
+    pen line = {"Pareto front", SYMBOL_CURVE, {FRONT_COLOUR, "solid", 7, 0}, 3, .marker_size = 1.1};
     trace *front = trace_add(figure->memory, one, TRACE_FRONT, chart_add_pen(figure, line), count);
     double best = INFINITY;
     for (size_t i = 0; i < count; i++)

@@ -30,8 +30,8 @@ typedef struct {
             "{DIMENSION: VALUE, ...}: divide by the row that has these"),                          \
         KEY(percent, plain.percent, BOOL, "show percentages"),                                     \
         KEY(title, plain.title, TEXT, "a line above"),                                             \
-        KEY(note, plain.note, TEXT, "a line below"), STYLE_KEY(width, "as in style"),              \
-        NAMING_KEYS(STYLE_KEY)
+        KEY(note, plain.note, TEXT, "a line below"),                                               \
+        STYLE_KEY(width, "of the whole, in in, cm or mm"), NAMING_KEYS(STYLE_KEY)
 
 static const weir_param figure_params[] = {
     {.name = "type",
@@ -56,7 +56,7 @@ static const weir_param figure_params[] = {
     KEY(xrange, xrange, NODE, "[LOW, HIGH]; on an axis of time, dates will do"),
     KEY(yrange, yrange, NODE, "[LOW, HIGH]"),
     KEY(letters, plain.letters, BOOL, "(a), (b), ... on the panels"),
-    STYLE_KEY(height, "as in style"),
+    STYLE_KEY(height, "of the whole, in in, cm or mm"),
     STYLE_KEY(columns, "panels in a row"),
     STYLE_KEY(bare, "true puts the title and notes in caption files"),
     {0},

@@ -81,7 +81,7 @@ const char *view_label(const view *self, const char *name)
                       : given->text);
     }
     return arena_printf(self->memory, "%s, relative to %s", label,
-                        names_join(self->memory, baseline, ", "));
+                        names_join(self->memory, baseline, " with "));
 }
 
 bool view_point_has(const view *self, const view_point *point, const config_node *where)

@@ -208,9 +208,10 @@ static void add_notes(pivot *self, name_list shown)
                                names_in_words(memory, self->measured_once)));
     if (self->best && !self->exact)
         names_add(memory, &glossary,
-                  arena_printf(memory,
-                               "%s: the best, and any that a test at 5%% cannot tell from it",
-                               self->in_words ? "bold" : "*"));
+                  arena_printf(memory, "%s: the best%s", self->in_words ? "bold" : "*",
+                               self->has_intervals || self->repeated.count
+                                   ? ", and any that a test at 5% cannot tell from it"
+                                   : "; one trial allows no test of the others"));
     const char *lines[] = {
         view_conditions(points, shown), names_join(memory, glossary, "; "),
         self->has_published ? arena_printf(memory, "Published: %s", points->topic->published.source)
