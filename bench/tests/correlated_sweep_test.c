@@ -206,7 +206,7 @@ START_TEST(deletions_from_a_file_cancel_exactly)
                    expected[_i], 5);
     assert_numbers(select_numbers(found, "answers", "estimate", "method=multipass,passes=4"),
                    expected[_i], 5);
-    assert_numbers(select_numbers(found, "costs", "repeats", "method=one_pass"),
+    assert_numbers(select_numbers(found, "costs", "n_repeats", "method=one_pass"),
                    (double[]){5, 5, 5}, 3);
 }
 END_TEST
