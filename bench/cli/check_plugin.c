@@ -37,9 +37,9 @@ static void check_component(const adapter_options *options, score *total)
         run_contract(shedder_contract, options, "", total);
         return;
     }
-    const contract_check *checks = table->update  ? sketch_contract
-                                   : table->bound ? bound_contract
-                                                  : method_contract;
+    const contract_check *checks = table->update     ? sketch_contract
+                                   : table->interval ? bound_contract
+                                                     : method_contract;
     for (const char *const *query = table->update ? sketch_queries : window_queries; *query;
          query++) {
         if (!adapter_serves(options->owner, *query))

@@ -32,9 +32,9 @@ static bool is_name(const char *name)
 
 static bool check_calls(const weir_plugin *table, failure *why)
 {
-    int kinds = !!table->estimate + !!table->shed + !!table->bound + !!table->update;
-    if (kinds != 1 || !table->update != !table->query)
-        return fail(why, "%s must set one of estimate, shed, bound, or update with query",
+    int families = !!table->estimate + !!table->shed + !!table->interval + !!table->update;
+    if (families != 1 || !table->update != !table->query)
+        return fail(why, "%s must set one of estimate, shed, interval, or update with query",
                     table->name);
     if (!table->create || !table->destroy)
         return fail(why, "%s must set create and destroy", table->name);
@@ -99,7 +99,8 @@ static bool check_distinct(const weir_param *params, failure *why)
         for (const weir_param *other = params; other < one; other++)
             if (string_equal(one->name, other->name))
                 return fail(why,
-                            "it has two parameters named %s (a bound gets min and max by itself)",
+                            "it has two parameters named %s (a bound gets min, max and all_windows "
+                            "by itself)",
                             one->name);
     return true;
 }
@@ -109,7 +110,7 @@ static bool dress(arena *memory, adapter *self, failure *why)
     const weir_plugin *table = &self->table;
     adapter_options *defaults = arena_new(memory, 1, sizeof *defaults);
     *defaults = (adapter_options){.owner = self, .min = -INFINITY, .max = INFINITY};
-    weir_param *params = arena_new(memory, MAX_PLUGIN_PARAMS + 3, sizeof *params);
+    weir_param *params = arena_new(memory, MAX_PLUGIN_PARAMS + 4, sizeof *params);
     size_t count = 0;
     for (; table->params[count].name; count++) {
         if (count == MAX_PLUGIN_PARAMS)
@@ -121,7 +122,7 @@ static bool dress(arena *memory, adapter *self, failure *why)
         dress_as_method(self);
     else if (table->shed)
         dress_as_shedder(self, defaults);
-    else if (table->bound)
+    else if (table->interval)
         dress_as_bound(self, defaults, params + count);
     else
         dress_as_sketch(self);
@@ -151,6 +152,7 @@ bool adapter_add(arena *memory, const plugin_file *file, const weir_plugin *tabl
     for (; *end; end = &(*end)->next)
         if (string_equal((*end)->descriptor.name, name))
             return fail(why, "the name %s is taken by %s", name, (*end)->file->name);
+    /* docs/plugins.md promises that built-ins added after 1.1 will yield their names instead. */
     if (components_find(self->registry, name))
         return fail(why, "the name %s is taken by a built-in %s", name, self->registry->name);
     *end = self;

@@ -1,5 +1,5 @@
-/* A weir_plugin, dressed as the internal type of its kind. From there on it is a component like any
- * other. method.c, shedder.c, bound.c and sketch.c each dress one kind. */
+/* A weir_plugin, dressed as the internal type of its family. From there on it is a component like
+ * any other. method.c, shedder.c, bound.c and sketch.c each dress one family. */
 #ifndef BENCH_PLUGINS_ADAPTER_H
 #define BENCH_PLUGINS_ADAPTER_H
 
@@ -48,7 +48,7 @@ typedef struct {
     } values[MAX_PLUGIN_PARAMS];
 } adapter_options;
 
-/* Checks the table, and adds its component to the registry of its kind. */
+/* Checks the table, and adds its component to the registry of its family. */
 bool adapter_add(arena *memory, const plugin_file *file, const weir_plugin *table, bool in_process,
                  failure *why);
 
@@ -57,7 +57,7 @@ const adapter *adapters(void);
 
 bool adapter_serves(const adapter *self, const char *query);
 
-/* Each sets `registry` and the calls of its type. `more` is room for two further parameters. */
+/* Each sets `registry` and the calls of its type. `more` is room for three further parameters. */
 void dress_as_method(adapter *self);
 void dress_as_shedder(adapter *self, adapter_options *defaults);
 void dress_as_bound(adapter *self, adapter_options *defaults, weir_param *more);

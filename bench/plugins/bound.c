@@ -79,7 +79,7 @@ static weir_status apply(const void *options, const weir_bound_prepared *prepare
     weir_plugin_window window =
         make_window(&memory, prepared, answers, target == WEIR_BOUND_ON_TOTAL);
     weir_plugin_answers into = {.size = sizeof into, .low = low, .high = high};
-    status = INSTANCE_CALL(&running, error, bound, &window, &into);
+    status = INSTANCE_CALL(&running, error, interval, &window, &into);
     for (size_t i = 0; !status && i < answers->count; i++) {
         low[i] = isnan(low[i]) ? -INFINITY : low[i];
         high[i] = isnan(high[i]) ? INFINITY : high[i];
@@ -113,4 +113,7 @@ void dress_as_bound(adapter *self, adapter_options *defaults, weir_param *more)
                            .help = "no value is smaller; by default the source's least"};
     more[1] = (weir_param){"max", WEIR_PARAM_REAL, offsetof(weir_bound_options, max),
                            .help = "no value is larger; by default the source's greatest"};
+    more[2] = (weir_param){
+        "all_windows", WEIR_PARAM_BOOL, offsetof(weir_bound_options, all_windows),
+        .help = "whether delta is the chance of a miss in any window, rather than in each"};
 }

@@ -100,8 +100,8 @@ static weir_plugin_window make_window(const examination *self, scenario plan, si
     const weir_plugin *table = &self->options->owner->table;
     return (weir_plugin_window){sizeof(weir_plugin_window),
                                 plan.series,
-                                table->bound ? -1 : (int64_t)index,
-                                table->bound ? NAN : (double)index,
+                                table->interval ? -1 : (int64_t)index,
+                                table->interval ? NAN : (double)index,
                                 arrays->raw,
                                 arrays->variance,
                                 arrays->sampled,
@@ -117,10 +117,10 @@ static weir_status answer(examination *self, instance *running, const weir_plugi
 {
     const weir_plugin *table = &self->options->owner->table;
     weir_plugin_answers answers = {.size = sizeof answers};
-    if (table->bound) {
+    if (table->interval) {
         answers.low = into[FIRST];
         answers.high = into[SECOND];
-        return INSTANCE_CALL(running, &self->error, bound, window, &answers);
+        return INSTANCE_CALL(running, &self->error, interval, window, &answers);
     }
     for (size_t s = 0; s < window->series; s++)
         into[SECOND][s] = INFINITY;
@@ -133,7 +133,7 @@ static weir_status answer(examination *self, instance *running, const weir_plugi
 /* NULL if the plug-in fails. */
 static const transcript *play(examination *self, scenario plan)
 {
-    bool is_bound = self->options->owner->table.bound;
+    bool is_bound = self->options->owner->table.interval;
     weir_plugin_setting setting = instance_setting(self->query);
     setting.series = plan.series;
     setting.min = 0;
@@ -207,7 +207,8 @@ static verdict is_exact_at_rate_1(examination *self)
     for (size_t index = 0; seen && index < WINDOWS; index++) {
         double exact = seen->exact[index], slack = 1e-9 * exact;
         double first = seen->answers[index][FIRST][0], second = seen->answers[index][SECOND][0];
-        if (self->options->owner->table.bound && (first > exact + slack || second < exact - slack))
+        if (self->options->owner->table.interval &&
+            (first > exact + slack || second < exact - slack))
             return conclude(self, VERDICT_FAILED, "[%g, %g] leaves out the exact answer %g", first,
                             second, exact);
         if (self->options->owner->table.estimate && !(fabs(first - exact) <= slack))

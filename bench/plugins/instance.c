@@ -88,7 +88,7 @@ weir_status instance_create(instance *self, const adapter_options *options,
         self->owner = NULL;
     if (status)
         instance_destroy(self);
-    else if (!owner->table.bound)
+    else if (!owner->table.interval)
         cost_meter_watch(bytes_held, self, owner->in_process);
     return status;
 }

@@ -27,4 +27,10 @@ void instance_destroy(instance *self);
 void instance_enter(instance *self);
 weir_status instance_leave(instance *self, weir_status status, weir_error *error);
 
+/* Its low 53 bits, which a language whose numbers are all doubles reads exactly. */
+static inline uint64_t instance_seed(uint64_t seed)
+{
+    return seed & ((UINT64_C(1) << 53) - 1);
+}
+
 #endif

@@ -70,7 +70,7 @@ static bool hash_files(plugin_file *into, const config_node *depends, const char
 
 static bool add_components(const plugin_file *file, failure *why)
 {
-    bool in_process = string_ends_with(file->name, ".so") || strstr(file->path, ".so.");
+    bool in_process = string_ends_with(file->name, ".so") || strstr(basename(file->path), ".so.");
     const weir_plugin *const *tables =
         in_process ? shared_object_open(file, why) : remote_open(&lasting, file, why);
     if (tables && !tables[0])
@@ -124,20 +124,23 @@ bool plugins_load_file(const char *path, failure *why)
 
 bool plugins_expect(const config_node *listed, const char *folder, failure *why)
 {
+    bool is_taken[MAX_FILES] = {0};
     for (size_t i = 0; i < config_length(listed); i++) {
         entry_options given;
         if (!read_entry(config_item(listed, i), &given, why))
             return false;
-        plugin_file *known = files;
-        while (known < files + file_count &&
-               !string_equal(basename(known->name), basename(given.file->text)))
-            known++;
-        if (known == files + file_count)
+        /* Two files may have one name, and are then taken in their order. */
+        size_t index = 0;
+        while (index < file_count && (is_taken[index] || !string_equal(basename(files[index].name),
+                                                                       basename(given.file->text))))
+            index++;
+        if (index == file_count)
             return fail(why,
                         "it was made with the plug-in %s, and a result never loads code by "
                         "itself; if you trust that file, name it with --plugin",
                         given.file->text);
-        if (!hash_files(known, given.depends, folder, why))
+        is_taken[index] = true;
+        if (!hash_files(&files[index], given.depends, folder, why))
             return false;
     }
     return true;
@@ -165,12 +168,6 @@ double plugins_call_time(const weir_descriptor *descriptor)
 {
     const adapter *found = adapter_of(descriptor);
     return found && !found->in_process ? 5e4 : 0;
-}
-
-const char *plugins_hash_of(const weir_descriptor *descriptor)
-{
-    const adapter *found = adapter_of(descriptor);
-    return found ? found->file->hash : NULL;
 }
 
 const char *plugins_hash_named(const char *type_name)

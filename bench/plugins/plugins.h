@@ -25,7 +25,6 @@ size_t plugins_count(void);
 const plugin_file *plugins_at(size_t index);
 
 /* The hash of the file that defines a component; NULL for a built-in one. */
-const char *plugins_hash_of(const weir_descriptor *descriptor);
 const char *plugins_hash_named(const char *type_name);
 
 /* Roughly what one call of the component takes however few its series are, in nanoseconds: a trip

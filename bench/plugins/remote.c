@@ -9,7 +9,7 @@
 #include <string.h>
 
 typedef struct {
-    int kind;
+    int family; /* from WEIR_FAMILY_METHOD on */
     const char *name, *help;
     const config_node *params, *queries;
     bool needs_samples, has_alarms, guaranteed, independent;
@@ -28,7 +28,7 @@ typedef struct {
 
 static const weir_descriptor component_keys = {
     .name = "component",
-    .params = (const weir_param[]){{WORD(component_words, kind, CHOICE), .required = true,
+    .params = (const weir_param[]){{WORD(component_words, family, CHOICE), .required = true,
                                     .choices = (const char *const[]){"method", "shedder", "bound",
                                                                      "sketch", NULL}},
                                    {WORD(component_words, name, TEXT), .required = true},
@@ -83,7 +83,7 @@ static bool read_param(const config_node *node, weir_plugin_param *param, failur
         return false;
     *param = (weir_plugin_param){.name = words.name,
                                  .help = words.help,
-                                 .type = (weir_plugin_type)words.type,
+                                 .type = (weir_plugin_param_type)words.type,
                                  .required = words.required,
                                  .fallback = {words.type == WEIR_PLUGIN_REAL ? NAN : 0, NULL},
                                  .min = words.min,
@@ -113,7 +113,7 @@ static bool read_component(arena *memory, const config_node *node, remote_compon
                                          (words.has_alarms ? WEIR_PLUGIN_HAS_ALARMS : 0U) |
                                          (words.guaranteed ? WEIR_PLUGIN_GUARANTEED : 0U) |
                                          (words.independent ? WEIR_PLUGIN_INDEPENDENT : 0U)};
-    remote_connect(into, (plugin_kind)words.kind);
+    remote_connect(into, (weir_family)(WEIR_FAMILY_METHOD + words.family));
     return true;
 }
 

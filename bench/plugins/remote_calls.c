@@ -233,16 +233,16 @@ static weir_status query(void *state, double threshold, const weir_plugin_answer
                           error);
 }
 
-void remote_connect(remote_component *self, plugin_kind kind)
+void remote_connect(remote_component *self, weir_family family)
 {
     weir_plugin *table = &self->table;
     table->context = self;
     table->create = create;
     table->destroy = destroy;
     table->bytes = bytes;
-    table->estimate = kind == KIND_METHOD ? answer_window : NULL;
-    table->shed = kind == KIND_SHEDDER ? shed : NULL;
-    table->bound = kind == KIND_BOUND ? answer_window : NULL;
-    table->update = kind == KIND_SKETCH ? update : NULL;
-    table->query = kind == KIND_SKETCH ? query : NULL;
+    table->estimate = family == WEIR_FAMILY_METHOD ? answer_window : NULL;
+    table->shed = family == WEIR_FAMILY_SHEDDER ? shed : NULL;
+    table->interval = family == WEIR_FAMILY_BOUND ? answer_window : NULL;
+    table->update = family == WEIR_FAMILY_SKETCH ? update : NULL;
+    table->query = family == WEIR_FAMILY_SKETCH ? query : NULL;
 }

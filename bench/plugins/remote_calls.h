@@ -4,15 +4,8 @@
 
 #include "plugins/plugins.h"
 
+#include <weir/named.h>
 #include <weir/plugin.h>
-
-/* In the order of the protocol's names. */
-typedef enum {
-    KIND_METHOD,
-    KIND_SHEDDER,
-    KIND_BOUND,
-    KIND_SKETCH
-} plugin_kind;
 
 typedef struct {
     weir_plugin table;
@@ -20,6 +13,6 @@ typedef struct {
 } remote_component;
 
 /* Sets the table's calls and its context. */
-void remote_connect(remote_component *self, plugin_kind kind);
+void remote_connect(remote_component *self, weir_family family);
 
 #endif

@@ -25,8 +25,8 @@ static weir_status create(const weir_shedder_setting *setting, void **state, wei
     self->setting = setting;
     uint64_t *seeds = memory_new(setting->lanes, sizeof *seeds);
     for (size_t lane = 0; lane < setting->lanes; lane++)
-        seeds[lane] =
-            weir_seed_branch(weir_seed_branch(given->seed, given->stream), given->trial + lane);
+        seeds[lane] = instance_seed(
+            weir_seed_branch(weir_seed_branch(given->seed, given->stream), given->trial + lane));
     weir_plugin_setting asked = instance_setting("");
     asked.series = setting->lanes;
     asked.seeds = seeds;

@@ -32,7 +32,8 @@ static weir_status init(void *state, const weir_correlated_setup *setup, weir_er
     weir_plugin_setting asked =
         instance_setting(weir_correlated_aggregate_names[options->aggregate]);
     asked.predicate = weir_predicate_names[options->predicate];
-    asked.seeds = &options->seed;
+    uint64_t seed = instance_seed(options->seed);
+    asked.seeds = &seed;
     asked.epsilon = options->epsilon;
     asked.delta = options->delta;
     asked.min = own->min;
@@ -84,10 +85,13 @@ static weir_status query(void *state, uint64_t threshold, weir_correlated_answer
         INSTANCE_CALL(&self->running, error, query, decode(self, threshold), &into);
     /* An estimate within epsilon of the truth is itself an interval. */
     bool promises = self->running.owner->table.flags & WEIR_PLUGIN_GUARANTEED;
-    if (isnan(answer->low))
-        answer->low = promises ? answer->estimate / (1 + self->options->epsilon) : 0;
-    if (isnan(answer->high))
-        answer->high = promises ? answer->estimate / (1 - self->options->epsilon) : INFINITY;
+    double estimate = answer->estimate, epsilon = self->options->epsilon;
+    weir_correlated_answer implied = {.low = promises ? estimate / (1 + epsilon) : 0,
+                                      .high = promises ? estimate / (1 - epsilon) : INFINITY};
+    if (self->options->aggregate == WEIR_CORRELATED_RARITY)
+        weir_answer_share(&implied, estimate, promises ? epsilon : 1);
+    answer->low = isnan(answer->low) ? implied.low : answer->low;
+    answer->high = isnan(answer->high) ? implied.high : answer->high;
     return status;
 }
 

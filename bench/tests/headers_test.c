@@ -6,7 +6,8 @@ START_TEST(each_public_header_compiles_alone_and_is_in_weir_h)
     shell_ok("cd \"$PROJECT/core/include\" && for header in weir/*.h; do"
              " cc -std=c11 -Wall -Wextra -Wpedantic -Werror -I. -fsyntax-only -include $header -xc "
              "/dev/null &&"
-             " { [ $header = weir/weir.h ] || grep -q \"<$header>\" weir/weir.h; } || { echo "
+             " { [ $header = weir/weir.h ] || [ $header = weir/plugin.h ] || grep -q \"<$header>\" "
+             "weir/weir.h; } || { echo "
              "$header; exit 1; }; done");
 }
 END_TEST

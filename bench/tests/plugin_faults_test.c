@@ -65,7 +65,7 @@ START_TEST(a_fault_in_python)
 END_TEST
 
 #define HEAD(verb, number, length) verb "\\" number "\\0\\0\\0\\" length "\\0\\0\\0\\0\\0\\0\\0"
-#define GREETING "printf '" HEAD("weir", "1", "32") "{kind: method, name: mine}'; "
+#define GREETING "printf '" HEAD("weir", "1", "34") "{family: method, name: mine}'; "
 #define AWAIT "dd bs=65536 count=1 of=/dev/null 2>/dev/null; "
 
 static const struct {
@@ -73,7 +73,7 @@ static const struct {
 } program_faults[] = {
     {"printf '" HEAD("weir", "2", "0") "'; sleep 60", "speaks version 2 of the protocol"},
     {"echo hi; sleep 60", "printed 'hi\\n' to standard output"},
-    {"printf '" HEAD("weir", "1", "12") "{kind: no}'", "description of plug-in mine"},
+    {"printf '" HEAD("weir", "1", "14") "{family: no}'", "description of plug-in mine"},
     {"printf '" HEAD("weir", "1", "77") "{'", "ended, with status 0"},
     {GREETING AWAIT "printf '" HEAD("okay", "1", "0") "'; " AWAIT "printf '" HEAD(
          "okay", "1", "3") "abc'; cat >/dev/null",

@@ -100,6 +100,23 @@ START_TEST(a_stored_stream_is_an_exact_sketch)
 }
 END_TEST
 
+START_TEST(the_epsilon_of_rarity_is_additive)
+{
+    write_file("half.py",
+               "import weir\nclass Half(weir.Sketch):\n    name, guaranteed = 'half', True\n"
+               "    def start(self, setting): assert setting.seed < 2**53\n"
+               "    def update(self, keys, values, weights): pass\n"
+               "    def query(self, threshold): return 0.5\n");
+    const result *made = run_config(
+        "kind: correlated\ntrials: 1\nplugins: half.py\nquery: rarity\nmethods: [half]\n"
+        "thresholds: [1]\nepsilon: 0.25\ncosts: false\n"
+        "source: {generate: {tuples: 100, keys: {type: uniform, n: 90}, values: uniform}}\n",
+        "");
+    ck_assert(select_numbers(made, "answers", "low", "").sum == 0.25);
+    ck_assert(select_numbers(made, "answers", "high", "").sum == 0.75);
+}
+END_TEST
+
 static const char imitations[] =
     "import numpy as np, statistics, weir\n"
     "class Resummed(weir.Method):\n"
@@ -131,6 +148,18 @@ START_TEST(methods_and_bounds_see_the_built_ins_samples)
                                "bounds: [clt, {type: normal, min: 0, max: 10}]\n",
                                "");
     assert_same(made, "answers", "estimate", "method=resummed", "method=raw", 1e-12);
+    assert_same(made, "bounds", "half_width", "bound=normal", "bound=clt,moments=sample,method=raw",
+                1e-9);
+}
+END_TEST
+
+START_TEST(a_bound_can_hold_for_all_windows)
+{
+    write_file("own.py", imitations);
+    const result *made = sweep(
+        "plugins: own.py\nmethods: raw\ncosts: false\nbounds: [{type: clt, all_windows: true},"
+        " {type: normal, min: 0, max: 10, all_windows: true}]\n",
+        "");
     assert_same(made, "bounds", "half_width", "bound=normal", "bound=clt,moments=sample,method=raw",
                 1e-9);
 }
@@ -231,6 +260,7 @@ void add_tests(void)
     ADD_TESTS(holt_winters_agrees_in_c_and_in_python, a_third_language_speaks_the_protocol,
               a_stored_stream_is_an_exact_sketch, methods_and_bounds_see_the_built_ins_samples,
               a_shedder_is_unbiased_whatever_the_threads_and_shards,
+              a_bound_can_hold_for_all_windows, the_epsilon_of_rarity_is_additive,
               an_edit_recomputes_and_a_result_loads_no_code, estimate_and_advise_take_a_plug_in,
               check_plugin_passes_a_sound_shedder);
     ADD_LOOP_TEST(check_plugin_finds_a_breach, LENGTH(breaches));

@@ -9,7 +9,7 @@ binmode STDOUT;
 $| = 1;
 sub reply { my ($verb, $number, $body) = @_; print pack('a4 V Q<', $verb, $number, length $body), $body }
 
-reply('weir', 1, '[{"kind": "method", "name": "smooth_pl", "help": "exponential smoothing",
+reply('weir', 1, '[{"family": "method", "name": "smooth_pl", "help": "exponential smoothing",
                     "params": [{"name": "weight", "default": 0.3, "min": 0, "max": 1}]}]');
 my %states;
 while (read(STDIN, my $head, 16)) {

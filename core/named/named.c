@@ -29,7 +29,7 @@ static const struct {
     [WEIR_FAMILY_METHOD] = {&weir_method_registry, NULL},
     [WEIR_FAMILY_SHEDDER] = {&weir_shedder_registry, &shedder_head},
     [WEIR_FAMILY_BOUND] = {&weir_bound_registry, NULL},
-    [WEIR_FAMILY_CORRELATED] = {&weir_correlated_methods, &weir_correlated_descriptor},
+    [WEIR_FAMILY_SKETCH] = {&weir_correlated_methods, &weir_correlated_descriptor},
 };
 
 static weir_status find_component(weir_family family, const char *name,
@@ -171,35 +171,34 @@ typedef struct {
     weir_correlated_options correlated; /* which a sketch has apart from its own */
 } filling;
 
-static weir_status apply_setting(filling *self, const weir_setting *setting, weir_error *error)
+static weir_status apply_value(filling *self, const weir_named_value *given, weir_error *error)
 {
-    WEIR_REQUIRE(setting->name);
+    WEIR_REQUIRE(given->name);
     const char *name = self->component->name;
     const weir_descriptor *owner;
     const weir_param *param;
     for (size_t i = 0; (param = param_at(self->family, self->component, i, &owner)); i++)
-        if (strcmp(param->name, setting->name) == 0)
+        if (strcmp(param->name, given->name) == 0)
             break;
     if (!param)
         return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT, "%s has no parameter '%.60s'", name,
-                         setting->name);
+                         given->name);
     char *options = owner == &weir_correlated_descriptor ? (char *)&self->correlated : self->own;
-    if (setting->text
-            ? store_text(param, setting->text, options + param->offset)
-            : store_numbers(param, setting->numbers, setting->count, options + param->offset))
+    if (given->text ? store_text(param, given->text, options + param->offset)
+                    : store_numbers(param, given->numbers, given->count, options + param->offset))
         return WEIR_OK;
     return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT, "%s: %s is of the type %s, and cannot be %.60s",
                      name, param->name, describe_param(owner, param).type,
-                     setting->text ? setting->text : "these numbers");
+                     given->text ? given->text : "these numbers");
 }
 
-static weir_status check_required(const weir_descriptor *component, const weir_setting *settings,
+static weir_status check_required(const weir_descriptor *component, const weir_named_value *values,
                                   size_t count, weir_error *error)
 {
     for (const weir_param *param = component->params; param && param->name; param++) {
         bool given = !param->required;
         for (size_t i = 0; i < count; i++)
-            given |= strcmp(settings[i].name, param->name) == 0;
+            given |= strcmp(values[i].name, param->name) == 0;
         if (!given)
             return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT, "%s needs %s: %s", component->name,
                              param->name, param->help);
@@ -214,14 +213,14 @@ static size_t own_bytes(const filling *self)
 
 /* Give `self` to `finish` whether or not it works. */
 static weir_status fill(filling *self, weir_family family, const char *name,
-                        const weir_setting *settings, size_t count, const weir_allocator *allocator,
-                        weir_error *error)
+                        const weir_named_value *values, size_t count,
+                        const weir_allocator *allocator, weir_error *error)
 {
     *self = (filling){family, .heap = weir_heap_on(allocator),
                       .correlated = WEIR_CORRELATED_OPTIONS_INIT};
     self->correlated.allocator = allocator;
     if (count > 0)
-        WEIR_REQUIRE(settings);
+        WEIR_REQUIRE(values);
     weir_status status = find_component(family, name, &self->component, error);
     if (status)
         return status;
@@ -230,11 +229,11 @@ static weir_status fill(filling *self, weir_family family, const char *name,
     if (self->component->defaults)
         memcpy(self->own, self->component->defaults, self->component->options_size);
     *(size_t *)self->own = self->component->options_size;
-    if (family != WEIR_FAMILY_CORRELATED)
+    if (family != WEIR_FAMILY_SKETCH)
         ((weir_query_options *)self->own)->allocator = allocator;
     for (size_t i = 0; !status && i < count; i++)
-        status = apply_setting(self, &settings[i], error);
-    return status ? status : check_required(self->component, settings, count, error);
+        status = apply_value(self, &values[i], error);
+    return status ? status : check_required(self->component, values, count, error);
 }
 
 static weir_status finish(filling *self, weir_status status)
@@ -244,56 +243,55 @@ static weir_status finish(filling *self, weir_status status)
     return status;
 }
 
-weir_status weir_query_create_named(const char *name, const weir_setting *settings, size_t count,
+weir_status weir_query_create_named(const char *name, const weir_named_value *values, size_t count,
                                     const weir_allocator *allocator, weir_query **query,
                                     weir_error *error)
 {
     WEIR_REQUIRE(query);
     *query = NULL;
     filling made;
-    weir_status status = fill(&made, WEIR_FAMILY_QUERY, name, settings, count, allocator, error);
+    weir_status status = fill(&made, WEIR_FAMILY_QUERY, name, values, count, allocator, error);
     if (!status)
         status = weir_query_create((const weir_aggregate *)made.component, made.own, query, error);
     return finish(&made, status);
 }
 
-weir_status weir_method_create_named(const char *name, const weir_setting *settings, size_t count,
+weir_status weir_method_create_named(const char *name, const weir_named_value *values, size_t count,
                                      const weir_allocator *allocator, weir_method **method,
                                      weir_error *error)
 {
     WEIR_REQUIRE(method);
     *method = NULL;
     filling made;
-    weir_status status = fill(&made, WEIR_FAMILY_METHOD, name, settings, count, allocator, error);
+    weir_status status = fill(&made, WEIR_FAMILY_METHOD, name, values, count, allocator, error);
     if (!status)
         status =
             weir_method_create((const weir_method_type *)made.component, made.own, method, error);
     return finish(&made, status);
 }
 
-weir_status weir_shedder_create_named(const char *name, const weir_setting *settings, size_t count,
-                                      const weir_allocator *allocator, weir_shedder **shedder,
-                                      weir_error *error)
+weir_status weir_shedder_create_named(const char *name, const weir_named_value *values,
+                                      size_t count, const weir_allocator *allocator,
+                                      weir_shedder **shedder, weir_error *error)
 {
     WEIR_REQUIRE(shedder);
     *shedder = NULL;
     filling made;
-    weir_status status = fill(&made, WEIR_FAMILY_SHEDDER, name, settings, count, allocator, error);
+    weir_status status = fill(&made, WEIR_FAMILY_SHEDDER, name, values, count, allocator, error);
     if (!status)
         status = weir_shedder_create_lanes((const weir_shedder_type *)made.component, made.own, 1,
                                            shedder, error);
     return finish(&made, status);
 }
 
-weir_status weir_correlated_create_named(const char *name, const weir_setting *settings,
+weir_status weir_correlated_create_named(const char *name, const weir_named_value *values,
                                          size_t count, const weir_allocator *allocator,
                                          weir_correlated **sketch, weir_error *error)
 {
     WEIR_REQUIRE(sketch);
     *sketch = NULL;
     filling made;
-    weir_status status =
-        fill(&made, WEIR_FAMILY_CORRELATED, name, settings, count, allocator, error);
+    weir_status status = fill(&made, WEIR_FAMILY_SKETCH, name, values, count, allocator, error);
     if (!status)
         status =
             weir_correlated_create((const weir_correlated_method *)made.component, &made.correlated,

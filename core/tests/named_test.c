@@ -29,7 +29,7 @@ START_TEST(defaults_are_those_of_the_init_macros)
     weir_description slot = param_named(WEIR_FAMILY_METHOD, "law_zaniolo", "slot");
     ck_assert(slot.fallback == (double)paper.slot && slot.min == 2 && !slot.required);
     ck_assert_str_eq(slot.type, "int");
-    ck_assert(param_named(WEIR_FAMILY_CORRELATED, "grid", "epsilon").fallback == sketch.epsilon);
+    ck_assert(param_named(WEIR_FAMILY_SKETCH, "grid", "epsilon").fallback == sketch.epsilon);
     ck_assert(param_named(WEIR_FAMILY_SHEDDER, "blocks", "seed").fallback == 1);
     ck_assert(param_named(WEIR_FAMILY_METHOD, "adaptive", "guard").fallback == 1);
     ck_assert(param_named(WEIR_FAMILY_QUERY, "quantile", "q").required);
@@ -57,7 +57,7 @@ START_TEST(a_named_shedder_draws_the_typed_ones_sample)
     weir_shedder_options options = WEIR_SHEDDER_OPTIONS_INIT;
     options.seed = UINT64_MAX;
     options.trial = 7;
-    const weir_setting settings[] = {TEXT("seed", "18446744073709551615"), NUMBER("trial", 7)};
+    const weir_named_value settings[] = {TEXT("seed", "18446744073709551615"), NUMBER("trial", 7)};
     weir_shedder *shedders[2];
     assert_ok(weir_shedder_create(&options, &shedders[0], NULL));
     assert_ok(weir_shedder_create_named("bernoulli", settings, 2, NULL, &shedders[1], NULL));
@@ -77,8 +77,9 @@ static weir_status create_each(const weir_allocator *allocator, void *context)
     weir_query *query = NULL;
     weir_method *method = NULL;
     weir_correlated *sketch = NULL;
-    const weir_setting levels[] = {NUMBER("q", 0.1, 0.5, 0.9)}, period[] = {TEXT("period", "auto")};
-    const weir_setting asked[] = {TEXT("aggregate", "f0"), NUMBER("epsilon", 0.3)};
+    const weir_named_value levels[] = {NUMBER("q", 0.1, 0.5, 0.9)},
+                           period[] = {TEXT("period", "auto")};
+    const weir_named_value asked[] = {TEXT("aggregate", "f0"), NUMBER("epsilon", 0.3)};
     weir_status status = weir_query_create_named("quantile", levels, 1, allocator, &query, NULL);
     if (!status)
         status = weir_method_create_named("adaptive", period, 1, allocator, &method, NULL);
@@ -104,7 +105,7 @@ END_TEST
 
 static const struct {
     const char *name;
-    weir_setting setting;
+    weir_named_value setting;
     const char *message;
 } mistakes[] = {
     {"adaptiv", NUMBER("slot", 5), "there is no method 'adaptiv'"},
@@ -134,6 +135,6 @@ void add_tests(void)
 {
     ADD_TESTS(defaults_are_those_of_the_init_macros, a_named_shedder_draws_the_typed_ones_sample,
               all_memory_comes_from_the_allocator);
-    ADD_LOOP_TEST(every_component_and_parameter_is_described, WEIR_FAMILY_CORRELATED + 1);
+    ADD_LOOP_TEST(every_component_and_parameter_is_described, WEIR_FAMILY_SKETCH + 1);
     ADD_LOOP_TEST(a_mistake_is_named, LENGTH(mistakes));
 }

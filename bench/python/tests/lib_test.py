@@ -80,7 +80,7 @@ def test_bounds_follow_their_formulas():
 
 def test_sketches_merge_and_pickle():
     keys = np.random.default_rng(2).integers(-300, 300, len(VALUES))
-    halves = [lib.Sketch("exact", "f2", predicate="at_least") for _ in range(2)]
+    halves = [lib.Sketch("f2", "exact", predicate="at_least") for _ in range(2)]
     for first, half in enumerate(halves):
         half.update(keys[first::2], VALUES[first::2])
     whole = copy.deepcopy(halves[0])
@@ -90,24 +90,27 @@ def test_sketches_merge_and_pickle():
     with pytest.raises(weir.WeirError):
         lib.Sketch.load(whole.save()[:-1])
     with pytest.raises(weir.WeirError, match="predicate"):
-        whole.merge(lib.Sketch("exact", "f2"))
+        whole.merge(lib.Sketch("f2", "exact"))
 
 
 def test_ranges_and_heavy_hitters():
-    between = lib.Sketch("exact", "count", predicate="between")
+    between = lib.Sketch("count", "exact", predicate="between")
     between.update(None, VALUES)
     assert between.between(50, 80).estimate == ((VALUES >= 50) & (VALUES <= 80)).sum()
-    heavy = lib.Sketch("exact", "heavy_hitters", share=0.3)
-    heavy.update([7, 7, 7, 8, 9, 9], [1, 1, 1, 1, 1, 5])
-    assert [(each.key, each.share) for each in heavy.heavy_hitters(2)] == [(7, 0.6)]
+    heavy = lib.Sketch({"type": "heavy_hitters", "share": 0.3}, "exact")
+    heavy.update(["a", "a", "a", 8, 9, 9], [1, 1, 1, 1, 1, 5])
+    found = heavy.heavy_hitters(2)
+    assert [(each.key, each.share) for each in found] == [(lib.key_code("a"), 0.6)]
+    assert lib.key_code("a") == 0x2f42665b399ef840
+    assert weir.__version__ in program.call(["--version"])
 
 
 def test_text_keys_and_large_integers_stay_exact():
     times = 1_700_000_000_000_000_000 + np.arange(200)
-    sketch = lib.Sketch("exact", "f0", value_type="int")
+    sketch = lib.Sketch("f0", "exact", value_type="int")
     sketch.update([f"host {i // 2}" for i in range(200)], times)
     assert sketch.query(int(times[9])).estimate == 5
-    for unfit in (lambda: lib.Sketch("exact", "f0").update(times, times),
+    for unfit in (lambda: lib.Sketch("f0", "exact").update(times, times),
                   lambda: sketch.update([1], [0.5]), lambda: sketch.query(2**63)):
         with pytest.raises(ValueError, match="value_type"):
             unfit()
@@ -120,8 +123,8 @@ def test_text_keys_and_large_integers_stay_exact():
     (lambda: lib.Estimator().add([1.0]), "with their rate"),
     (lambda: lib.Estimator().add(np.ones((3, 2)), 1), "takes 1"),
     (lambda: lib.Kept(VALUES, 0.5, chances=VALUES[:3]), "as many chances"),
-    (lambda: lib.Sketch("grid", "f0").update([1, 2], [1.0]), "one length"),
-    (lambda: lib.Sketch("grid", "f0").update([np.nan], [1.0]), "a key is"),
+    (lambda: lib.Sketch("f0", "grid").update([1, 2], [1.0]), "one length"),
+    (lambda: lib.Sketch("f0", "grid").update([np.nan], [1.0]), "a key is"),
     (lambda: pickle.dumps(lib.Shedder()), "cannot be pickled"),
 ])
 def test_a_mistake_is_an_exception(mistake, message):

@@ -128,6 +128,34 @@ def test_a_config_file_takes_data_and_overrides(frame, tmp_path, monkeypatch):
     assert exact[0] == pytest.approx(frame.bytes[:1000].sum())
 
 
+def test_a_config_file_keeps_its_zone_and_its_plug_ins(tmp_path):
+    class Twice(weir.Method):
+        name = "twice"
+
+        def update(self, window):
+            return 2 * window.raw, None
+
+    (tmp_path / "own.py").write_text("import weir\nclass Own(weir.Method):\n    name = 'own'\n"
+                                     "    def update(self, window): return window.raw, None\n")
+    (tmp_path / "c.yaml").write_text("{kind: shedding, plugins: own.py, query: count, costs: false,"
+                                     " source: {zone: Europe/Berlin}, window: {time: 1d}}")
+    hours = pd.date_range("2023-10-27 22:00", periods=80, freq="h", tz="UTC")
+    answers = weir.run(tmp_path / "c.yaml", pd.DataFrame({"time": hours}),
+                       overrides={"methods": ["own", Twice], "sweep.rate": [0.5]})["answers"]
+    for method in ("own", "twice"):
+        assert list(weir.select(answers, method=method).exact[:3]) == [24, 25, 24]
+
+
+def test_a_network_takes_a_frame_for_each_source(frame):
+    network = {"kind": "network", "trials": 1, "sweep": {"capacity": 1},
+               "sources": {"a": {"value": "bytes"}, "b": {"value": "bytes"}},
+               "queries": {name: {"input": name, "query": "sum", "window": {"time": "1m"}}
+                           for name in "ab"}}
+    answers = weir.run(network, {"a": frame, "b": frame.assign(bytes=1.0)})["answers"]
+    first = answers.groupby("output").exact.first()
+    assert list(first) == [pytest.approx(frame.bytes[:60].sum()), 60]
+
+
 def test_a_result_cannot_read_this_machines_files(result, tmp_path):
     (tmp_path / "secret").write_bytes(b"x" * 80000)
     with h5py.File(shutil.copy(result.path, tmp_path / "r.h5"), "r+") as file:

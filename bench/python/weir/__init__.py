@@ -1,6 +1,7 @@
 """weir from Python: run sweeps, read and draw their results, and write plug-ins.
 
-`weir.lib` has the estimators themselves, for NumPy arrays.
+`weir.lib` has the estimators themselves, for NumPy arrays. Only the names in `__all__` are kept
+from release to release.
 """
 from . import lib
 from .figures import Figure, Figures, compare, plot
@@ -12,3 +13,9 @@ from .sweeps import run
 __all__ = ["Bound", "Figure", "Figures", "Method", "Pane", "Result", "Sample", "Setting", "Shedder",
            "Sketch", "WeirError", "WeirWarning", "Window", "compare", "lib", "load", "plot", "run",
            "select"]
+
+
+def __getattr__(name: str) -> str:
+    if name == "__version__":
+        return lib.native.version()
+    raise AttributeError(f"module 'weir' has no attribute '{name}'")

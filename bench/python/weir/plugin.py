@@ -5,6 +5,7 @@ stands in for the package `weir`, so it may import nothing else of that package.
 """
 from __future__ import annotations
 
+import dataclasses
 import faulthandler
 import inspect
 import io
@@ -24,7 +25,8 @@ PROTOCOL_VERSION = 1
 HEAD = struct.Struct("<4sIQ")
 
 
-class Setting(NamedTuple):
+@dataclasses.dataclass(frozen=True)
+class Setting:
     """What a component is made for. A number that does not apply is NaN."""
 
     query: str
@@ -46,7 +48,8 @@ class Sample(NamedTuple):
     chances: NDArray[Any]
 
 
-class Pane(NamedTuple):
+@dataclasses.dataclass(frozen=True)
+class Pane:
     """The tuples by which a window slides, and the share of them to keep."""
 
     values: NDArray[Any]
@@ -154,7 +157,7 @@ class Sketch(Component):
         raise NotImplementedError("a Sketch needs query(self, threshold)")
 
 
-_KINDS = {"method": Method, "shedder": Shedder, "bound": Bound, "sketch": Sketch}
+_FAMILIES = {"method": Method, "shedder": Shedder, "bound": Bound, "sketch": Sketch}
 _FLAGS = ("needs_samples", "has_alarms", "guaranteed", "independent")
 _TYPES = {"bool": "bool", "int": "int", "float": "real", "str": "text"}
 
@@ -184,7 +187,7 @@ def describe(component: type[Component]) -> dict[str, Any]:
     params = [param for param in inspect.signature(component).parameters.values()
               if param.kind in (param.POSITIONAL_OR_KEYWORD, param.KEYWORD_ONLY)]
     queries = component.queries
-    return {"kind": next(kind for kind, base in _KINDS.items() if issubclass(component, base)),
+    return {"family": next(name for name, base in _FAMILIES.items() if issubclass(component, base)),
             "name": component.name,
             "help": (component.__doc__ or component.__name__).strip().splitlines()[0],
             "params": [_describe_param(component, param) for param in params],
@@ -207,7 +210,7 @@ def _load(path: str) -> dict[str, type[Component]]:
     with open(path, "rb") as source:
         exec(compile(source.read(), path, "exec", dont_inherit=True), vars(module))
     classes = [each for each in vars(module).values()
-               if isinstance(each, type) and issubclass(each, tuple(_KINDS.values()))]
+               if isinstance(each, type) and issubclass(each, tuple(_FAMILIES.values()))]
     found: dict[str, type[Component]] = {}
     for each in classes:
         if "name" in vars(each):
@@ -235,7 +238,7 @@ class _Server:
                 params[name] = int(params[name])
         absent = {"min": -math.inf, "max": math.inf}
         fields = {name: absent.get(name, math.nan) if asked[name] is None else asked[name]
-                  for name in Setting._fields if name != "seed"}
+                  for name in Setting.__annotations__ if name != "seed"}
         instances = []
         for seed in asked["seeds"] or [0]:
             instances.append(component(**params))

@@ -77,6 +77,8 @@ def select(table: Result | pd.DataFrame, where: Mapping[str, Any] | None = None,
 class Result(Mapping[str, pd.DataFrame]):
     """A result's tables by name. Each is read when it is asked for."""
 
+    __eq__, __hash__ = object.__eq__, object.__hash__  # a Mapping would read and compare the tables
+
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path).absolute()
         self.scratch: object = None  # a temporary folder that holds the file, and lasts as long

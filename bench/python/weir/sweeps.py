@@ -74,35 +74,50 @@ class _Inputs:
 
     def source_keys(self, data: Any, stated: Mapping[str, Any]) -> dict[str, Any]:
         content, keys = as_source(data)
-        return {**keys, **stated, "file": self.keep("data", ".csv", content)}
+        if "zone" in stated:
+            keys.pop("zone", None)
+        return {**keys, "file": self.keep("data", ".csv", content)}
 
-    def settle(self, value: Any, key: str = "") -> Any:
-        """With each class as its name, and each path from the working folder."""
+    def settle(self, value: Any, key: str = "", folder: Path = Path()) -> Any:
+        """With each class as its name, and each path made absolute from the folder."""
         if isinstance(value, type) and issubclass(value, Component):
             if value not in self.plugins:
                 self.plugins[value] = self.keep(value.__name__, ".py", _pickled(value))
             return value.name
         if isinstance(value, Mapping):
-            return {name: self.settle(each, name) for name, each in value.items()}
+            return {name: self.settle(each, name, folder) for name, each in value.items()}
         if isinstance(value, (list, tuple)):
-            return [self.settle(each, key) for each in value]
+            return [self.settle(each, key, folder) for each in value]
         is_path = str(key).split(".")[-1] in ("file", "plugins", "depends")
-        return os.path.abspath(value) if is_path and value is not None else value
+        return os.path.abspath(folder / value) if is_path and value is not None else value
 
 
-def _settled_config(config: Mapping[str, Any], data: Any, inputs: _Inputs) -> dict[str, Any]:
-    settled: dict[str, Any] = inputs.settle(config)
-    if data is not None and "sources" in settled:
-        frames = data if isinstance(data, Mapping) else dict.fromkeys(settled["sources"], data)
-        for name, frame in frames.items():
-            settled["sources"][name] = inputs.source_keys(frame, settled["sources"].get(name, {}))
+def _read_config(name: str, inputs: _Inputs) -> Mapping[str, Any]:
+    """With its paths made absolute and all else as text. The program reports any fault in it."""
+    import yaml
+    try:
+        stated = yaml.load(Path(name).read_bytes(), yaml.BaseLoader)
+        return dict(inputs.settle(stated, folder=Path(name).parent))
+    except (OSError, yaml.YAMLError, TypeError, ValueError):
+        return {}
+
+
+def _additions(stated: Mapping[str, Any], data: Any, inputs: _Inputs) -> dict[str, Any]:
+    """The overrides that bring the data and the classes into a config."""
+    frames = {}
+    if data is not None and "sources" in stated:
+        by_name = data if isinstance(data, Mapping) else dict.fromkeys(stated["sources"], data)
+        frames = {f"sources.{name}": (frame, stated["sources"].get(name, {}))
+                  for name, frame in by_name.items()}
     elif data is not None:
-        settled["source"] = inputs.source_keys(data, settled.get("source", {}))
+        frames = {"source": (data, stated.get("source", {}))}
+    added = {f"{place}.{key}": value for place, (frame, own) in frames.items()
+             for key, value in inputs.source_keys(frame, own).items()}
     if inputs.plugins:
-        listed = settled.get("plugins", [])
-        settled["plugins"] = [*(listed if isinstance(listed, list) else [listed]),
-                              *inputs.plugins.values()]
-    return settled
+        listed = stated.get("plugins", [])
+        added["plugins"] = [*(listed if isinstance(listed, list) else [listed]),
+                            *inputs.plugins.values()]
+    return added
 
 
 def run(config: Mapping[str, Any] | str | os.PathLike[str], data: Any = None,
@@ -121,16 +136,16 @@ def run(config: Mapping[str, Any] | str | os.PathLike[str], data: Any = None,
     inputs = _Inputs(path)
     changes = inputs.settle(overrides or {})
     if isinstance(config, Mapping):
-        lines = [f"{spell(key)}: {spell(value)}\n"
-                 for key, value in _settled_config(config, data, inputs).items()]
+        stated = inputs.settle(config)
         inputs.folder.mkdir(parents=True, exist_ok=True)
         config = inputs.folder / f"{path.stem}.yaml"
-        config.write_text("".join(lines), "utf-8")
+        config.write_text("".join(f"{spell(key)}: {spell(value)}\n"
+                                  for key, value in stated.items()), "utf-8")
     else:
-        keys = inputs.source_keys(data, {}) if data is not None else {}
-        changes = {**{f"source.{key}": value for key, value in keys.items()}, **changes}
-        if inputs.plugins:
-            changes["plugins"] = [*changes.get("plugins", []), *inputs.plugins.values()]
+        stated = _read_config(os.fspath(config), inputs)
+    for key, value in _additions({**stated, **changes}, data, inputs).items():
+        if key == "plugins" or key not in changes:
+            changes[key] = value
     call(["run", os.fspath(config), *(f"{key}={spell(value)}" for key, value in changes.items()),
           *flags({"output": path, "plots": plots, "no_plots": plots is None, "quick": quick,
                   "force": force, "jobs": jobs})], is_watched() if progress is None else progress)

@@ -12,7 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count)
     for (size_t i = 0; tables && tables[i]; i++) {
         const weir_plugin *table = tables[i];
         require(table->name &&
-                !!table->estimate + !!table->shed + !!table->bound + !!table->query == 1);
+                !!table->estimate + !!table->shed + !!table->interval + !!table->query == 1);
         for (const weir_plugin_param *param = table->params; param->name; param++)
             require(param->type <= WEIR_PLUGIN_TEXT);
     }

@@ -14,9 +14,9 @@ WEIR_BEGIN_DECLS
 typedef enum weir_family {
     WEIR_FAMILY_QUERY = 0,
     WEIR_FAMILY_METHOD = 1,
-    WEIR_FAMILY_SHEDDER = 2,   /* each also has the parameters seed, stream and trial */
-    WEIR_FAMILY_BOUND = 3,     /* they have none here: see weir_bound_values */
-    WEIR_FAMILY_CORRELATED = 4 /* each also has those of weir_correlated_options */
+    WEIR_FAMILY_SHEDDER = 2, /* each also has the parameters seed, stream and trial */
+    WEIR_FAMILY_BOUND = 3,   /* they have none here: see weir_bound_values */
+    WEIR_FAMILY_SKETCH = 4   /* each also has those of weir_correlated_options */
 } weir_family;
 
 /* Of a component, or of a parameter. Its texts are constants. */
@@ -43,26 +43,26 @@ WEIR_API WEIR_MUST_USE weir_status weir_describe(weir_family family, const char 
 
 /* A parameter's value. `text` is a choice, `auto`, or a seed in decimal. If it is NULL the value is
  * `count` numbers; a bool is 0 or 1. The layout is final. */
-typedef struct weir_setting {
+typedef struct weir_named_value {
     const char *name, *text;
     const double *numbers;
     size_t count;
-} weir_setting;
+} weir_named_value;
 
-/* As the typed constructors, with the defaults for whatever the `count` settings leave out. */
+/* As the typed constructors, with the defaults for whatever the `count` values leave out. */
 WEIR_API WEIR_MUST_USE weir_status weir_query_create_named(const char *name,
-                                                           const weir_setting *settings,
+                                                           const weir_named_value *values,
                                                            size_t count,
                                                            const weir_allocator *allocator,
                                                            weir_query **query, weir_error *error);
 WEIR_API WEIR_MUST_USE weir_status
-weir_method_create_named(const char *name, const weir_setting *settings, size_t count,
+weir_method_create_named(const char *name, const weir_named_value *values, size_t count,
                          const weir_allocator *allocator, weir_method **method, weir_error *error);
 WEIR_API WEIR_MUST_USE weir_status weir_shedder_create_named(
-    const char *name, const weir_setting *settings, size_t count, const weir_allocator *allocator,
+    const char *name, const weir_named_value *values, size_t count, const weir_allocator *allocator,
     weir_shedder **shedder, weir_error *error);
 WEIR_API WEIR_MUST_USE weir_status weir_correlated_create_named(
-    const char *name, const weir_setting *settings, size_t count, const weir_allocator *allocator,
+    const char *name, const weir_named_value *values, size_t count, const weir_allocator *allocator,
     weir_correlated **sketch, weir_error *error);
 
 WEIR_API WEIR_MUST_USE weir_status weir_bound_named(const char *name, weir_bound *bound,

@@ -16,12 +16,12 @@
 
 WEIR_BEGIN_DECLS
 
-typedef enum weir_plugin_type {
+typedef enum weir_plugin_param_type {
     WEIR_PLUGIN_REAL = 0,
     WEIR_PLUGIN_INT = 1, /* at most 2^53 in size */
     WEIR_PLUGIN_BOOL = 2,
     WEIR_PLUGIN_TEXT = 3
-} weir_plugin_type;
+} weir_plugin_param_type;
 
 /* `text` for WEIR_PLUGIN_TEXT, and otherwise `number`. The layout is final. */
 typedef struct weir_plugin_value {
@@ -32,7 +32,7 @@ typedef struct weir_plugin_value {
 /* The layout is final. */
 typedef struct weir_plugin_param {
     const char *name, *help;
-    weir_plugin_type type;
+    weir_plugin_param_type type;
     bool required;
     weir_plugin_value
         fallback;    /* if a config gives none. A real's may be NaN, and a text's NULL. */
@@ -50,12 +50,13 @@ typedef struct weir_plugin_setting {
     const char *query;
     const char *predicate; /* of a sketch: at_most or at_least */
     size_t series;         /* 1 for a sketch */
-    const uint64_t *seeds; /* of a shedder or sketch, by series: the source of all its randomness */
-    double epsilon;        /* of a sketch */
-    double delta;          /* of a sketch or bound */
-    double min, max;       /* of the stream's values; infinite if unknown */
-    double k;              /* the power of a sketch's fk */
-    double q;              /* the level of a bound's quantile */
+    const uint64_t
+        *seeds;      /* of a shedder or sketch, by series, and below 2^53: all its randomness */
+    double epsilon;  /* of a sketch */
+    double delta;    /* of a sketch or bound */
+    double min, max; /* of the stream's values; infinite if unknown, as to a shedder */
+    double k;        /* the power of a sketch's fk */
+    double q;        /* the level of a bound's quantile */
 } weir_plugin_setting;
 
 /* One window's samples. The arrays are by series. */
@@ -104,7 +105,7 @@ enum {
 };
 
 /* Set `size` to sizeof(weir_plugin). Of the last calls, set `estimate` for a method, `shed` for a
- * shedder, `bound` for a bound, or `update` and `query` for a sketch. */
+ * shedder, `interval` for a bound, or `update` and `query` for a sketch. */
 typedef struct weir_plugin {
     size_t size;
     const char *name; /* letters, digits and _ */
@@ -127,8 +128,8 @@ typedef struct weir_plugin {
     weir_status (*shed)(void *state, const weir_plugin_pane *pane, weir_error *error);
     /* An interval that holds the exact answer with probability 1 - delta. It has no history: each
      * window gets a new state. */
-    weir_status (*bound)(void *state, const weir_plugin_window *window,
-                         const weir_plugin_answers *answers, weir_error *error);
+    weir_status (*interval)(void *state, const weir_plugin_window *window,
+                            const weir_plugin_answers *answers, weir_error *error);
     /* No array is NULL: keys are 0 and weights 1 where the stream has none. */
     weir_status (*update)(void *state, const uint64_t *keys, const double *values,
                           const double *weights, size_t count, weir_error *error);

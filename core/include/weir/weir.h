@@ -20,7 +20,6 @@
 #include <weir/naive_bayes.h>
 #include <weir/named.h>
 #include <weir/planner.h>
-#include <weir/plugin.h>
 #include <weir/quantile.h>
 #include <weir/query.h>
 #include <weir/reduction.h>

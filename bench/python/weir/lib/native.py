@@ -2,12 +2,13 @@
 from __future__ import annotations
 
 import ctypes as c
+import dataclasses
 import functools
 import itertools
 import math
 import weakref
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple, Union
+from typing import Any, Union
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,7 +37,7 @@ class _Error(c.Structure):
     _fields_ = [("status", c.c_int), ("message", c.c_char * 252)]
 
 
-class _Setting(c.Structure):
+class _NamedValue(c.Structure):
     _fields_ = fields(char_p="name text", void_p="numbers", size_t="count")
 
 
@@ -52,6 +53,12 @@ def library() -> c.CDLL:
     for name in ("weir_query_columns", "weir_query_outputs", "weir_correlated_bytes"):
         getattr(loaded, name).restype = c.c_size_t
     return loaded
+
+
+def version() -> str:
+    asked = library().weir_version
+    asked.restype = c.c_char_p
+    return str(asked().decode())
 
 
 def _argument(value: Any) -> Any:
@@ -97,7 +104,7 @@ class Handle:
     def named(cls, kind: str, component: Component) -> Handle:
         name, parameters = name_and_parameters(component)
         given = {key: value for key, value in parameters.items() if value is not None}
-        settings, arrays = (_Setting * len(given))(), []
+        settings, arrays = (_NamedValue * len(given))(), []
         for setting, (key, value) in zip(settings, given.items()):
             setting.name = key.encode()
             # A double cannot hold every seed.
@@ -122,7 +129,8 @@ class Handle:
         return Handle, (self.kind, "load", saved, len(saved), None)
 
 
-class Parameter(NamedTuple):
+@dataclasses.dataclass(frozen=True)
+class Parameter:
     help: str
     type: str
     default: Any  # None if it has none

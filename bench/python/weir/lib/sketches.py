@@ -2,6 +2,7 @@
 from __future__ import annotations
 
 import ctypes as c
+import dataclasses
 import hashlib
 import operator
 from typing import Any, NamedTuple
@@ -9,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .native import Handle, Sized, call, doubles, fields, library
+from .native import Component, Handle, Sized, call, doubles, fields, library, name_and_parameters
 
 # In the order of weir_value_type.
 _VALUE_TYPES: list[tuple[str, Any]] = [("real", np.float64), ("int", np.int64), ("uint", np.uint64)]
@@ -29,10 +30,12 @@ class _Hitter(c.Structure):
     _fields_ = fields(uint64="key", double="share low high")
 
 
-class SketchAnswer(NamedTuple):
+@dataclasses.dataclass(frozen=True)
+class SketchAnswer:
     estimate: float
     low: float
     high: float
+    sample_size: int
     doubtful: bool
 
 
@@ -43,7 +46,8 @@ class HeavyHitter(NamedTuple):
     high: float
 
 
-def _key_code(key: object) -> int:
+def key_code(key: object) -> int:
+    """The number that a sketch holds for a key, as in a HeavyHitter. It never changes."""
     if isinstance(key, float) and key.is_integer() and abs(key) <= 2**53:
         key = int(key)
     if isinstance(key, (int, np.integer)):
@@ -59,17 +63,18 @@ def _key_codes(keys: ArrayLike) -> NDArray[np.uint64]:
     array = np.asarray(keys, None if hasattr(keys, "dtype") else object)
     if array.dtype.kind in "iub":
         return np.ascontiguousarray(array, np.uint64)
-    return np.array([_key_code(key) for key in array.tolist()], np.uint64)
+    return np.array([key_code(key) for key in array.tolist()], np.uint64)
 
 
 class Sketch:
-    """Sketch("grid", "f0", epsilon=0.05). It can be merged and pickled.
+    """Sketch("f0", "grid", epsilon=0.05). It can be merged and pickled.
 
     Each also takes `epsilon`, `delta`, `seed`, `predicate`, `value_type`, `k` and `share`.
     """
 
-    def __init__(self, method: str, query: str, **parameters: Any) -> None:
-        asked = {"type": method, "aggregate": query, **parameters}
+    def __init__(self, query: Component, method: Component, **parameters: Any) -> None:
+        (aggregate, of_query), (name, of_method) = map(name_and_parameters, (query, method))
+        asked = {"type": name, "aggregate": aggregate, **of_query, **of_method, **parameters}
         self._handle = Handle.named("correlated", asked)
 
     def _value_type(self) -> tuple[str, Any]:
@@ -105,7 +110,7 @@ class Sketch:
         answer = _Answer()
         call(f"correlated_{verb}_{self._value_type()[0]}", self._handle,
              *map(self._threshold, thresholds), answer)
-        return SketchAnswer(*operator.attrgetter(*SketchAnswer._fields)(answer))
+        return SketchAnswer(*operator.attrgetter(*SketchAnswer.__annotations__)(answer))
 
     def query(self, threshold: float) -> SketchAnswer:
         return self._answer("query", threshold)

@@ -111,7 +111,8 @@ class Shedder:
         return max(parts, key=lambda part: len(part.values) + part.dropped)
 
 
-class Answer(NamedTuple):
+@dataclasses.dataclass(frozen=True)
+class Answer:
     """Numbers, or arrays if the query has several outputs. The interval is approximate."""
 
     estimate: Any
@@ -175,10 +176,11 @@ class Interval(NamedTuple):
 
 def bound(sample: Kept | ArrayLike, rate: float | None = None, *, query: Component = "sum",
           type: str = "clt", delta: float = 0.05, min: float = -math.inf, max: float = math.inf,
-          counted: bool = False) -> Interval:
+          counted: bool = False, seed: int = 0) -> Interval:
     """An interval for one window's exact answer, whose values all lie from `min` to `max`.
 
-    It is called guaranteed only if the tuples were kept independently, at one rate.
+    It is called guaranteed only if the tuples were kept independently, at one rate. `seed` is for
+    the bootstrap.
     """
     kept, chosen, found = _as_kept(sample, rate), c.c_int(), _Interval()
     call("bound_named", type.encode(), c.byref(chosen))
@@ -190,7 +192,7 @@ def bound(sample: Kept | ArrayLike, rate: float | None = None, *, query: Compone
         raise WeirError("a bound is for a sum, count, avg or quantile of one column")
     if name in ("sum", "avg"):
         arrived = len(values) + kept.dropped if counted else 0
-        described = _BoundValues(count=len(values), min=min, max=max, arrived=arrived,
+        described = _BoundValues(count=len(values), min=min, max=max, arrived=arrived, seed=seed,
                                  values=_address(values), chances=_address(kept.chances))
         least = kept.rate if kept.chances is None else kept.chances.min(initial=kept.rate)
         call(f"bound_{name}", chosen, described, None, float(least), float(delta), found)
@@ -198,6 +200,7 @@ def bound(sample: Kept | ArrayLike, rate: float | None = None, *, query: Compone
         level = parameters["q"] if name == "quantile" else 0.5
         call("bound_quantile_by", chosen, np.sort(values), len(values), float(level),
              float(kept.rate), float(delta), found)
+        found.low, found.high = np.clip([found.low, found.high], min, max)
     else:
         raise WeirError("a bound on a quantile needs equal chances")
     return Interval(found.low, found.high,
