@@ -149,7 +149,7 @@ def test_a_config_file_keeps_its_zone_and_its_plug_ins(tmp_path):
 def test_a_network_takes_a_frame_for_each_source(frame):
     network = {"kind": "network", "trials": 1, "sweep": {"capacity": 1},
                "sources": {"a": {"value": "bytes"}, "b": {"value": "bytes"}},
-               "queries": {name: {"input": name, "query": "sum", "window": {"time": "1m"}}
+               "queries": {f"of_{name}": {"input": name, "query": "sum", "window": {"time": "1m"}}
                            for name in "ab"}}
     answers = weir.run(network, {"a": frame, "b": frame.assign(bytes=1.0)})["answers"]
     first = answers.groupby("output").exact.first()

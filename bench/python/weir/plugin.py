@@ -209,8 +209,8 @@ def _load(path: str) -> dict[str, type[Component]]:
     sys.modules[module.__name__] = module
     with open(path, "rb") as source:
         exec(compile(source.read(), path, "exec", dont_inherit=True), vars(module))
-    classes = [each for each in vars(module).values()
-               if isinstance(each, type) and issubclass(each, tuple(_FAMILIES.values()))]
+    classes: list[Any] = [each for each in vars(module).values()
+                          if isinstance(each, type) and issubclass(each, tuple(_FAMILIES.values()))]
     found: dict[str, type[Component]] = {}
     for each in classes:
         if "name" in vars(each):
@@ -292,7 +292,7 @@ class _Server:
                     raise self.misshapen(maker, f"a mask of shape {kept.shape} for a pane of "
                                                 f"{len(pane.values)} tuples")
                 chances = chances[kept] if chances.shape == kept.shape else chances
-                kept = kept.nonzero()[0]
+                kept = self.np.asarray(kept.nonzero()[0])
             elif kept.ndim == 1:
                 order = kept.argsort()
                 chances = chances[order] if chances.shape == kept.shape else chances

@@ -74,7 +74,7 @@ class _Inputs:
 
     def source_keys(self, data: Any, stated: Mapping[str, Any]) -> dict[str, Any]:
         content, keys = as_source(data)
-        if "zone" in stated:
+        if stated.get("zone"):
             keys.pop("zone", None)
         return {**keys, "file": self.keep("data", ".csv", content)}
 
@@ -89,14 +89,14 @@ class _Inputs:
         if isinstance(value, (list, tuple)):
             return [self.settle(each, key, folder) for each in value]
         is_path = str(key).split(".")[-1] in ("file", "plugins", "depends")
-        return os.path.abspath(folder / value) if is_path and value is not None else value
+        return os.path.abspath(folder / str(value)) if is_path and value is not None else value
 
 
 def _read_config(name: str, inputs: _Inputs) -> Mapping[str, Any]:
-    """With its paths made absolute and all else as text. The program reports any fault in it."""
-    import yaml
+    """With its paths made absolute. The program reports any fault in it."""
+    import yaml  # type: ignore[import]
     try:
-        stated = yaml.load(Path(name).read_bytes(), yaml.BaseLoader)
+        stated = yaml.safe_load(Path(name).read_bytes())
         return dict(inputs.settle(stated, folder=Path(name).parent))
     except (OSError, yaml.YAMLError, TypeError, ValueError):
         return {}
@@ -105,16 +105,16 @@ def _read_config(name: str, inputs: _Inputs) -> Mapping[str, Any]:
 def _additions(stated: Mapping[str, Any], data: Any, inputs: _Inputs) -> dict[str, Any]:
     """The overrides that bring the data and the classes into a config."""
     frames = {}
-    if data is not None and "sources" in stated:
+    if data is not None and stated.get("sources"):
         by_name = data if isinstance(data, Mapping) else dict.fromkeys(stated["sources"], data)
-        frames = {f"sources.{name}": (frame, stated["sources"].get(name, {}))
+        frames = {f"sources.{name}": (frame, stated["sources"].get(name) or {})
                   for name, frame in by_name.items()}
     elif data is not None:
-        frames = {"source": (data, stated.get("source", {}))}
+        frames = {"source": (data, stated.get("source") or {})}
     added = {f"{place}.{key}": value for place, (frame, own) in frames.items()
              for key, value in inputs.source_keys(frame, own).items()}
     if inputs.plugins:
-        listed = stated.get("plugins", [])
+        listed = stated.get("plugins") or []
         added["plugins"] = [*(listed if isinstance(listed, list) else [listed]),
                             *inputs.plugins.values()]
     return added

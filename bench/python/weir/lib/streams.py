@@ -33,7 +33,7 @@ class _Answer(Sized):
 class _BoundValues(Sized):
     _fields_ = fields(size_t="size", double="count sum sum_squares min max", uint64="has_shape",
                       double__2="least greatest sd skewness arrived", void_p="values chances",
-                      uint64__2="seed")
+                      uint64__2="seed paced")
 
 
 class _Interval(c.Structure):
@@ -179,8 +179,8 @@ def bound(sample: Kept | ArrayLike, rate: float | None = None, *, query: Compone
           counted: bool = False, seed: int = 0) -> Interval:
     """An interval for one window's exact answer, whose values all lie from `min` to `max`.
 
-    It is called guaranteed only if the tuples were kept independently, at one rate. `seed` is for
-    the bootstrap.
+    It is called guaranteed only if the bound's proof holds for that sample. `seed` is for the
+    bootstrap.
     """
     kept, chosen, found = _as_kept(sample, rate), c.c_int(), _Interval()
     call("bound_named", type.encode(), c.byref(chosen))
@@ -190,18 +190,15 @@ def bound(sample: Kept | ArrayLike, rate: float | None = None, *, query: Compone
         name, values, min, max = "sum", np.ones(len(values)), 1, 1
     if values.ndim != 1 or name not in ("sum", "avg", "median", "quantile"):
         raise WeirError("a bound is for a sum, count, avg or quantile of one column")
-    if name in ("sum", "avg"):
-        arrived = len(values) + kept.dropped if counted else 0
-        described = _BoundValues(count=len(values), min=min, max=max, arrived=arrived, seed=seed,
-                                 values=_address(values), chances=_address(kept.chances))
-        least = kept.rate if kept.chances is None else kept.chances.min(initial=kept.rate)
-        call(f"bound_{name}", chosen, described, None, float(least), float(delta), found)
-    elif kept.chances is None:
-        level = parameters["q"] if name == "quantile" else 0.5
-        call("bound_quantile_by", chosen, np.sort(values), len(values), float(level),
-             float(kept.rate), float(delta), found)
-        found.low, found.high = np.clip([found.low, found.high], min, max)
+    is_quantile = name not in ("sum", "avg")
+    values = np.sort(values) if is_quantile else values
+    described = _BoundValues(count=len(values), min=min, max=max, seed=seed, paced=kept.paced,
+                             arrived=len(values) + kept.dropped if counted else 0,
+                             values=_address(values), chances=_address(kept.chances))
+    least = float(kept.rate if kept.chances is None else kept.chances.min(initial=kept.rate))
+    if is_quantile:
+        level = float(parameters["q"]) if name == "quantile" else 0.5
+        call("bound_quantile_by", chosen, described, level, least, float(delta), found)
     else:
-        raise WeirError("a bound on a quantile needs equal chances")
-    return Interval(found.low, found.high,
-                    found.guaranteed and not kept.paced and kept.chances is None)
+        call(f"bound_{name}", chosen, described, None, least, float(delta), found)
+    return Interval(found.low, found.high, found.guaranteed)
