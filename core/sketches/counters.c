@@ -19,11 +19,17 @@ size_t weir_counters_width_for(double magnitude)
     return magnitude <= INT32_MAX ? sizeof(int32_t) : sizeof(double);
 }
 
+/* Blocks need none, and with it half of them would lie across two cache lines. */
+static size_t padding_of(const weir_moment_family *family)
+{
+    return family->in_blocks ? 0 : WEIR_MOMENT_PADDING;
+}
+
 /* Doubles start on a cache line, since vectors read and write them whole. */
 static size_t dense_bytes(const weir_moment_family *family, size_t width)
 {
     return family->counters * width +
-           (width == sizeof(double) ? CACHE_LINE : 2 * WEIR_MOMENT_PADDING);
+           (width == sizeof(double) ? CACHE_LINE : 2 * padding_of(family));
 }
 
 bool weir_counters_make_dense(const weir_moment_family *family, weir_sketch *sketch, size_t width)
@@ -31,7 +37,7 @@ bool weir_counters_make_dense(const weir_moment_family *family, weir_sketch *ske
     unsigned char *block = weir_heap_new(family->base.heap, dense_bytes(family, width), 1);
     if (!block)
         return false;
-    size_t offset = width == sizeof(double) ? -(uintptr_t)block % CACHE_LINE : WEIR_MOMENT_PADDING;
+    size_t offset = width == sizeof(double) ? -(uintptr_t)block % CACHE_LINE : padding_of(family);
     *sketch = (weir_sketch){sketch->estimate, block + offset, .width = (uint8_t)width,
                             .offset = (uint8_t)offset};
     return true;
