@@ -96,27 +96,31 @@ bool weir_blocks_accumulate_tuples(const weir_moment_family *family, weir_sketch
     return roomy->estimate <= limit;
 }
 
-WEIR_INLINE int32_t largest_of_width(const void *counters, size_t width, size_t count)
-{
-    int32_t largest = 0;
-#pragma omp simd reduction(max : largest)
-    for (size_t i = 0; i < count; i++) {
-        int32_t counter = width == sizeof(int8_t)    ? ((const int8_t *)counters)[i]
-                          : width == sizeof(int16_t) ? ((const int16_t *)counters)[i]
-                                                     : ((const int32_t *)counters)[i];
-        counter = counter < 0 ? -counter : counter;
-        largest = counter > largest ? counter : largest;
+/* In the counters' own type, so that a vector holds as many as it can. None is that type's least
+ * value, since a sketch has the same room on both sides of 0. */
+#define DEFINE_LARGEST_OF(type)                                                                    \
+    WEIR_INLINE type largest_of_##type(const type *counters, size_t count)                         \
+    {                                                                                              \
+        type lanes[BLOCK] = {0}, largest = 0;                                                      \
+        for (const type *block = counters; block < counters + count; block += BLOCK)               \
+            WEIR_EACH_LANE(i, BLOCK) {                                                             \
+                type size = (type)(block[i] < 0 ? -block[i] : block[i]);                           \
+                lanes[i] = size > lanes[i] ? size : lanes[i];                                      \
+            }                                                                                      \
+        for (size_t i = 0; i < BLOCK; i++)                                                         \
+            largest = lanes[i] > largest ? lanes[i] : largest;                                     \
+        return largest;                                                                            \
     }
-    return largest;
-}
+DEFINE_LARGEST_OF(int8_t)
+DEFINE_LARGEST_OF(int16_t)
+DEFINE_LARGEST_OF(int32_t)
 
 /* The greatest magnitude of integer counters. */
 WEIR_INLINE void find_largest(const weir_sketch *sketch, size_t count, int32_t *largest)
 {
-    *largest =
-        sketch->width == sizeof(int8_t)    ? largest_of_width(sketch->data, sizeof(int8_t), count)
-        : sketch->width == sizeof(int16_t) ? largest_of_width(sketch->data, sizeof(int16_t), count)
-                                           : largest_of_width(sketch->data, sizeof(int32_t), count);
+    *largest = sketch->width == sizeof(int8_t)    ? largest_of_int8_t(sketch->data, count)
+               : sketch->width == sizeof(int16_t) ? largest_of_int16_t(sketch->data, count)
+                                                  : largest_of_int32_t(sketch->data, count);
 }
 WEIR_KERNEL_CLONES(find_largest, (const weir_sketch *sketch, size_t count, int32_t *largest),
                    (sketch, count, largest))
