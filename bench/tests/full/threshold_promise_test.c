@@ -24,11 +24,11 @@ static const struct {
     size_t tuples;
     double pooled; /* the share of delta that a stream's thresholds may fail together */
 } subjects[] = {
-    {&weir_coded_grid_correlated, WEIR_CORRELATED_F0, 0.05, 0.05, 40000, 0.6},
+    {&weir_coded_grid_correlated, WEIR_CORRELATED_F0, 0.05, 0.05, 100000, 0.6},
     {&weir_grid_correlated, WEIR_CORRELATED_F0, 0.05, 0.05, 20000, 1},
     {&weir_ads_correlated, WEIR_CORRELATED_F0, 0.2, 0.1, 10000, 1},
     {&weir_multilevel_correlated, WEIR_CORRELATED_F0, 0.2, 0.1, 5000, 1},
-    {&weir_block_tree_correlated, WEIR_CORRELATED_F2, 0.2, 0.1, 40000, 0.6},
+    {&weir_block_tree_correlated, WEIR_CORRELATED_F2, 0.2, 0.1, 100000, 0.6},
     {&weir_tree_correlated, WEIR_CORRELATED_F2, 0.2, 0.1, 10000, 0.6},
     {&weir_multilevel_correlated, WEIR_CORRELATED_F2, 0.3, 0.1, 2000, 1},
     {&weir_ads_correlated, WEIR_CORRELATED_RARITY, 0.1, 0.1, 5000, 1},

@@ -2,6 +2,7 @@
 
 traffic.py make            writes sampled.pcap, and the unsampled totals to truth.csv
 traffic.py score FILE...   prints how the answers in each file fare, and fails if they fall short
+traffic.py show FILE       prints one window of three ports, in kilobytes
 """
 import struct
 import sys
@@ -61,10 +62,25 @@ def make() -> None:
     print(f"{len(packets)} packets, of which {len(sample)} were sampled")
 
 
-def score(path: str) -> None:
+def beside_truth(answers: pd.DataFrame) -> pd.DataFrame:
     """A port that has no line in some window counts as answered with 0 and [0, 0]."""
-    answers = pd.read_csv(path).rename(columns={"output": "port"})
-    both = pd.read_csv("truth.csv").merge(answers, how="outer", on=["start", "port"]).fillna(0)
+    named = answers.rename(columns={"output": "port"})
+    return pd.read_csv("truth.csv").merge(named, how="outer", on=["start", "port"]).fillna(0)
+
+
+def show(path: str) -> None:
+    both = beside_truth(pd.read_csv(path))
+    window = both[both.start == START + WINDOW * WINDOWS // 2].set_index("port")
+    for port in (443, 993, 22):
+        size = (window.loc[port] / 1000).map("{:,.0f}".format)
+        print(f"port {port}: {window.sampled[port]:.0f} sampled; "
+              f"raw {size.raw} ({size.raw_low} to {size.raw_high}); "
+              f"estimate {size.estimate} ({size.low} to {size.high}); truth {size.bytes}")
+
+
+def score(path: str) -> None:
+    answers = pd.read_csv(path)
+    both = beside_truth(answers)
     ratio = (both.estimate - both.bytes).abs().sum() / (both.raw - both.bytes).abs().sum()
     coverage = both.bytes.between(both.low, both.high).mean()
     raw_coverage = both.bytes.between(both.raw_low, both.raw_high).mean()
@@ -79,4 +95,4 @@ if __name__ == "__main__":
     if sys.argv[1] == "make":
         make()
     for name in sys.argv[2:]:
-        score(name)
+        (show if sys.argv[1] == "show" else score)(name)

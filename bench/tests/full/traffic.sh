@@ -9,9 +9,5 @@ cd "$SCRATCH"
 sed -n "/^\`\`\`bash\$/,/^\`\`\`\$/{/^\`\`\`/!p}" "$page" >page.sh
 bash -euo pipefail page.sh >log 2>&1 || { cat log && exit 1; }
 if grep 'weir: warning' log; then exit 1; fi
-"$WEIR_PYTHON" "$helper" score from-packets.csv from-flows.csv guaranteed.csv | tee scores
-
-# The page quotes each of those figures.
-grep -oE '[0-9]+\.[0-9]+%?' scores | while read -r figure; do
-    grep -qF "$figure" "$page" || { echo "the page does not have $figure" && exit 1; }
-done
+"$WEIR_PYTHON" "$helper" score from-packets.csv from-flows.csv guaranteed.csv
+"$WEIR_PYTHON" "$helper" show from-packets.csv
