@@ -38,11 +38,6 @@ struct state_keeper {
     pthread_t watcher;
 };
 
-static double seconds_now(void)
-{
-    return (double)wall_nanoseconds() / 1e9;
-}
-
 static bool blame_file(const state_keeper *self, failure *why)
 {
     return fail(why, "--state %s: %s", self->path, why->message);
@@ -152,7 +147,7 @@ state_keeper *keeper_open(const char *path, live_stream *stream, failure *why)
         return NULL;
     }
     drafts_remove(path);
-    self->due = seconds_now() + least_seconds_between;
+    self->due = wall_seconds() + least_seconds_between;
     start_watching(self);
     return self;
 }
@@ -163,11 +158,11 @@ bool keeper_rest(state_keeper *self, live_stream *stream, failure *why)
         return false;
     if (!self)
         return true;
-    double start = seconds_now();
+    double start = wall_seconds();
     if (start >= self->due) {
         if (!capture(self, why) || !publish(self, why))
             return false;
-        double end = seconds_now();
+        double end = wall_seconds();
         self->due = end + fmax(least_seconds_between, rest_per_save * (end - start));
     }
     pthread_mutex_unlock(&self->lock);
