@@ -41,6 +41,7 @@ typedef struct {
     dataset_cell fills[MAX_FILLS];
     size_t fill_count;
     double scale, offset;
+    const char *units; /* that attribute, such as "days since 2000-01-01", or "" */
 
     struct dataset_access *access;
 } dataset_column;

@@ -35,8 +35,13 @@ const char *dataset_attribute(hid_t object, const char *name, arena *memory)
     hid_t attribute = open_attribute(object, name, &count);
     hid_t type = count == 1 ? H5Aget_type(attribute) : -1;
     char *content = NULL;
-    if (type >= 0 && H5Tget_class(type) == H5T_STRING && H5Tis_variable_str(type) == 0 &&
-        H5Tget_size(type) <= MAX_ATTRIBUTE_BYTES) {
+    bool is_text = type >= 0 && H5Tget_class(type) == H5T_STRING;
+    if (is_text && H5Tis_variable_str(type) > 0) {
+        char *held = NULL;
+        if (H5Aread(attribute, type, &held) >= 0 && held)
+            content = arena_printf(memory, "%.*s", MAX_ATTRIBUTE_BYTES, held);
+        H5free_memory(held);
+    } else if (is_text && H5Tget_size(type) <= MAX_ATTRIBUTE_BYTES) {
         content = arena_new(memory, H5Tget_size(type) + 1, 1);
         H5Aread(attribute, type, content);
     }
@@ -289,6 +294,7 @@ static bool describe(dataset_file *file, dataset_column *column, bool has_elemen
         !read_type(column, has_element, &file->memory, &is_single, why) ||
         !dataset_check_storage(file, column, why))
         return false;
+    column->units = dataset_attribute(column->access->handle, "units", &file->memory);
     if (column->access->field_count)
         read_pandas_type(column, &file->memory);
     return column->access->field_count || column->type == DATASET_TEXT ||

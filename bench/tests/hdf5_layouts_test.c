@@ -32,6 +32,8 @@ START_TEST(types_and_attributes_are_honoured)
         "when = np.where(v == 4, np.datetime64('NaT'), v.astype('M8[s]')).astype('M8[ns]')\n"
         "f['nat'] = when.view('i8')\n"
         "f['opaque'] = when.astype('M8[ms]').astype(h5py.opaque_dtype('M8[ms]'))\n"
+        "f['days'] = v; f['days'].attrs['units'] = np.bytes_('days since 2000-01-01')\n"
+        "f['months'] = v; f['months'].attrs['units'] = 'months since 2000-01-01'\n"
         "f['long'] = v + 1700000000000000000\n"
         "f['signed'] = -v; f['unsigned'] = (-v).astype('u8')\n"
         "f.create_dataset('lzf', data=np.ones(100), compression='lzf')\n");
@@ -48,6 +50,9 @@ START_TEST(types_and_attributes_are_honoured)
     assert_sum(5046, "value: value, time: nat, time_unit: ns");
     reading dated = read_source("file: a.h5, time: opaque");
     ck_assert(dated.count == 99 && dated.time[0] == SECONDS(1) && dated.facts.has_dates);
+    ck_assert_int_eq(read_source("file: a.h5, time: days").time[1], SECONDS(2 * 86400));
+    ck_assert_int_eq(read_source("file: a.h5, time: days, time_unit: s").time[1], SECONDS(2));
+    assert_unreadable("'months since 2000-01-01'", "file: a.h5, time: months");
     assert_sum(45, "value: value, where: long <= 1700000000000000009");
     ck_assert_uint_ne(read_source("file: a.h5, key: signed").key[0],
                       read_source("file: a.h5, key: unsigned").key[0]);

@@ -68,14 +68,36 @@ static bool is_packed(const dataset_column *stored)
     return stored->scale != 1 || stored->offset != 0;
 }
 
-/* A unit that the file states holds, whatever time_unit says of other columns. */
-static bool find_unit(hdf5_column *column, const file_scan *scan, failure *why)
+/* By the CF conventions, as in "days since 2000-01-01". The times still count from that date, as
+ * its calendar need not be ours. */
+static bool find_cf_unit(const char *units, time_unit *unit, failure *why)
+{
+    static const char *const words[] = {
+        [TIME_UNIT_NS] = "nanosecond",  [TIME_UNIT_US] = "microsecond",
+        [TIME_UNIT_MS] = "millisecond", [TIME_UNIT_S] = "sec",
+        [TIME_UNIT_M] = "min",          [TIME_UNIT_H] = "hour",
+        [TIME_UNIT_D] = "day"};
+    if (!units || !strstr(units, " since "))
+        return true;
+    for (time_unit named = TIME_UNIT_NS; named <= TIME_UNIT_D; named++)
+        if (strncasecmp(units, words[named], strlen(words[named])) == 0) {
+            *unit = named;
+            return true;
+        }
+    return fail(why, "its times are in '%.60s'; name their unit by time_unit (--time-unit)", units);
+}
+
+/* A unit that the type of a column states holds, whatever time_unit says of other columns. */
+static bool find_unit(hdf5_column *column, const file_scan *scan, const column_use *wanted,
+                      failure *why)
 {
     static const char *const numpy_units[] = {
         [TIME_UNIT_NS] = "ns", [TIME_UNIT_US] = "us", [TIME_UNIT_MS] = "ms", [TIME_UNIT_S] = "s",
         [TIME_UNIT_M] = "m",   [TIME_UNIT_H] = "h",   [TIME_UNIT_D] = "D"};
     const char *stated = column->stored.time_unit;
     column->unit = scan->options.time_unit;
+    if (!stated && column->unit == TIME_UNIT_UNSTATED && wanted->type == AS_TIME)
+        return find_cf_unit(column->stored.units, &column->unit, why) || wanted->optional;
     for (time_unit unit = TIME_UNIT_NS; stated && unit <= TIME_UNIT_D; unit++)
         if (string_equal(stated, numpy_units[unit])) {
             column->unit = unit;
@@ -90,6 +112,8 @@ static void hash_meaning(const dataset_column *stored, byte_input *input)
     input_hash_also(input, stored->fills, stored->fill_count * sizeof *stored->fills);
     input_hash_also(input, (double[]){stored->scale, stored->offset, stored->type},
                     3 * sizeof(double));
+    if (stored->units)
+        input_hash_also(input, stored->units, strlen(stored->units));
     if (stored->time_unit)
         input_hash_also(input, stored->time_unit, strlen(stored->time_unit));
     for (size_t i = 0; i < stored->name_count; i++) {
@@ -115,7 +139,7 @@ static bool open_column(hdf5_table *self, file_scan *scan, column_use *wanted, f
 {
     hdf5_column *column = &self->columns[wanted - scan->uses];
     if (!dataset_open(self->file, wanted->name, &column->stored, why) ||
-        !find_unit(column, scan, why))
+        !find_unit(column, scan, wanted, why))
         return fail(why, "%s: %s", scan->name, why->message);
     wanted->found = column->stored.access;
     if (!wanted->found && !wanted->optional)
