@@ -130,10 +130,29 @@ static void count_late(row_order *self, int64_t pane)
                     spell_seconds(self->clock).text, self->setting->lateness ? "a larger " : "");
 }
 
+/* As in a sweep's source, far is three times the span of the rest. A short gap needs no words. */
+static void watch_for_leap(row_order *self, int64_t time)
+{
+    enum {
+        FEWEST_EMPTY_PANES = 1000,
+        FAR_OUT = 3
+    };
+    if (!self->has_clock || self->has_leapt || !is_suspect(self, time))
+        return;
+    uint64_t panes =
+        excess(live_pane_of(self->setting, time), live_pane_of(self->setting, self->clock));
+    self->has_leapt = panes > FEWEST_EMPTY_PANES && panes / FAR_OUT > self->to->panes_closed;
+    if (self->has_leapt)
+        say_warning("the times leap from %s to %s, and the windows between are empty; if the rows "
+                    "before are strays, drop them with --where",
+                    spell_seconds(self->clock).text, spell_seconds(time).text);
+}
+
 static bool place(row_order *self, const live_row *row, bool is_stray, failure *why)
 {
     const live_setting *setting = self->setting;
     if (!is_stray && (!self->has_clock || row->time >= self->clock)) {
+        watch_for_leap(self, row->time);
         self->has_clock = true;
         self->clock = row->time;
         int64_t settled =

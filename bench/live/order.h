@@ -33,6 +33,7 @@ typedef struct {
     /* In this run. */
     uint64_t late, strays;
     uint64_t lateness_needed;
+    bool has_leapt;
 } row_order;
 
 /* Refuses a time so far ahead that the empty windows before it would be past the limit. */

@@ -77,6 +77,14 @@ START_TEST(a_real_pause_closes_its_windows)
 }
 END_TEST
 
+START_TEST(a_first_row_from_long_before_is_named)
+{
+    write_file("a.csv", "time,value\n5,1\n90000,1\n90001,1\n90002,1\n");
+    assert_contains(run_estimate("a.csv %s", exact_sum).err, "leap from 5 to 90000");
+    ck_assert_ptr_null(strstr(run_estimate("a.csv --query sum --window 1h --rate 1").err, "leap"));
+}
+END_TEST
+
 START_TEST(a_first_row_from_years_ahead_is_left_out)
 {
     write_file("a.csv", "time,value\n2e9,1000\n0,1\n1,1\n61,1\n");
@@ -111,7 +119,7 @@ END_TEST
 void add_tests(void)
 {
     ADD_TESTS(the_first_late_row_is_reported_at_once, a_real_pause_closes_its_windows,
-              a_first_row_from_years_ahead_is_left_out);
+              a_first_row_from_long_before_is_named, a_first_row_from_years_ahead_is_left_out);
     ADD_LOOP_TEST(lateness_gives_the_answers_of_the_sorted_file, 2);
     ADD_LOOP_TEST(a_row_from_a_clock_far_ahead_makes_no_row_late, 12);
     ADD_LOOP_TEST(local_days_have_23_to_25_hours, 2);
