@@ -2,6 +2,8 @@
 #include "internal/hash.h"
 #include "tests/estimating.h"
 
+#include <stdlib.h>
+
 /* Sixty seconds of ten rows each, a little out of order. */
 static void write_stream(void)
 {
@@ -146,8 +148,28 @@ START_TEST(a_second_run_waits_for_the_first)
 }
 END_TEST
 
+/* Release 1.1 wrote these from the first 93 rows, and they are never rewritten. A later release may
+ * mend a method, so only the columns up to the raw answer are compared. */
+START_TEST(a_state_of_release_1_1_goes_on)
+{
+    write_stream();
+    const char *fixture = string_printf("\"$PROJECT/bench/tests/fixtures/estimate-%d.state\"", _i);
+    split_after(93);
+    if (getenv("WEIR_ADD_FIXTURES"))
+        shell_ok("test -e %s || weir estimate first.csv --rate 0.1 %s --state %s", fixture,
+                 settings[_i], fixture);
+    shell_ok("cp %s s", fixture);
+    const char *run = "weir estimate all.csv --rate 0.1",
+               *columns = "awk -F, 'NR > 1 && $2 > 9 && $4' | cut -d, -f1-6";
+    shell_result resumed = shell("%s %s --state s | %s", run, settings[_i], columns);
+    assert_contains(resumed.err, "passed over the first 93 rows");
+    ck_assert_str_eq(resumed.out, shell_ok("%s %s | %s", run, settings[_i], columns));
+}
+END_TEST
+
 void add_tests(void)
 {
+    ADD_LOOP_TEST(a_state_of_release_1_1_goes_on, LENGTH(settings));
     ADD_TESTS(a_second_run_waits_for_the_first);
     ADD_TESTS(rows_that_were_read_before_count_once, a_run_that_is_stopped_goes_on_where_it_was,
               a_stray_waits_in_the_state_for_its_window, a_state_is_never_lost_or_misread);
