@@ -29,7 +29,8 @@ def worst_threshold() -> Rows:
                  "multilevel-f2", "ads-rarity", "sampler-heavy_hitters"]:
         start = rf"(?m)^{name} +epsilon (\S+) +delta (\S+) +"
         epsilon, delta, stream, threshold, _ = figures(printed, f"{start}1 {rates}")
-        yield [f"{epsilon}, {delta}", stream, threshold, *figures(printed, f"{start}16 {rates}")[3:]]
+        merged = figures(printed, f"{start}16 {rates}")[3:]
+        yield [f"{epsilon}, {delta}", stream, threshold, *merged]
 
 
 def merged_bursts() -> Rows:
