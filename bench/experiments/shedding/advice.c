@@ -214,14 +214,51 @@ static const config_node *with_one_shedder(arena *memory, const config_node *roo
                        config_with(memory, config_find(root, "sweep"), "shedder", one));
 }
 
+/* NULL if every method needs rate 1. */
+static advised_rate *cheapest(const adviser *shedders, size_t count, const adviser **owner)
+{
+    advised_rate *least = NULL;
+    for (const adviser *shedder = shedders; shedder < shedders + count; shedder++)
+        for (size_t i = 0; i < shedder->found->method_count; i++) {
+            advised_rate *method = &shedder->found->methods[i];
+            if (method->rate < (least ? least->rate : 1)) {
+                least = method;
+                *owner = shedder;
+            }
+        }
+    return least;
+}
+
+/* The least rate whose answers come with a useful interval, or failing that the least of all. It
+ * uses up the shedders' own lists of methods. */
+static bool recommend(const adviser *shedders, advice *found, failure *why)
+{
+    verdict given = {0};
+    const adviser *owner;
+    advised_rate *method;
+    while (!given.is_useful && (method = cheapest(shedders, found->shedder_count, &owner))) {
+        if (!advice_give_verdict(owner, method, &given, why))
+            return false;
+        if (given.is_useful && found->verdict)
+            given.evidence = arena_printf(
+                owner->memory, "%s. Lower rates have no interval that covers and is narrow enough",
+                given.evidence);
+        if (given.is_useful || !found->verdict) {
+            found->verdict = given.choice;
+            found->verdict_evidence = given.evidence;
+        }
+        method->rate = 1;
+    }
+    return true;
+}
+
 static bool compare_shedders(const adviser *start, advice *found, failure *why)
 {
     arena *memory = start->memory;
     const config_node *axis = config_find(config_find(start->root, "sweep"), "shedder");
     bool is_swept = axis && axis->count > 1 && !config_find(axis, "type");
     found->shedder_count = is_swept ? axis->count : 1;
-    adviser best = {0};
-    const advised_rate *least = &(advised_rate){.rate = 1};
+    adviser *shedders = arena_new(memory, found->shedder_count, sizeof *shedders);
     for (size_t i = 0; i < found->shedder_count; i++) {
         adviser self = *start;
         advice *own = self.found = arena_new(memory, 1, sizeof *own);
@@ -231,16 +268,11 @@ static bool compare_shedders(const adviser *start, advice *found, failure *why)
             self.root = with_one_shedder(memory, self.root, axis, i, &self.shedder);
         if (!advise_on_shedder(&self, why))
             return false;
-        for (const advised_rate *each = own->methods; each < own->methods + own->method_count;
-             each++)
-            if (each->rate < least->rate) {
-                least = each;
-                best = self;
-            }
+        shedders[i] = self;
         merge_rates(memory, &found->bounds, &found->bound_count, own->bounds, own->bound_count);
         merge_rates(memory, &found->methods, &found->method_count, own->methods, own->method_count);
     }
-    return !least->name || advice_give_verdict(&best, least, found, why);
+    return recommend(shedders, found, why);
 }
 
 bool advice_compute(arena *memory, const advised_sweep *sweep, double epsilon, double delta,
@@ -253,7 +285,7 @@ bool advice_compute(arena *memory, const advised_sweep *sweep, double epsilon, d
     if (file && string_equal(file->text, "-"))
         return config_fail(why, file, "advise reads the stream several times; save it to a file");
     *found = (advice){0};
-    adviser self = {memory, sweep, sweep->root, .delta = delta};
+    adviser self = {memory, sweep, sweep->root, .epsilon = epsilon, .delta = delta};
     return advice_set(&self, arena_printf(memory, "sweep.epsilon=%s", spell_number(epsilon).text),
                       why) &&
            advice_set(&self, arena_printf(memory, "sweep.delta=%s", spell_number(delta).text),

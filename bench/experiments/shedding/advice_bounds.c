@@ -8,6 +8,13 @@
  * cover. It admits gaffke from about 20 kept tuples of light values, and never a loose range. */
 static const double price_of_a_guarantee = 1.5;
 
+/* An interval is of use if its half-width is at most this many times epsilon. One round the raw
+ * answer, at the rate that history makes do with, can be twenty times. */
+static const double useful_width = 2;
+
+/* And if it misses at most this many times delta, as the CLT does on a few dozen light values. */
+static const double useful_misses = 1.5;
+
 /* The text in that column, of the first row of `bounds` that matches; NULL if none does. */
 static const char *bound_text(arena *memory, const result *from, selection wanted, const char *name)
 {
@@ -108,15 +115,30 @@ typedef struct {
     bool guaranteed;
 } interval_choice;
 
-static bool is_better(interval_choice one, interval_choice other, double delta)
+static bool covers(interval_choice choice, double delta)
 {
-    bool covers = one.guaranteed || one.coverage >= 1 - delta;
-    if (covers != (other.guaranteed || other.coverage >= 1 - delta))
-        return covers;
-    if (!covers)
-        return one.coverage > other.coverage;
-    return one.half_width / (one.guaranteed ? price_of_a_guarantee : 1) <
-           other.half_width / (other.guaranteed ? price_of_a_guarantee : 1);
+    return choice.guaranteed || choice.coverage >= 1 - delta;
+}
+
+static double price_of(interval_choice choice)
+{
+    return choice.half_width / (choice.guaranteed ? price_of_a_guarantee : 1);
+}
+
+static bool is_useful(const adviser *self, interval_choice choice)
+{
+    return covers(choice, useful_misses * self->delta) &&
+           price_of(choice) <= useful_width * self->epsilon;
+}
+
+static bool is_better(const adviser *self, interval_choice one, interval_choice other)
+{
+    if (is_useful(self, one) != is_useful(self, other))
+        return is_useful(self, one);
+    if (covers(one, self->delta) != covers(other, self->delta))
+        return covers(one, self->delta);
+    return covers(one, self->delta) ? price_of(one) < price_of(other)
+                                    : one.coverage > other.coverage;
 }
 
 /* Only what a running system can compute takes part, and only if it was seldom infinite. */
@@ -138,12 +160,12 @@ static void choose_among(const adviser *self, const result *from, const char *me
         found.coverage = summary_extreme(from, wanted, fmin);
         wanted.metric = "half_width";
         found.half_width = summary_extreme(from, wanted, fmax);
-        if (!best->name || is_better(found, *best, self->delta))
+        if (!best->name || is_better(self, found, *best))
             *best = found;
     }
 }
 
-bool advice_give_verdict(const adviser *self, const advised_rate *method, advice *found,
+bool advice_give_verdict(const adviser *self, const advised_rate *method, verdict *given,
                          failure *why)
 {
     /* NULL stands for the config's own. The others are tried too, and passed over if the query or
@@ -161,16 +183,19 @@ bool advice_give_verdict(const adviser *self, const advised_rate *method, advice
         if (!ran && !tried[i])
             return false;
     }
-    found->verdict =
+    given->choice =
         arena_printf(self->memory, "shedder %s, method %s, bound %s, rate %s", self->shedder,
                      method->name, best.name ? best.name : "none", spell_number(method->rate).text);
     const char *interval = "every interval is too often infinite";
+    bool is_own = best.name && string_equal(best.name, "posterior");
     if (best.name)
         interval = arena_printf(
-            self->memory, "%s (%s) covers %.1f%%%s, with a relative half-width of %.3g",
-            string_equal(best.name, "posterior") ? "the method's own interval" : best.name,
+            self->memory, "%s%s (%s) covers %.1f%%%s, with a relative half-width of %.3g",
+            is_own ? "the method's own interval" : best.name, is_own ? "" : " round the raw answer",
             best.guaranteed ? "guaranteed" : "approximate", 100 * best.coverage,
-            best.coverage < 1 - self->delta ? ", which is the most of any" : "", best.half_width);
-    found->verdict_evidence = arena_printf(self->memory, "%s; %s", method->evidence, interval);
+            best.coverage < 1 - self->delta ? ", which is short of 1 - delta" : "",
+            best.half_width);
+    given->is_useful = best.name && is_useful(self, best);
+    given->evidence = arena_printf(self->memory, "%s; %s", method->evidence, interval);
     return true;
 }

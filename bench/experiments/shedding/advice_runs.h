@@ -10,7 +10,7 @@ typedef struct {
     const advised_sweep *sweep;
     const config_node *root; /* with the overrides so far */
     const char *shedder;
-    double delta;
+    double epsilon, delta;
     int64_t trials;
     advice *found;
     int *passed; /* by method: the lowest rung that it is known to pass */
@@ -46,8 +46,13 @@ advised_rate *advice_names(arena *memory, const result *from, const char *table_
 void advice_read_bound_rates(adviser *self, const result *probe);
 bool advice_observe_bounds(adviser *self, failure *why);
 
+typedef struct {
+    const char *choice, *evidence;
+    bool is_useful; /* its interval about covers, and is not far wider than the tolerated error */
+} verdict;
+
 /* Picks the bound to go with that method and rate, and puts it all in words. */
-bool advice_give_verdict(const adviser *self, const advised_rate *method, advice *found,
+bool advice_give_verdict(const adviser *self, const advised_rate *method, verdict *given,
                          failure *why);
 
 #endif
