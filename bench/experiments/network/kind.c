@@ -225,15 +225,19 @@ static const char headline[] =
     " {rows: [capacity, output, planner], y: coverage}]";
 
 static const char figures[] =
-    "{network: {type: tree, from: nodes, value: shedder_rate, facet: planner},"
-    " load: {from: plans, x: start, y: [offered_load, planned_load, load], facet: planner,"
-    "        reference: capacity, ylabel: load (cores), logy: true},"
-    " rates: {from: answers, x: start, y: rate, series: output, facet: planner, logy: true},"
-    " errors: {from: answers, x: start, y: relative_error, series: method, facet: [output, "
-    "planner]},"
-    " by_query: {type: bars, x: output, y: nrmse, series: planner, facet: method},"
-    " worst: {x: overload, along: capacity, y: worst_nrmse, series: planner, facet: method,"
-    "         logx: true}}";
+    "network: {title: The network and its rates, type: tree, from: nodes, value: shedder_rate,\n"
+    "        facet: planner}\n"
+    "load: {title: Load against capacity, from: plans, x: start,\n"
+    "        y: [offered_load, planned_load, load], facet: planner, reference: capacity,\n"
+    "        ylabel: load (cores), logy: true}\n"
+    "rates: {title: The rate of each query, from: answers, x: start, y: rate, series: output,\n"
+    "        facet: planner, logy: true}\n"
+    "errors: {title: Errors over time, from: answers, x: start, y: relative_error,\n"
+    "        series: method, facet: [output, planner]}\n"
+    "by_query: {title: Error by query, type: bars, x: output, y: nrmse, series: planner,\n"
+    "        facet: method}\n"
+    "worst: {title: Error of the worst query, x: overload, along: capacity, y: worst_nrmse,\n"
+    "        series: planner, facet: method, logx: true}\n";
 
 const kind network_kind = {
     .descriptor = {"network",
