@@ -139,6 +139,11 @@ START_TEST(pairings_that_make_no_sense_are_refused)
                    "weir plan sum.yaml bounds.counted=true 'filter=value > 9'");
     assert_refused("does not apply", "weir plan sum.yaml bounds=binomial");
     assert_refused("does not apply", "weir plan sum.yaml query=median");
+    assert_refused("at least 0.002", "weir plan sum.yaml bounds=bootstrap sweep.delta=0.001");
+    assert_refused("at least 0.002",
+                   "weir plan sum.yaml 'bounds={type: bootstrap, all_windows: true}' "
+                   "sweep.delta=0.005");
+    shell_ok("weir plan sum.yaml bounds=bootstrap sweep.delta=0.002");
     assert_refused("has no formula",
                    "echo '{kind: formula, bounds: bootstrap}' >f.yaml; weir plan f.yaml");
     shell_ok(
@@ -308,8 +313,28 @@ START_TEST(advice_ends_with_a_verdict)
 }
 END_TEST
 
+/* The running mean is within 30% from four tuples a window. An interval round the raw answer is
+ * then wide, and its own misses the step. */
+START_TEST(advice_passes_over_a_rate_that_has_no_useful_interval)
+{
+    write_file("steps.yaml",
+               "{kind: shedding, source: {generate: {tuples: 2e4, values: " GAMMA ",\n"
+               " arrivals: {type: fixed, per_second: 200}}},\n"
+               " window: {tuples: 200}, query: sum, methods: [running_mean, raw], bounds: [clt],\n"
+               " sweep: {drift: {up: [{type: step, at: 50s, factor: 1.2}]}}}");
+    shell_result run = shell("weir advise steps.yaml --epsilon 0.3 --delta 0.1");
+    double by_clt, by_mean, by_raw;
+    ck_assert_int_eq(
+        sscanf(run.out, "clt %lf running_mean %lf raw %lf", &by_clt, &by_mean, &by_raw), 3);
+    ck_assert_double_lt(by_mean, by_raw / 3);
+    assert_contains(run.err, "recommended: shedder bernoulli, method raw");
+    assert_contains(run.err, "Lower rates have no interval");
+}
+END_TEST
+
 void add_tests(void)
 {
+    ADD_TESTS(advice_passes_over_a_rate_that_has_no_useful_interval);
     ADD_TESTS(a_bound_is_not_told_how_many_tuples_pass_a_filter);
     ADD_TESTS(a_threshold_needs_no_largest_value, pairings_that_make_no_sense_are_refused,
               a_bound_can_hold_in_all_windows_at_once,

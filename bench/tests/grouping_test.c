@@ -137,6 +137,7 @@ START_TEST(what_cannot_be_grouped_is_refused_before_any_work)
     write_file("a.yaml", from_table);
     assert_refused("not for 'median'", "weir plan a.yaml query=median");
     assert_refused("the only bound is clt", "weir plan a.yaml 'bounds=[clt, hoeffding]'");
+    assert_refused("all_windows", "weir plan a.yaml 'bounds={type: clt, all_windows: true}'");
     assert_refused("normality", "weir plan a.yaml normality=all");
     assert_refused("no column 'hots'", "weir plan a.yaml group_by=hots");
     write_file("b.yaml", generated);

@@ -329,6 +329,23 @@ START_TEST(pairings_that_make_no_sense_are_refused_before_any_work)
     assert_refused("at least one tuple", "weir plan s.yaml shedder=reservoir sweep.rate=0.4");
     assert_refused("blocks", "weir plan s.yaml shedder=block");
     assert_refused("colour", "weir plan s.yaml 'filter=colour = red'");
+    assert_refused("no tuple passes", "weir run s.yaml 'filter=b > 4'");
+}
+END_TEST
+
+/* Ten panes of 100 tuples, and one tuple 5000 panes before them. */
+START_TEST(empty_panes_neither_size_a_reservoir_nor_make_up_its_cost)
+{
+    shell_ok(
+        "(echo time,value; echo 0,1; seq 0 999 | awk '{print 5000 + $1 / 100 \",1\"}') >s.csv");
+    const char *config =
+        "{kind: shedding, trials: 1, source: {file: s.csv}, window: {time: 1s},"
+        " query: sum, methods: raw, shedder: reservoir, sweep: {rate: [0.1, 0.9]}}";
+    const result *found = run_config(config, "");
+    assert_near(summary_mean(found, "metric=kept,rate=0.1"), 92.0 / 1001, 0.02);
+    double more_places =
+        summary_mean(found, "metric=bytes,rate=0.9") - summary_mean(found, "metric=bytes,rate=0.1");
+    ck_assert_double_gt(more_places, 70 * sizeof(double));
 }
 END_TEST
 
@@ -349,6 +366,7 @@ END_TEST
 
 void add_tests(void)
 {
+    ADD_TESTS(empty_panes_neither_size_a_reservoir_nor_make_up_its_cost);
     ADD_LOOP_TEST(the_public_calls_give_what_a_sweep_reports, 4);
     ADD_LOOP_TEST(asking_for_the_samples_changes_no_bit_of_any_answer, 4);
     ADD_LOOP_TEST(raw_is_unbiased_and_its_error_model_holds_under_every_shedder, 2);

@@ -124,9 +124,15 @@ static void mean_apply(const weir_bound_prepared *prepared, const weir_bound_ans
     }
 }
 
+/* Each tail must hold a replicate. */
+static double least_delta(const weir_bound_options *options)
+{
+    return 2 / ((double)options->replicates + 1);
+}
+
 static const weir_param params[] = {
     {"replicates", WEIR_PARAM_INT, offsetof(weir_bound_options, replicates), .min = 99,
-     .max = MOST_REPLICATES, .help = "resamples of each window; a small delta needs more"},
+     .max = MOST_REPLICATES, .help = "resamples of each window; at least 2 / delta - 1"},
     WEIR_BOUND_ALL_WINDOWS_PARAM,
     {0},
 };
@@ -134,7 +140,8 @@ static const weir_param params[] = {
 #define RULE(apply_to)                                                                             \
     {                                                                                              \
         .promise = {[WEIR_BOUND_FROM_SAMPLE] = WEIR_BOUND_APPROXIMATE}, .needs_samples = true,     \
-        .needs_values = true, .prepare = weir_bound_prepare_normal, .apply = (apply_to)            \
+        .needs_values = true, .prepare = weir_bound_prepare_normal, .least_delta = least_delta,    \
+        .apply = (apply_to)                                                                        \
     }
 
 const weir_bound_descriptor weir_bootstrap_bound = {

@@ -63,6 +63,9 @@ weir_status weir_bound_apply(const weir_bound_prepared *prepared, const weir_bou
     if (prepared->rate == 1 && !rule->gives_ranks) {
         for (size_t i = 0; i < answers->count; i++)
             low[i] = high[i] = answers->estimate[i];
+    } else if (rule->least_delta && prepared->delta < rule->least_delta(prepared->options)) {
+        for (size_t i = 0; i < answers->count; i++)
+            low[i] = high[i] = NAN;
     } else if (rule->apply_checked) {
         weir_status status =
             rule->apply_checked(prepared->options, prepared, answers, low, high, error);

@@ -80,7 +80,9 @@ weir_status weir_bound_check(const weir_bound_descriptor *bound, const void *opt
     weir_status status = weir_bound_check_query(bound, options, aggregate, error);
     if (status)
         return status;
-    if (weir_bound_rule_for(bound, aggregate)->uses_range && aggregate->form != WEIR_FORM_COUNT &&
+    const weir_bound_rule *rule = weir_bound_rule_for(bound, aggregate);
+    /* A plug-in is given whatever ends there are, and may do without. */
+    if (rule->uses_range && !rule->apply_checked && aggregate->form != WEIR_FORM_COUNT &&
         isunordered(declared->min, declared->max))
         return WEIR_FAIL(error, WEIR_ERROR_ARGUMENT,
                          "the bound '%s' needs the range of the values, as in "

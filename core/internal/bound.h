@@ -131,6 +131,8 @@ struct weir_bound_rule {
     weir_status (*apply_checked)(const void *options, const weir_bound_prepared *prepared,
                                  const weir_bound_answers *answers, double *low, double *high,
                                  weir_error *error);
+    /* Optional: below this delta it cannot place its ends, and they are infinite. */
+    double (*least_delta)(const weir_bound_options *options);
     /* Its own inverse; if NULL one is searched for. It may exceed 1. */
     double (*least_rate)(const weir_bound_profile *profile, double epsilon, double delta);
 };

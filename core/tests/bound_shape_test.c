@@ -289,6 +289,14 @@ START_TEST(a_count_keeps_each_size_whose_tails_allow_it)
 }
 END_TEST
 
+START_TEST(the_bootstrap_places_no_end_beyond_its_replicates)
+{
+    weir_bound_values sample = sample_of((const double[]){1, 2, 3}, 3, 0, 10);
+    ck_assert(isfinite(bound_of(WEIR_BOUND_BOOTSTRAP, false, &sample, 0.5, 0.002).high));
+    ck_assert(isinf(bound_of(WEIR_BOUND_BOOTSTRAP, false, &sample, 0.5, 0.0019).high));
+}
+END_TEST
+
 START_TEST(a_guarantee_goes_by_how_the_sample_was_drawn)
 {
     const double values[] = {1, 2, 3}, chances[] = {0.5, 0.5, 0.5};
@@ -517,6 +525,7 @@ END_TEST
 
 void add_tests(void)
 {
+    ADD_TESTS(the_bootstrap_places_no_end_beyond_its_replicates);
     ADD_TESTS(
         worked_examples, moments_agree_with_gsl_however_they_are_added,
         sums_that_have_lost_the_spread_give_a_wide_interval, values_outside_the_range_are_refused,

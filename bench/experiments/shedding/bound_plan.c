@@ -20,6 +20,9 @@ static bool check_bound(const shedding_plan *plan, const component *bound, failu
     if (string_equal(bound->label, "posterior"))
         return config_fail(why, bound->node,
                            "the label 'posterior' is kept for a method's own interval");
+    if (declared->all_windows && plan->options.group_by)
+        return config_fail(why, bound->node,
+                           "all_windows is for one series of answers, and group_by makes many");
     if (declared->counted && (plan->options.filter || plan->options.group_by))
         return config_fail(why, bound->node,
                            "a bound cannot be counted under %s: the shedder counts all tuples, not "
@@ -120,6 +123,21 @@ static bool add_uses(shedding_plan *plan, const component *bound, failure *why)
             !(use.form == WEIR_BOUND_FROM_EXACT && shedder->own_chances))
             plan->bounds[plan->bound_count++] = use;
     }
+    return true;
+}
+
+bool bounds_check_deltas(const shedding_plan *plan, const setup *self, double windows, failure *why)
+{
+    knob_axis deltas = self->knobs[KNOB_DELTA];
+    for (const bound_use *use = plan->bounds; use < plan->bounds + plan->bound_count; use++)
+        for (size_t i = 0; use->rule->least_delta && i < deltas.count; i++) {
+            double delta = deltas.values[i] / (use->options->all_windows ? windows : 1);
+            if (delta < use->rule->least_delta(use->options))
+                return config_fail(why, plan->options.bounds,
+                                   "the bound '%s' needs a delta of at least %.2g for a window, "
+                                   "and gets %.2g; raise delta, or its replicates",
+                                   use->label, use->rule->least_delta(use->options), delta);
+        }
     return true;
 }
 

@@ -15,4 +15,8 @@ bool bounds_plan(shedding_plan *plan, arena *memory, const component_list *bound
 /* Whether `range` goes by the shedder's threshold, in place of a least chance. */
 bool bounds_go_by_threshold(const shedding_plan *plan);
 
+/* Refuses a delta that a bound cannot resolve. `windows` are those that are scored. */
+bool bounds_check_deltas(const shedding_plan *plan, const setup *self, double windows,
+                         failure *why);
+
 #endif

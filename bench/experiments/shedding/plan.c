@@ -249,6 +249,8 @@ static bool size_work(shedding_plan *plan, const setup *self, workload *work, fa
         return config_fail(why, config_find(self->config, "warmup"),
                            "warmup is %lld, but the stream has only %lld windows",
                            (long long)plan->options.warmup, (long long)windows);
+    if (!bounds_check_deltas(plan, self, (double)(windows - plan->options.warmup), why))
+        return false;
     plan->mean_pane = plan->shape.by_time ? (double)plan->facts.tuples / (double)panes
                                           : (double)plan->shape.slide;
     double window_tuples = plan->mean_pane * (double)plan->shape.panes_per_window;

@@ -1,5 +1,6 @@
 #include "experiments/shedding/shedder.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 bool shedder_read(shedding_plan *plan, arena *memory, failure *why)
@@ -30,22 +31,45 @@ static bool check_query(const shedding_plan *plan, failure *why)
     return true;
 }
 
+/* What sizes a reservoir: the mean of the panes that hold tuples. It reads the stream. */
+static bool find_busy_pane(const shedding_plan *plan, double *mean, failure *why)
+{
+    pane_reader *reader = panes_read(plan->stream, 0, &plan->shape, why);
+    if (!reader)
+        return false;
+    double tuples = 0, busy = 0;
+    int64_t last_busy = -1;
+    pane_piece piece;
+    bool ok;
+    while ((ok = panes_next(reader, &piece, why)) && !piece.ended) {
+        tuples += (double)piece.tuples.count;
+        busy += piece.tuples.count > 0 && piece.pane > last_busy;
+        last_busy = piece.tuples.count > 0 ? piece.pane : last_busy;
+    }
+    panes_close(reader);
+    *mean = tuples / fmax(busy, 1);
+    return ok;
+}
+
 /* A pane that kept nothing would bias the answers, and one tuple in each would break the rate. */
 static bool check_rates(const shedding_plan *plan, knob_axis rates, failure *why)
 {
     const weir_shedder_type *type = plan_shedder_type(plan);
-    if (!type->pane_tuples)
-        return true;
-    double given = *type->pane_tuples(plan->shedder.options);
-    double pane = given > 0 ? given : plan->mean_pane;
+    double least = 1;
     for (size_t i = 0; i < rates.count; i++)
-        if (rates.values[i] < 1 && rates.values[i] * pane < 1 - 1e-9)
-            return config_fail(why, plan->shedder.node,
-                               "the shedder '%s' keeps at least one tuple of each pane, but rate "
-                               "%g of %.6g tuples is less; raise the rate, or use longer panes or "
-                               "'blocks'",
-                               type->descriptor.name, rates.values[i], pane);
-    return true;
+        least = fmin(least, rates.values[i]);
+    if (!type->pane_tuples || least == 1)
+        return true;
+    double given = *type->pane_tuples(plan->shedder.options), needed = (1 - 1e-9) / least;
+    double pane = given > 0 ? given : plan->mean_pane;
+    bool may_have_gaps = plan->shape.by_time && plan->facts.is_recorded && !plan->facts.per_trial;
+    if (given == 0 && pane < needed && may_have_gaps && !find_busy_pane(plan, &pane, why))
+        return false;
+    return pane >= needed ||
+           config_fail(why, plan->shedder.node,
+                       "the shedder '%s' keeps at least one tuple of each pane, but rate %g of "
+                       "%.6g tuples is less; raise the rate, or use longer panes or 'blocks'",
+                       type->descriptor.name, least, pane);
 }
 
 bool shedder_check(const shedding_plan *plan, const setup *self, failure *why)

@@ -81,7 +81,9 @@ static bool went_well(timing *self, weir_status status)
 static bool start_front_end(timing *self, const weir_allocator *allocator, front_end *made)
 {
     *made = (front_end){.plan = self->plan, .room = &self->room};
-    shedder_order order = {self->work->setup->seed, 0, 1, self->plan->mean_pane, allocator};
+    const truth *known = ((const shedding_stream *)self->work->stream)->known;
+    shedder_order order = {self->work->setup->seed, 0, 1,
+                           known ? known->mean_pane : self->plan->mean_pane, allocator};
     return front_end_start(made, self->query, order, self->why);
 }
 
@@ -286,14 +288,16 @@ static bool gather(timing *self, const pane_piece *piece)
     return true;
 }
 
-/* Large windows make do with fewer, and small ones with fewer tuples. */
+/* Large windows make do with fewer, and small ones with fewer tuples. But a stream that starts
+ * nearly empty would charge a few tuples with the closing of many windows. */
 static bool has_read_enough(const timing *self)
 {
     double windows = (double)self->panes - (double)self->plan->shape.panes_per_window + 1;
     double tuples = (double)self->tuples;
+    bool is_typical = tuples >= (double)self->panes * self->plan->mean_pane / 2 || windows >= 5e4;
     bool is_steady = self->round == 0
                          ? windows > LATENCY_WINDOWS || (windows > 100 && tuples >= 1e5)
-                         : (windows >= 50 && tuples >= 5e4) || windows >= 2000;
+                         : (windows >= 50 && tuples >= 5e4) || (windows >= 2000 && is_typical);
     return is_steady || (windows >= 1 && tuples >= 2e6);
 }
 

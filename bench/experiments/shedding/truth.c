@@ -257,6 +257,16 @@ bool truth_complete(truth *self, source *stream, int64_t trial, failure *why)
     return ok;
 }
 
+/* Otherwise a misspelt text would give errors of 0, and intervals that never miss. */
+static bool check_filter(const shedding_plan *plan, const truth *known, failure *why)
+{
+    size_t window = 0;
+    while (window < known->window_count && known->windows[window].tuples == 0)
+        window++;
+    return !plan->layout.filtered || window < known->window_count ||
+           config_fail(why, plan->options.filter, "no tuple passes the filter");
+}
+
 bool shedding_open_stream(const setup *self, const void *state, void **stream, failure *why)
 {
     (void)self;
@@ -269,7 +279,8 @@ bool shedding_open_stream(const setup *self, const void *state, void **stream, f
     bool ok = stream_magnification(plan, &shared->magnification, why);
     if (ok && !plan->facts.per_trial) {
         shared->known = truth_create(plan, shared, 0);
-        ok = truth_complete(shared->known, plan->stream, 0, why);
+        ok = truth_complete(shared->known, plan->stream, 0, why) &&
+             check_filter(plan, shared->known, why);
     }
     if (ok)
         *stream = shared;

@@ -1,7 +1,8 @@
 """The tables of docs/bounds.md."""
+import csv
 import re
 
-from measure import Rows, data, digits, mean, run, shell
+from measure import Rows, data, digits, mean, means, run, shell
 
 
 def printed_by_test(name: str) -> str:
@@ -59,8 +60,10 @@ def classical() -> Rows:
 
 def rates_needed() -> Rows:
     result = run("studies/rate-needed")
-    for case in ["light", "packets", "lognormal", "pareto"]:
-        asked = [{"bound": bound, "moments": "exact"} for bound in ["clt", "hoeffding"]]
-        asked += [{"bound": "observed", "method": method} for method in ["raw", "adaptive"]]
-        yield [digits(result.select(metric="rate_needed", case=case, epsilon=0.2, **where)["mean"]
-                      .iloc[0]) for where in asked]
+    observed = shell(f"weir table {result.path} --where metric=rate_needed --where epsilon=0.2 "
+                     "--where bound=observed --rows case --columns method --format csv")
+    for row in csv.DictReader(observed.splitlines()):
+        demanded = [means(result, "rate_needed", case=row["case"], epsilon=0.2, bound=bound,
+                          moments="exact")[0] for bound in ["clt", "hoeffding"]]
+        needed = [float(row[f"{method}, mean"]) for method in ["raw", "adaptive"]]
+        yield [digits(rate) for rate in demanded + needed]
