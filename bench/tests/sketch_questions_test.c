@@ -226,6 +226,12 @@ START_TEST(packets_add_up_into_flows)
     ck_assert_str_eq(replies("long.sketch min max"), "43,1 7000,3 ");
     assert_contains(shell(BUILD_FLOWS "--max-flows 2 -o few.sketch").err, "3 were ended early");
     ck_assert_str_eq(replies("few.sketch min max"), "1,1 7000,6 ");
+    assert_contains(
+        shell("printf 'time,id,value\\n0,a,1\\n60,a,1\\n121,a,1\\n' | weir sketch build "
+              "--flow id --flow-timeout 1m --query count -o edge.sketch")
+            .err,
+        " 2 flows");
+    assert_refused("flow", BUILD_FLOWS "--flow-timeout 0s -o a.sketch");
     assert_refused("weight", BUILD_FLOWS "--weight size -o a.sketch");
 
     const result *found = run_config(

@@ -176,6 +176,51 @@ START_TEST(heavy_keys_are_listed_and_light_ones_are_not)
 }
 END_TEST
 
+/* Every key holds just half of the share, so each may be listed with a chance of at most delta. */
+START_TEST(keys_of_half_the_share_are_seldom_listed)
+{
+    enum {
+        KEYS = 200
+    };
+    test_recipe recipe = {&weir_sampler_correlated, test_options(WEIR_CORRELATED_HEAVY_HITTERS, 0),
+                          NULL};
+    recipe.options.share = 2.0 / KEYS;
+    test_stream stream = test_stream_make(KEYS_DISTINCT, ORDER_RANDOM, 100 * KEYS, KEYS, 1);
+    weir_correlated *sketch = test_sketch_of(&recipe, &stream);
+    size_t count;
+    assert_ok(weir_correlated_hitters_uint(sketch, UINT64_MAX, NULL, 0, &count, NULL));
+    ck_assert_double_le(count, recipe.options.delta * KEYS);
+    weir_correlated_destroy(sketch);
+    test_stream_free(&stream);
+}
+END_TEST
+
+/* At about 1.25 tuples a key, half of the keys occur once, where a share's variance is greatest. */
+START_TEST(the_interval_of_rarity_holds_the_truth)
+{
+    test_recipe recipe = {&weir_ads_correlated, test_options(WEIR_CORRELATED_RARITY, 0), NULL};
+    test_stream stream = test_stream_make(KEYS_UNIFORM, ORDER_RANDOM, 1250, 1000, 1);
+    test_truth truth = test_truth_for(&stream, &recipe.options, 1);
+    ck_assert_double_le(test_score_of(recipe, &stream, &truth, 400, 1).uncovered,
+                        recipe.options.delta);
+    test_stream_free(&stream);
+}
+END_TEST
+
+/* 100,000 keys are sure to fill the first row, so a cell there that is in doubt is no evidence. */
+START_TEST(an_unsure_cell_of_a_full_row_counts_as_occupied)
+{
+    weir_grid_shape shape = {WEIR_GRID_MAX_ROWS, 880};
+    weir_grid_tally tally = {0};
+    for (uint32_t row = 0; row < shape.rows; row++)
+        tally.occupied[row] =
+            (size_t)round(shape.columns * -expm1(-ldexp(1e5, -1 - (int)row) / shape.columns));
+    tally.unsure[0] = 20;
+    tally.occupied[0] -= tally.unsure[0];
+    assert_near(weir_grid_likeliest_keys(shape, &(weir_level){0}, &tally), 1e5, 0.01);
+}
+END_TEST
+
 /* The sample is the selected keys of the lowest ranks, which brute force finds as well. */
 START_TEST(rarity_is_that_of_the_lowest_ranked_keys)
 {
@@ -367,7 +412,9 @@ void add_tests(void)
 {
     ADD_LOOP_TEST(the_interval_of_a_range_holds_the_truth, LENGTH(rangers));
     ADD_TESTS(a_question_that_a_sketch_cannot_answer_is_refused,
-              a_late_burst_does_not_blur_its_neighbours);
+              a_late_burst_does_not_blur_its_neighbours, keys_of_half_the_share_are_seldom_listed,
+              the_interval_of_rarity_holds_the_truth,
+              an_unsure_cell_of_a_full_row_counts_as_occupied);
     ADD_LOOP_TEST(heavy_keys_are_listed_and_light_ones_are_not, 3);
     ADD_LOOP_TEST(rarity_is_that_of_the_lowest_ranked_keys, 2 * COMMON_ORDERS);
     ADD_LOOP_TEST(a_coded_grid_encloses_the_plain_one, 2 * VALUE_ORDERS + 2);
