@@ -4,10 +4,13 @@
 - `sh` is run, and so is `python` that has no name, after the page's earlier ones.
 - `yaml` with a `kind` is planned. Other `yaml` that has no name is laid over the page's last whole
   config, key by key, and that is planned.
-- `bash` needs root, a network or minutes, and a script in bench/tests/full/ runs its like.
+- A block that opens with `# needs FILE` is passed over unless $WEIR_TEST_DATA has that file.
+- `bash` needs root, a network or minutes. A script in bench/tests/full/ runs its like, or a table
+  in bench/tests/measured/ does.
 """
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -41,10 +44,17 @@ def test_page(page, tmp_path):
     for name in ("configs", "core"):
         (tmp_path / name).symlink_to(PROJECT / name)
     (tmp_path / "build").symlink_to(os.environ["WEIR_BUILD"])
+    data = Path(os.environ.get("WEIR_TEST_DATA") or tmp_path / "absent").absolute()
     whole, session = (PROJECT / "configs/examples/first.yaml").read_text(), ""
     for language, block in FENCE.findall(page.read_text()):
         assert language or not re.search(r"^(\$ )?(build/)?(weir [a-z]|make )", block, re.M), \
             f"a command needs the language sh or bash:\n{block}"
+        needed = re.match(r"# needs (\S+)\n", block)
+        if needed:
+            found = next(data.rglob(needed[1]), None)
+            if not found:
+                continue
+            shutil.copy(found, tmp_path)
         named = FILE_NAME.match(block)
         if named:
             (tmp_path / named[1]).write_text(block)
@@ -63,3 +73,9 @@ def test_page(page, tmp_path):
             run(["weir", "plan", "checked.yaml"], tmp_path, block)
     if session:
         run([sys.executable, "-c", session], tmp_path, session)
+
+
+def test_the_readme_lists_every_page():
+    listed = (PROJECT / "README.md").read_text().split("## Manual")[1]
+    assert [page.name for page in PROJECT.glob("docs/*.md")
+            if f"(docs/{page.name})" not in listed] == []

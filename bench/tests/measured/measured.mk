@@ -10,3 +10,8 @@ tables: all ## measure every table of the docs again, and print it; PAGE=NAME do
 test-full: full-tables
 full-tables: all
 	$(MEASURE) check
+
+.PHONY: test-marks
+test: test-marks
+test-marks:
+	$(PYTEST) bench/tests/measured
