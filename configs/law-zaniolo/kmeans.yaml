@@ -42,7 +42,7 @@ figures:
              where: {case: cluster_means, output: centre1}, title: Relative error of the second mean,
              note: "Published averages: raw 0.094051, law_zaniolo 0.032238"}
 tables:
-  table-2: {rows: [case, output], columns: method, y: mre}
+  table-2: {rows: [case, output], columns: method, y: mre, digits: 3}
 published:
   source: Law and Zaniolo (2008), table 2
   values:

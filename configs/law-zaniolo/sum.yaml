@@ -31,8 +31,8 @@ figures:
 tables:
   sum: {rows: [window.time, rate, method], y: [mre, improvement], percent: true, best: true}
   coverage: {rows: [window.time, rate, method], y: coverage, where: {moments: sample},
-             percent: true, digits: 3}
-  normality: {rows: [window.time, rate], y: [ks_distance, ks_p, lilliefors_p],
+             percent: true, digits: 3, bound_columns: false}
+  normality: {rows: [window.time, rate], y: [ks_distance, ks_p, lilliefors_p], digits: 2,
               note: The p-values are valid only for the disjoint windows of 1s}
 published:
   source: Law and Zaniolo (2008), section 6.2 on SUM

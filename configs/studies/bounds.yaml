@@ -28,5 +28,6 @@ figures:
     {title: Width against coverage, x: half_width, y: coverage, series: bound, facet: [rate, case],
      where: {moments: sample}, reference: 1 - delta, logx: true}
 tables:
-  bounds: {rows: [case, rate, bound], y: coverage, percent: true, where: {moments: sample}}
+  bounds: {rows: [case, rate, bound], y: coverage, percent: true, digits: 3,
+           where: {moments: sample}}
 quick: {trials: 8, source.generate.tuples: 6e4}

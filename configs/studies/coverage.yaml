@@ -48,6 +48,6 @@ figures:
      facet: [moments, drift], where: {bound: clt, delta: 0.05}, reference: 1 - delta, percent: true}
 tables:
   bounds:
-    {rows: [case, rate, bound, moments], y: coverage, percent: true,
+    {rows: [case, rate, bound, moments], y: coverage, percent: true, digits: 3,
      where: {drift: steady, delta: 0.05, rate: [0.002, 0.04]}}
 quick: {trials: 8, source.generate.duration: 100s}

@@ -26,6 +26,7 @@ figures:
 tables:
   error_table: {rows: [case, shedder], columns: method, y: mae,
                 relative_to: {shedder: bernoulli, method: raw}}
-  coverage_table: {rows: [case, shedder], columns: method, y: coverage}
+  coverage_table: {rows: [case, shedder], columns: method, y: coverage, percent: true,
+                   digits: 3, bound_columns: false}
   missed_table: {rows: [case, shedder], columns: method, y: missed_groups}
 quick: {trials: 4}

@@ -32,5 +32,6 @@ figures:
 tables:
   error_table: {rows: [drift, shedder], columns: method, y: mae,
                 relative_to: {shedder: bernoulli, method: raw}}
-  coverage_table: {rows: [drift, shedder], columns: method, y: coverage}
+  coverage_table: {rows: [drift, shedder], columns: method, y: coverage, percent: true,
+                   digits: 3, bound_columns: false}
 quick: {trials: 4, source.generate.duration: 100s}

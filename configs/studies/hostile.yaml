@@ -56,7 +56,8 @@ figures:
                    relative_to: {method: raw},
                    where: {rate: 0.01, method: [adaptive, unguarded, relative, counted]}}
 tables:
-  hostile: {rows: [case, source.generate.values, rate], columns: method, y: error_ratio}
+  hostile: {rows: [case, source.generate.values, rate], columns: method, y: error_ratio,
+            digits: 2}
   coverage_table: {rows: [case, source.generate.values, rate], columns: method, y: coverage,
-                   where: {moments: sample}}
+                   where: {moments: sample}, percent: true, digits: 2, bound_columns: false}
 quick: {trials: 8, source.generate.duration: 160s}

@@ -48,5 +48,5 @@ figures:
              logx: true}
 tables:
   limits: {rows: [case, output, rate, method], y: [error_ratio, improvement, coverage],
-           where: {moments: sample}}
+           where: {moments: sample}, digits: 2, bound_columns: false}
 quick: {trials: 4}

@@ -33,5 +33,5 @@ figures:
 tables:
   error_table: {rows: [case, shedder], columns: method, y: mae, where: {rate: 0.04},
                 relative_to: {shedder: bernoulli, method: raw}}
-  kept_table: {rows: [case, shedder], columns: rate, y: kept, where: {method: raw}}
+  kept_table: {rows: [case, shedder], columns: rate, y: kept, where: {method: raw}, digits: 3}
 quick: {trials: 8, source.generate.duration: 60s}

@@ -25,5 +25,5 @@ figures:
   error: {x: rate, y: mre, series: method, facet: case, logx: true, logy: true,
           title: Error under shedding}
 tables:
-  intervals: {rows: [case, rate, method], y: coverage}
+  intervals: {rows: [case, rate, method], y: coverage, percent: true, digits: 3}
 quick: {trials: 5, source.generate.tuples: 2e5}

@@ -131,7 +131,10 @@ static void add_notes(chart *self)
     if (self->bounds.rows)
         names_add(memory, &shown, GUARANTEE);
     const char *conditions = view_conditions(&self->points, shown);
-    name_list notes = names_of(memory, *conditions ? conditions : NULL);
+    /* In a caption it follows the title as a sentence. */
+    const char *opening = wanted->style.bare ? "Here " : "";
+    name_list notes =
+        names_of(memory, *conditions ? arena_printf(memory, "%s%s", opening, conditions) : NULL);
     notes = names_union(memory, notes, self->notes);
     if (notes.count)
         notes = names_of(memory, arena_printf(memory, "%s.", names_join(memory, notes, ". ")));

@@ -239,6 +239,17 @@ static void trim_sheet(sheet *made, size_t columns)
     made->column_count = columns;
 }
 
+/* Where each method has one bound, a row for each bound would be mostly blank. */
+static name_list without_bound_labels(const view *points, name_list unplaced, name_list placed)
+{
+    arena *memory = points->memory;
+    name_list kept = names_without(memory, unplaced, names_of(memory, GUARANTEE));
+    name_list fewer = names_without(memory, kept, names_of(memory, "bound"));
+    bool follows = view_group(points, names_union(memory, placed, fewer)).count ==
+                   view_group(points, names_union(memory, placed, kept)).count;
+    return follows ? fewer : kept;
+}
+
 /* Free axes lead the rows, and free keys follow them. The metrics go where there is room. */
 static void choose_margins(pivot *self, name_list *rows, name_list *columns)
 {
@@ -254,7 +265,7 @@ static void choose_margins(pivot *self, name_list *rows, name_list *columns)
     *columns = view_having(points, wanted->columns, 1);
 
     if (!wanted->bound_columns)
-        unplaced = names_without(memory, unplaced, names_of(memory, GUARANTEE));
+        unplaced = without_bound_labels(points, unplaced, names_union(memory, *rows, *columns));
     *rows = names_union(memory, names_union(memory, leading, *rows), unplaced);
     if (wanted->bound_columns && names_have(*rows, "bound") && !names_have(*columns, GUARANTEE))
         *rows = names_union(memory, *rows, view_having(points, names_of(memory, GUARANTEE), 1));
