@@ -3,6 +3,7 @@
 
 #include "report/escape.h"
 #include "report/exhibits.h"
+#include "report/memory_stream.h"
 #include "report/plot/pictures.h"
 #include "report/tables/pivot.h"
 

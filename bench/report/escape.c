@@ -178,18 +178,3 @@ void escape_latex(const char *string, FILE *out)
             fputs("{}", out);
     }
 }
-
-FILE *memory_stream_open(memory_stream *self)
-{
-    self->file = open_memstream(&self->bytes, &self->length);
-    if (!self->file)
-        memory_exhausted();
-    return self->file;
-}
-
-char *memory_stream_close(memory_stream *self)
-{
-    if (fclose(self->file) != 0)
-        memory_exhausted();
-    return self->bytes;
-}

@@ -27,14 +27,4 @@ void escape_html(const char *string, FILE *out);
 /* Text between two pieces of markup. */
 void html_element(FILE *out, const char *opening, const char *content, const char *closing);
 
-/* A FILE that gathers what is written to it. It must not move while it is open. */
-typedef struct {
-    FILE *file;
-    char *bytes;
-    size_t length;
-} memory_stream;
-
-FILE *memory_stream_open(memory_stream *self);
-char *memory_stream_close(memory_stream *self); /* all that was written, to free() */
-
 #endif

@@ -2,6 +2,7 @@
 
 #include "report/defaults.h"
 #include "report/escape.h"
+#include "report/memory_stream.h"
 #include "report/plot/pictures.h"
 #include "report/tables/pivot.h"
 

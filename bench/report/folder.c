@@ -318,7 +318,7 @@ static bool publish(folder *self, exhibit *all, size_t count, failure *why)
         say_note("%s showed another %s before%s", self->where->folder, self->earlier_title,
                  removed ? arena_printf(&self->memory, "; its %zu other files are removed", removed)
                          : "");
-    if (!had_list && !self->where->chosen)
+    if (!had_list || other)
         mention_unlisted(self);
     return write_list(self, why);
 }

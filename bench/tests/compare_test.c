@@ -40,6 +40,7 @@ START_TEST(compare_agrees_with_scipy)
     ck_assert_str_eq(shell("weir compare d.h5 --baseline method=raw --baseline rate=0.4").err, "");
     assert_contains(shell_ok("weir compare a.h5 --baseline method=raw --where method=adaptive"),
                     "adaptive");
+    assert_contains(shell_ok("weir compare a.h5 --baseline method=raw --format latex"), "p (Holm)");
     assert_refused("method is never rwa", "weir compare a.h5 --baseline method=rwa");
     assert_refused("did you mean 'method'?", "weir compare a.h5 --baseline metod=raw");
     assert_refused("did you mean 'mae'?", "weir compare a.h5 --metric mea --baseline method=raw");

@@ -95,6 +95,22 @@ START_TEST(latex_groups_rows_and_speaks_in_words)
 }
 END_TEST
 
+START_TEST(a_table_by_method_needs_no_row_for_each_bound)
+{
+    write_file("c.yaml",
+               "{kind: shedding, trials: 1, source: {generate: {tuples: 4000, values: lognormal}},"
+               " window: {tuples: 200}, query: sum, methods: [raw, adaptive], bounds: [clt],"
+               " sweep: {rate: [0.1, 0.5]}, figures: {}, tables: {t: {rows: rate, columns: method, "
+               "y: coverage,"
+               " where: {moments: sample}, bound_columns: false, best: true},"
+               " e: {rows: rate, columns: method, y: mre, best: true}}}");
+    shell_ok("weir run c.yaml -o c.h5");
+    ck_assert_str_eq(shell_ok("grep -c '^0\\.' plots/c/t.txt"), "2\n");
+    assert_contains(read_file("plots/c/t.txt"), "\ncoverage");
+    assert_contains(read_file("plots/c/e.txt"), "one trial allows no test");
+}
+END_TEST
+
 START_TEST(stored_tables_print_as_they_are)
 {
     save_made_result("{}", "mine");
@@ -285,9 +301,9 @@ void add_tests(void)
     ADD_TESTS(digits_follow_the_error, a_pivot_gives_a_free_axis_its_own_column,
               a_metric_repeats_over_what_it_ignores_and_a_bound_never_stands_alone,
               a_table_has_four_files_and_the_published_numbers_as_written,
-              latex_groups_rows_and_speaks_in_words, stored_tables_print_as_they_are,
-              only_significant_under_coverage_is_a_warning, a_large_grid_gets_a_short_headline,
-              the_report_opens_with_its_findings, a_card_speaks_of_what_its_figure_shows,
-              networks_are_ranked_on_their_worst_query, labels_stay_text,
-              every_pair_of_characters_survives_gnuplot);
+              latex_groups_rows_and_speaks_in_words, a_table_by_method_needs_no_row_for_each_bound,
+              stored_tables_print_as_they_are, only_significant_under_coverage_is_a_warning,
+              a_large_grid_gets_a_short_headline, the_report_opens_with_its_findings,
+              a_card_speaks_of_what_its_figure_shows, networks_are_ranked_on_their_worst_query,
+              labels_stay_text, every_pair_of_characters_survives_gnuplot);
 }

@@ -75,7 +75,7 @@ static const char *word_place(const view *points, const view_point *point)
         if (points->dimensions[d].level_count > 2 && !names_have(own, points->dimensions[d].name))
             names_add(points->memory, &varying, points->dimensions[d].name);
     const char *place = view_name_point(points, point, varying);
-    return arena_printf(points->memory, "%s%s", *place ? " at " : "", place);
+    return arena_printf(points->memory, "%s%s", *place ? ", worst at " : "", place);
 }
 
 /* The coverage, misses and width of one cell. */
@@ -114,8 +114,7 @@ static const char *word_warning(arena *memory, const view *points, const view_po
 {
     name_list details = {(const char **)keys + 1, LENGTH(keys) - 1};
     return arena_printf(
-        memory,
-        "%s (%s) covers less than 1 - delta in %zu of %zu cells; worst%s: promised %s%%, %s",
+        memory, "%s (%s) covers less than 1 - delta in %zu of %zu cells%s: promised %s%%, %s",
         found->bound, view_name_point(points, worst, details), found->failed, found->cells,
         word_place(points, worst), trust_percent(promised_at(points, worst)).text,
         word_record(points, worst));
@@ -199,7 +198,7 @@ const char *coverage_distrust(arena *memory, const subject *topic)
             worst = points.points[i].value > worst->value ? &points.points[i] : worst;
         warning = arena_printf(memory,
                                "do not trust %s here: the sample is too small for the skew of the "
-                               "values in %zu of %zu cells, worst%s; use the bound gaffke or skew",
+                               "values in %zu of %zu cells%s; use the bound gaffke or skew",
                                view_name_point(&points, worst, names_of(&scratch, keys[0])),
                                points.count, cells, word_place(&points, worst));
     }

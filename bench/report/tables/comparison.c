@@ -5,8 +5,25 @@
 
 #include <math.h>
 
-static const char *const headings[] = {"difference", "ci_low", "ci_high", "ratio",
-                                       "p",          "p_holm", "paired"};
+static const struct {
+    const char *name, *words;
+} headings[] = {{"difference", "difference"},
+                {"ci_low", "95% from"},
+                {"ci_high", "to"},
+                {"ratio", "ratio"},
+                {"p", "p"},
+                {"p_holm", "p (Holm)"},
+                {"paired", "paired"}};
+
+enum {
+    HOLM_COLUMN = 5
+};
+
+static const char *heading(size_t index, sheet_format format)
+{
+    return format == SHEET_TEXT || format == SHEET_CSV ? headings[index].name
+                                                       : headings[index].words;
+}
 
 typedef struct {
     const view_point *point;
@@ -37,7 +54,7 @@ static void fill_line(const view *points, name_list dimensions, const line *own,
     *cells = found->paired ? "true" : "false";
 }
 
-static name_list word_notes(const view *points, size_t tests, size_t untested)
+static name_list word_notes(const view *points, sheet_format format, size_t tests, size_t untested)
 {
     arena *memory = points->memory;
     const spec *wanted = points->wanted;
@@ -45,11 +62,11 @@ static name_list word_notes(const view *points, size_t tests, size_t untested)
         memory,
         arena_printf(memory,
                      "difference: the row's %s less that with %s, and its 95%% interval; p: by a "
-                     "paired t-test over trials if they share their seed, else by Welch's; p_holm: "
+                     "paired t-test over trials if they share their seed, else by Welch's; %s: "
                      "corrected for %zu %s",
                      schema_label(&points->topic->meaning, SUMMARY, wanted->values.items[0]),
-                     describe_where(memory, wanted->relative_to), tests,
-                     tests == 1 ? "test" : "tests"));
+                     describe_where(memory, wanted->relative_to), heading(HOLM_COLUMN, format),
+                     tests, tests == 1 ? "test" : "tests"));
     if (untested)
         names_add(memory, &notes, "A row has no test without two trials on each side");
     return names_union(memory, notes, points->topic->notes);
@@ -74,7 +91,9 @@ bool comparison_make(arena *memory, const subject *topic, spec wanted, sheet_for
             untested += isnan(p[count++]) != 0;
         }
     if (!count)
-        return fail(why, "no row differs from the baseline in %s alone",
+        return fail(why,
+                    "no row differs from the baseline in %s alone; give a --baseline for each "
+                    "dimension in which they differ",
                     describe_where(memory, wanted.relative_to));
     holm_adjust(p, count);
 
@@ -82,12 +101,12 @@ bool comparison_make(arena *memory, const subject *topic, spec wanted, sheet_for
     *made = sheet_create(memory, count, dimensions.count + LENGTH(headings));
     made->label_count = dimensions.count;
     made->width = wanted.style.width;
-    made->notes = word_notes(&points, count - untested, untested);
+    made->notes = word_notes(&points, format, count - untested, untested);
     for (size_t i = 0; i < made->column_count; i++) {
         bool is_label = i < dimensions.count;
-        made->columns[i] =
-            (sheet_column){"", is_label ? dimensions.items[i] : headings[i - dimensions.count],
-                           !is_label && i + 1 < made->column_count, NULL};
+        made->columns[i] = (sheet_column){
+            "", is_label ? dimensions.items[i] : heading(i - dimensions.count, format),
+            !is_label && i + 1 < made->column_count, NULL};
     }
     for (size_t row = 0; row < count; row++)
         fill_line(&points, dimensions, &lines[row], p[row], format == SHEET_CSV,

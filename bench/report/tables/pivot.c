@@ -187,10 +187,10 @@ static void add_notes(pivot *self, name_list shown)
     for (size_t i = 0; i < metrics.count; i++) {
         const char *name = view_level_text(points, 0, metrics.items[i]);
         const char *label = view_label(points, name);
-        if (self->in_words && !names_have(shown, METRIC))
-            names_add(memory, &glossary, label);
-        else if (!self->in_words && !string_equal(name_value(self, name), label))
+        if (!self->in_words && !string_equal(name_value(self, name), label))
             names_add(memory, &glossary, arena_printf(memory, "%s: %s", name, label));
+        else if (!self->exact && !names_have(shown, METRIC))
+            names_add(memory, &glossary, label);
     }
     if (wanted->percent)
         names_add(memory, &glossary, "all in per cent");
