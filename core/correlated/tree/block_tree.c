@@ -333,13 +333,12 @@ static const weir_param params[] = {{0}};
 static const weir_block_tree_options defaults = WEIR_BLOCK_TREE_OPTIONS_INIT;
 
 const weir_correlated_method weir_block_tree_correlated = {
-    .descriptor =
-        {.name = "block_tree",
-         .help =
-             "f2 by a tree of sketches with 16 counters a key: half the memory and time of `tree`",
-         .params = params,
-         .options_size = sizeof defaults,
-         .defaults = &defaults},
+    .descriptor = {.name = "block_tree",
+                   .help =
+                       "f2 by a tree of sketches with 16 counters a key: half the memory of `tree`",
+                   .params = params,
+                   .options_size = sizeof defaults,
+                   .defaults = &defaults},
     .aggregates = "f2",
     .engine_for = engine_for,
 };

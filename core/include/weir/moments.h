@@ -39,7 +39,7 @@ typedef struct weir_block_tree_options {
         sizeof(weir_block_tree_options)                                                            \
     }
 
-/* The tree for F2 alone, in half the memory and time. Its estimates depend a little on how the
+/* The tree for F2 alone, in about half the memory. Its estimates depend a little on how the
  * stream is cut into calls. */
 WEIR_API WEIR_MUST_USE weir_status weir_correlated_create_block_tree(
     const weir_correlated_options *options, const weir_block_tree_options *tree,
