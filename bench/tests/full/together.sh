@@ -4,6 +4,7 @@
 set -euo pipefail
 cd "$SCRATCH"
 cat >mine.py <<'PYTHON'
+import os, time
 import numpy as np
 import weir
 
@@ -20,6 +21,7 @@ class Added(weir.Method):
     name = "added"
     needs_samples = True
     def update(self, window):
+        time.sleep(float(os.environ.get("PAUSE", 0)))
         return np.array([(one.values / one.chances).sum() for one in window.samples]), window.variance
 PYTHON
 cat >sweep.yaml <<'YAML'
@@ -41,9 +43,7 @@ sweep: {rate: [0.1, 1], shedder: [blocks, varopt, larger]}
 YAML
 sweep() { weir run sweep.yaml --no-plots "$@" >>log 2>&1 || { tail log && exit 1; }; }
 
-started=$(date +%s%N)
 sweep -j 1 -o plain.h5
-span_ms=$((($(date +%s%N) - started) / 1000000))
 for name in answers errors bounds; do weir table plain.h5 $name --format csv >$name.csv; done
 "$WEIR_PYTHON" - <<'PYTHON'
 import pandas as pd
@@ -66,11 +66,17 @@ sweep -o grown.h5 trials=2 'methods=[raw, added]' 'sweep.shedder=[larger]'
 sweep -o grown.h5
 weir diff grown.h5 plain.h5
 
-kills=0
-for share in 3 2; do
-    timeout --foreground -s KILL "$((span_ms / share))e-3" weir run sweep.yaml --no-plots -j 1 -o killed.h5 \
-        >>log 2>&1 || kills=$((kills + 1))
+# Each run is slowed, and killed as soon as it has saved one more part.
+parts() { (find killed.h5.parts -name 'part-*.h5' 2>/dev/null || true) | wc -l; }
+for _ in 1 2; do
+    saved=$(parts)
+    PAUSE=0.003 weir run sweep.yaml --no-plots -j 1 -o killed.h5 >>log 2>&1 &
+    until [ "$(parts)" -gt "$saved" ]; do kill -0 $! && sleep 0.02 || exit 1; done
+    kill -KILL $!
+    wait $! 2>/dev/null || [ $? = 137 ]
 done
+: >log
 sweep -o killed.h5
+grep resuming log
 weir diff killed.h5 plain.h5
-echo "the same result from shards, from reuse, and after $kills kills"
+echo "the same result from shards, from reuse, and after two kills"
