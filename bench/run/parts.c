@@ -7,10 +7,11 @@
 
 static const double seconds_between_saves = 1;
 
-parts parts_start(output *target)
+parts parts_start(output *target, size_t units)
 {
     double now = wall_seconds();
-    return (parts){target, ledger_start(target->wanted->grid), .saved_at = now, .added_at = now};
+    return (parts){target, ledger_start(target->wanted->grid), .units_left = units, .saved_at = now,
+                   .added_at = now};
 }
 
 void parts_free(parts *self)
@@ -35,7 +36,7 @@ bool parts_save(parts *self, failure *why)
     saved = saved && draft_publish(&file, why);
     draft_discard(&file);
     parts_free(self);
-    *self = parts_start(target);
+    *self = parts_start(target, self->units_left);
     return saved;
 }
 
@@ -46,8 +47,9 @@ bool parts_add(void *context, const planned_unit *done, const row_index *rows, f
     row_index_add(&self->waiting, rows);
     unit_enter(done, &self->held);
 
-    /* The next unit will probably take as long as this one, so save now if that would be late. */
-    double now = wall_seconds(), next_at = 2 * now - self->added_at;
+    /* The next unit will probably take as long as this one, so save now if that would be late.
+     * After the last comes the result itself. */
+    double now = wall_seconds(), next_at = --self->units_left ? 2 * now - self->added_at : now;
     self->added_at = now;
     return next_at - self->saved_at < seconds_between_saves || parts_save(self, why);
 }

@@ -8,10 +8,11 @@ typedef struct {
     output *target;
     ledger held; /* the holdings of the units that wait to be saved */
     row_index waiting;
+    size_t units_left;
     double saved_at, added_at;
 } parts;
 
-parts parts_start(output *target);
+parts parts_start(output *target, size_t units);
 void parts_free(parts *self);
 
 /* A unit_receiver. It also adds the rows to the output's. */

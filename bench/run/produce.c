@@ -121,13 +121,14 @@ static bool compute(output *target, plan *work, const production *order, result 
     if (share_reused(target) > 0)
         say_note("%sreused %d%% of the work", target->took_parts ? "resuming: " : "",
                  percent_of(share_reused(target)));
-    parts saved = parts_start(target);
-    bool done = execute_units(work, target->store, order->threads, parts_add, &saved, why);
+    parts saved = parts_start(target, work->unit_count);
+    bool done = execute_units(work, target->store, order->threads, parts_add, &saved, why) &&
+                output_publish(target, made, why);
     failure later;
     if (!done)
         parts_save(&saved, &later);
     parts_free(&saved);
-    return done && output_publish(target, made, why);
+    return done;
 }
 
 /* Its numbers stay, and so does the record of what made them. `made` holds the file, opened. */

@@ -65,8 +65,9 @@ def measure_memory(folder: Path) -> None:
     heading("Peak memory (MB), on every core")
     config, output = folder / "windows.yaml", folder / "windows.h5"
     config.write_text(MILLION_WINDOWS)
-    for name, overrides, most in (("a million windows", [], 300),
-                                  ("ten million rows of answers", MANY_ANSWERS, 500)):
+    cases: list[tuple[str, list[str], int]] = [
+        ("a million windows", [], 300), ("ten million rows of answers", MANY_ANSWERS, 500)]
+    for name, overrides, most in cases:
         output.unlink(missing_ok=True)
         report(f"{name}: run", peak_megabytes(command(config, output, *overrides)), at_most=most)
         drawing = [WEIR, "plot", output, "-o", folder / "figures"]

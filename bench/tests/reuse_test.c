@@ -131,7 +131,7 @@ static void save_some_units(char *const *overrides, size_t count, shard some)
     result_set(&described, "shard", "");
     output target = output_at("out.h5", &work->wanted, &described);
     ck_assert(output_lock(&target, &why));
-    parts saved = parts_start(&target);
+    parts saved = parts_start(&target, work->unit_count);
     ck_assert_msg(execute_units(work, target.store, 2, parts_add, &saved, &why) &&
                       parts_save(&saved, &why),
                   "%s", why.message);
