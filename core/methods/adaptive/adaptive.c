@@ -57,6 +57,17 @@ static void update_block(weir_block *block, const layout *parts)
     weir_block_answer(block);
 }
 
+/* Series that do not fill a vector go one by one, since a lone one has its filters side by side. */
+static size_t block_length(size_t series_left)
+{
+    enum {
+        LEAST_VECTOR = 4
+    };
+    if (series_left < LEAST_VECTOR)
+        return 1;
+    return series_left < WEIR_BLOCK ? series_left - series_left % LEAST_VECTOR : WEIR_BLOCK;
+}
+
 /* The state is that of the first block of series, then that of the next. */
 static void update(const void *options, void *state, const weir_evidence *evidence,
                    const weir_answers *answers)
@@ -64,10 +75,9 @@ static void update(const void *options, void *state, const weir_evidence *eviden
     layout parts = layout_of(options, evidence->form);
     weir_block block;
     block.options = options;
-    for (size_t first = 0; first < evidence->count; first += WEIR_BLOCK) {
-        size_t left = evidence->count - first;
+    for (size_t first = 0; first < evidence->count; first += block.evidence.count) {
         block.evidence =
-            weir_evidence_slice(evidence, first, left < WEIR_BLOCK ? left : WEIR_BLOCK);
+            weir_evidence_slice(evidence, first, block_length(evidence->count - first));
         block.answers = (weir_answers){answers->estimate + first, answers->variance + first, NULL};
         block.state = (double *)state + first * doubles_per_series(&parts);
         update_block(&block, &parts);
