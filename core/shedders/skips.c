@@ -133,6 +133,17 @@ WEIR_INLINE void add_lane(const weir_shedder *shedder, skipper *lane, const doub
     }
 }
 
+/* Fetching the values from memory in order is many times as fast as fetching each when a lane first
+ * keeps it. That pays once the lanes will touch an eighth of the cache lines. */
+static void fetch_if_dense(const double *values, size_t count, double kept_by_all_lanes)
+{
+    enum {
+        LINE = 8 /* values */
+    };
+    for (size_t i = 0; kept_by_all_lanes * LINE >= 0.125 && i < count; i += LINE)
+        (void)*(const volatile double *)&values[i];
+}
+
 void weir_skips_add(weir_shedder *shedder, double rate, const double *values, const double *shifted,
                     size_t count, weir_trial_sums *sums, weir_trial_sums *shifted_sums,
                     size_t stride)
@@ -141,6 +152,7 @@ void weir_skips_add(weir_shedder *shedder, double rate, const double *values, co
     if (count == 0)
         return;
     set_rate(&shedder->setting, self, rate, shedder->next);
+    fetch_if_dense(values, count, rate * (double)shedder->setting.lanes);
     for (size_t lane = 0; lane < shedder->setting.lanes; lane++) {
         size_t group = lane / WEIR_TRIAL_GROUP * stride, at = lane % WEIR_TRIAL_GROUP;
         if (shifted)
