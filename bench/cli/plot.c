@@ -74,7 +74,10 @@ static bool present(const invocation *call, subject *topic, failure *why)
         return false;
     text commands = {0};
     bool read = !options->style || file_read(options->style, CONFIG_MAX_BYTES, &commands, why);
-    topic->style.commands = arena_printf(call->memory, "%s", text_string(&commands));
+    /* Windows editors may open a file with a byte order mark, which gnuplot cannot read. */
+    const char *start = text_string(&commands);
+    start += string_starts_with(start, "\xEF\xBB\xBF") ? 3 : 0;
+    topic->style.commands = arena_printf(call->memory, "%s", start);
     free(commands.bytes);
     return read;
 }
