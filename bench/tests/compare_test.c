@@ -2,6 +2,7 @@
 #include "tests/program.h"
 #include "util/files.h"
 
+#include <gsl/gsl_cdf.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -149,6 +150,60 @@ START_TEST(a_paired_test_finds_what_overlapping_intervals_hide)
 }
 END_TEST
 
+static double variance_of_mean(number_list all)
+{
+    double count = (double)all.count, squares = 0;
+    for (size_t i = 0; i < all.count; i++)
+        squares += pow(all.values[i] - all.sum / count, 2);
+    return squares / (count - 1) / count;
+}
+
+START_TEST(a_ratio_between_seeds_has_the_interval_of_the_delta_method)
+{
+    write_file("t.yaml",
+               "{figures: {}, tables: {t: {y: mae, where: {run: b, method: raw, rate: 0.1}, "
+               "relative_to: {run: a, rate: 0.4}}}}");
+    run_as("a", "");
+    run_as("b", "seed=7");
+    double ratio, low, high;
+    const char *line =
+        shell_ok("weir plot a.h5 b.h5 --figures t.yaml -o . && tail -1 t.csv | grep -o '[0-9].*'");
+    ck_assert_int_eq(sscanf(line, "%lf,%lf,%lf", &ratio, &low, &high), 3);
+    number_list own = select_numbers(load_result("b.h5"), "errors", "mae", "method=raw,rate=0.1");
+    number_list base = select_numbers(load_result("a.h5"), "errors", "mae", "method=raw,rate=0.4");
+    double a = variance_of_mean(own), b = ratio * ratio * variance_of_mean(base);
+    double t = gsl_cdf_tdist_Qinv(0.025, 11 * (a + b) * (a + b) / (a * a + b * b));
+    ck_assert_double_eq_tol(ratio, own.sum / base.sum, 1e-12);
+    ck_assert_double_eq_tol(high - ratio, t * sqrt(a + b) / (base.sum / 12), 1e-6);
+}
+END_TEST
+
+/* bernoulli and skips have one law, so every win in these 200 cells is chance. A table tests each
+ * cell at 5%, so about 10 losers are not bold, with a standard deviation of 3.1. The report
+ * corrects for all the cells, and calls two wins clear with a chance of about 0.05^2 / 2. */
+START_TEST(a_win_by_chance_is_not_called_clear)
+{
+    text cases = {0};
+    for (int i = 0; i < 200; i++)
+        text_printf(&cases, "c%d: {seed: %d}, ", i, i + 1);
+    char *overrides = string_printf(
+        "methods=[raw] source.generate.tuples=400 window.tuples=50 sweep.rate=0.3 figures={} "
+        "'sweep.shedder=[bernoulli, skips]' 'sweep.case={%s}' "
+        "'tables={t: {rows: case, columns: shedder, y: mre, best: true}}'",
+        cases.bytes);
+    run_as("a", overrides);
+    free(overrides);
+    free(cases.bytes);
+    int both_bold, clear[2];
+    const char *counts =
+        shell_ok("weir table a.h5 t --format csv | grep -c 'true.*true'; weir report a.h5 -o . && "
+                 "grep -o 'runner-up in [0-9]*' index.html | cut -d' ' -f3");
+    ck_assert_int_eq(sscanf(counts, "%d %d %d", &both_bold, &clear[0], &clear[1]), 3);
+    ck_assert_msg(fabs(both_bold - 190.) < 3.1 * 3.1, "%d ties", both_bold);
+    ck_assert_int_le(clear[0] + clear[1], 1);
+}
+END_TEST
+
 /* History drags the answers of the few tiny windows far off, and helps in all the large ones. */
 START_TEST(the_run_says_why_two_errors_disagree)
 {
@@ -199,9 +254,11 @@ END_TEST
 
 void add_tests(void)
 {
-    ADD_TESTS(
-        compare_agrees_with_scipy, false_alarms_come_at_the_stated_level,
-        results_join_on_all_their_axes, relative_to_divides_by_the_baseline_even_if_where_hides_it,
-        a_paired_test_finds_what_overlapping_intervals_hide, the_run_says_why_two_errors_disagree,
-        empty_windows_do_not_silence_the_warning, a_value_off_the_grid_is_named);
+    ADD_TESTS(compare_agrees_with_scipy, false_alarms_come_at_the_stated_level,
+              results_join_on_all_their_axes,
+              relative_to_divides_by_the_baseline_even_if_where_hides_it,
+              a_paired_test_finds_what_overlapping_intervals_hide,
+              a_ratio_between_seeds_has_the_interval_of_the_delta_method,
+              a_win_by_chance_is_not_called_clear, the_run_says_why_two_errors_disagree,
+              empty_windows_do_not_silence_the_warning, a_value_off_the_grid_is_named);
 }
