@@ -59,6 +59,14 @@ weir_group_guess weir_groups_guess(const weir_groups *groups, const weir_whole *
     return guess;
 }
 
+/* Whether the sample may hold all of the group. It may if the score test does not reject 0 for the
+ * number of its dropped tuples, or if all that stands for them is one grain. */
+static bool may_be_whole(const weir_group_guess *guess, double critical)
+{
+    return guess->may_be_gone || (guess->grain > 0 && (guess->expected < critical * critical ||
+                                                       guess->sd <= guess->grain));
+}
+
 /* With a grain, this is the score interval of a Poisson count of grains (Wilson, 1927): it leans
  * away from 0, and has a width even where the estimate is 0. */
 weir_answer weir_group_answer(const weir_group_guess *guess, double critical)
@@ -70,7 +78,7 @@ weir_answer weir_group_answer(const weir_group_guess *guess, double critical)
                          .sd = hypot(guess->sd, guess->grain),
                          .low = guess->estimate - (reach + (guess->can_fall ? lean : -lean)),
                          .high = guess->estimate + (reach + (guess->can_rise ? lean : -lean))};
-    if (guess->may_be_gone) {
+    if (may_be_whole(guess, critical)) {
         found.low = fmin(found.low, guess->kept);
         found.high = fmax(found.high, guess->kept);
     }

@@ -105,14 +105,19 @@ START_TEST(a_worked_example_holds)
 
     const double keep = 0.998, all = 60 + 40 * keep, squares = 1400 + 600 * keep * keep;
     const double masses[] = {30, 10 + 20 * keep, 0}, typical[] = {30, squares / all, squares / all};
+    const double kept[] = {30, 10, 0};
     for (size_t i = 0; i < 3; i++) {
         double dropped = 60 * masses[i] / all;
         double lean = 4 * (typical[i] * (60 / all + 1 + keep) + masses[i] / all * 81 / 60) / 2;
         weir_answer found = split(&self, whole, (uint64_t) "CAZ"[i]);
         double reach = sqrt(2 * lean * dropped + lean * lean);
         assert_near(found.high, found.estimate + lean + reach, 1e-12);
-        ck_assert_double_eq_tol(found.low, found.estimate + lean - reach, 1e-9);
+        /* Too few dropped tuples are expected to rule out none. */
+        ck_assert_double_eq_tol(found.low, kept[i], 1e-9);
     }
+    weir_answer plenty = weir_group_answer(
+        &(weir_group_guess){90, .expected = 81, .sd = 9, .grain = 1, .can_rise = true}, 2);
+    assert_near(plenty.low, 90 + 2 - sqrt(18 * 18 + 2 * 2), 1e-12);
     assert_near(split(&self, (weir_whole){WEIR_SPLIT_SAMPLE, 90, 9}, 'C').estimate, 45, 1e-12);
     stop(&self);
 }
@@ -258,6 +263,22 @@ START_TEST(a_group_that_is_missing_from_the_sample_may_be_gone)
     weir_answer missing = answer_of(&self, self.adaptive, 0);
     ck_assert(missing.estimate > 10 && missing.low == 0);
     ck_assert_double_gt(answer_of(&self, self.adaptive, 2).low, 4);
+    stop(&self);
+}
+END_TEST
+
+/* Each group has one tuple ever, so a kept one is its group's exact answer. */
+START_TEST(a_group_of_one_tuple_is_covered_at_any_rate)
+{
+    pipeline self = start(SUM, 1, NULL);
+    double rate = (double[]){0.1, 0.5, 0.9}[_i];
+    for (uint64_t key = 0; key < 500; key++) {
+        add(&self, rate, key, (double)(1 + key % 7));
+        if (key % 50 == 49)
+            close_pane(&self);
+    }
+    for (uint64_t key = 450; key < 500; key++)
+        assert_near(answer_of(&self, self.adaptive, key).low, (double)(1 + key % 7), 1e-12);
     stop(&self);
 }
 END_TEST
@@ -633,6 +654,7 @@ END_TEST
 
 void add_tests(void)
 {
+    ADD_LOOP_TEST(a_group_of_one_tuple_is_covered_at_any_rate, 3);
     ADD_LOOP_TEST(a_released_table_opens, QUERIES);
     ADD_TESTS(
         a_worked_example_holds, a_group_that_is_missing_from_the_sample_may_be_gone,
