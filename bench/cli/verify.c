@@ -8,6 +8,8 @@
 #include "run/released.h"
 #include "util/process.h"
 
+#include <stdlib.h>
+
 typedef struct {
     const char *folder;
     const config_node *plugin;
@@ -29,7 +31,17 @@ static bool spelled_alike(arena *memory, const config_node *a, const config_node
                         config_spell(memory, config_find(b, key)));
 }
 
-/* Figures and findings go by the schema, so it must say of each column what this weir would. */
+static bool mean_the_same(arena *memory, const config_node *stated, const config_node *own)
+{
+    static const char *const facts[] = {"role", "better", "use", "ignores"};
+    bool same = true;
+    for (size_t i = 0; i < LENGTH(facts); i++)
+        same &= spelled_alike(memory, stated, own, facts[i]);
+    return same;
+}
+
+/* Figures and findings go by the schema, so it must say of each column what this weir would. A
+ * label may be reworded between releases, so one that differs is only pointed out. */
 static bool schema_is_true(arena *memory, const result *stored, const result *fresh)
 {
     failure unread;
@@ -37,21 +49,27 @@ static bool schema_is_true(arena *memory, const result *stored, const result *fr
                       *own = attribute_parse(memory, fresh, "schema", &unread),
                       *tables = config_find(own, "tables");
     bool is_true = spelled_alike(memory, stated, own, "measured") &&
-                   spelled_alike(memory, stated, own, "axes");
+                   spelled_alike(memory, stated, own, "axes") &&
+                   spelled_alike(memory, stated, own, "ranked_by");
+    text reworded = {0};
     for (size_t i = 0; tables && i < tables->count; i++) {
         const config_node *columns = tables->items[i];
         const table *rows = result_table(stored, columns->key);
         const config_node *said = config_find(config_find(stated, "tables"), columns->key);
         for (size_t j = 0; rows && j < columns->count; j++) {
             const config_node *meant = columns->items[j], *given = config_find(said, meant->key);
-            is_true &=
-                !table_find(rows, meant->key) || (spelled_alike(memory, given, meant, "role") &&
-                                                  spelled_alike(memory, given, meant, "ignores") &&
-                                                  spelled_alike(memory, given, meant, "better"));
+            if (!table_find(rows, meant->key))
+                continue;
+            is_true &= mean_the_same(memory, given, meant);
+            if (!spelled_alike(memory, given, meant, "label"))
+                text_printf(&reworded, " %s/%s", columns->key, meant->key);
         }
     }
     if (!is_true)
         puts("schema: it does not describe the tables as this weir does");
+    else if (reworded.length)
+        printf("schema: its labels are not this weir's for%s\n", reworded.bytes);
+    free(reworded.bytes);
     return is_true;
 }
 

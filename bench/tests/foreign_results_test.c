@@ -22,6 +22,7 @@ static const struct {
     {"del f.attrs['work'], f['errors/mre']", "column mre is only in the second", true},
     {"del f.attrs['work']; f['summary/mean'][list(f['summary/metric']).index(b'kept')] = 0",
      "differs in mean", true},
+    {"edit('ranked_by: [mre', 'ranked_by: [bias')", "schema: it does not describe", false},
     {"edit('better: lower', 'better: higher')", "schema: it does not describe", false},
 };
 
@@ -58,6 +59,13 @@ START_TEST(no_forgery_verifies_and_diff_agrees_both_ways)
         ck_assert_int_eq(shell("weir diff results/test.h5 %zu.h5", i).status,
                          forgeries[i].numbers_differ);
     }
+}
+END_TEST
+
+START_TEST(a_changed_label_is_pointed_out)
+{
+    forge((const char *[]){"edit('label: mean relative error', 'label: coverage')"}, 1);
+    assert_contains(shell_ok("weir verify 0.h5"), "labels are not this weir's for errors/mre ");
 }
 END_TEST
 
@@ -139,7 +147,7 @@ END_TEST
 void add_tests(void)
 {
     ADD_LOOP_TEST(verify_names_a_method_that_was_corrected, 2);
-    ADD_TESTS(no_forgery_verifies_and_diff_agrees_both_ways,
+    ADD_TESTS(no_forgery_verifies_and_diff_agrees_both_ways, a_changed_label_is_pointed_out,
               a_column_cannot_reach_into_another_file,
               a_damaged_list_of_columns_is_an_error_in_every_command,
               what_this_release_adds_is_no_difference_from_the_first,
