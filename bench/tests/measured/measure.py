@@ -41,8 +41,8 @@ def _work_folder() -> Path:
         shutil.rmtree(folder, ignore_errors=True)
     shutil.copytree(PROJECT / "configs", WORK / "configs")
     downloads.mkdir(parents=True)
-    for folder in (PROJECT / "datasets/downloads", os.environ.get("WEIR_TEST_DATA")):
-        for file in Path(folder).resolve().rglob("*") if folder else ():
+    for source in (str(PROJECT / "datasets/downloads"), os.environ.get("WEIR_TEST_DATA")):
+        for file in Path(source).resolve().rglob("*") if source else ():
             if file.is_file() and not (downloads / file.name).exists():
                 (downloads / file.name).symlink_to(file)
     return WORK

@@ -58,7 +58,7 @@ def agrees(written: str, measured: str) -> bool:
     """A decimal's last digit may be one off, as another libm can tip its rounding."""
     def is_close(one: Decimal, other: Decimal) -> bool:
         place = int(other.as_tuple().exponent)
-        slack = Decimal(10) ** place if place else 0
+        slack = Decimal(10) ** place if place else Decimal(0)
         return one.same_quantum(other) and abs(one - other) <= slack
 
     ours, theirs = NUMBER.split(written), NUMBER.split(measured)
