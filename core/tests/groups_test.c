@@ -115,9 +115,6 @@ START_TEST(a_worked_example_holds)
         /* Too few dropped tuples are expected to rule out none. */
         ck_assert_double_eq_tol(found.low, kept[i], 1e-9);
     }
-    weir_answer plenty = weir_group_answer(
-        &(weir_group_guess){90, .expected = 81, .sd = 9, .grain = 1, .can_rise = true}, 2);
-    assert_near(plenty.low, 90 + 2 - sqrt(18 * 18 + 2 * 2), 1e-12);
     assert_near(split(&self, (weir_whole){WEIR_SPLIT_SAMPLE, 90, 9}, 'C').estimate, 45, 1e-12);
     stop(&self);
 }
@@ -264,6 +261,18 @@ START_TEST(a_group_that_is_missing_from_the_sample_may_be_gone)
     ck_assert(missing.estimate > 10 && missing.low == 0);
     ck_assert_double_gt(answer_of(&self, self.adaptive, 2).low, 4);
     stop(&self);
+}
+END_TEST
+
+START_TEST(an_interval_reaches_the_kept_sum_only_if_few_are_expected)
+{
+    weir_group_guess guess = {91,         .expected = 81,   .sd = 9,
+                              .grain = 1, .can_rise = true, .kept = 10};
+    assert_near(weir_group_answer(&guess, 2).low, 91 + 2 - sqrt(18 * 18 + 2 * 2), 1e-12);
+    guess.expected = 3.9;
+    ck_assert_double_eq(weir_group_answer(&guess, 2).low, 10);
+    guess.expected = guess.sd = guess.grain = 81;
+    ck_assert_double_eq(weir_group_answer(&guess, 2).low, 10);
 }
 END_TEST
 
@@ -654,6 +663,7 @@ END_TEST
 
 void add_tests(void)
 {
+    ADD_TESTS(an_interval_reaches_the_kept_sum_only_if_few_are_expected);
     ADD_LOOP_TEST(a_group_of_one_tuple_is_covered_at_any_rate, 3);
     ADD_LOOP_TEST(a_released_table_opens, QUERIES);
     ADD_TESTS(
