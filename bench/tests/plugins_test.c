@@ -109,7 +109,7 @@ START_TEST(the_epsilon_of_rarity_is_additive)
                "    def query(self, threshold): return 0.5\n");
     const result *made = run_config(
         "kind: correlated\ntrials: 1\nplugins: half.py\nquery: rarity\nmethods: [half]\n"
-        "thresholds: [1]\nsweep: {epsilon: 0.25}\ncosts: false\n"
+        "thresholds: [1]\nsweep: {epsilon: 0.25}\n"
         "source: {generate: {tuples: 100, keys: {type: uniform, n: 90}, values: uniform}}\n",
         "");
     ck_assert(select_numbers(made, "answers", "low", "").sum == 0.25);
