@@ -7,6 +7,7 @@
 
 #include "aggregates/totals.h"
 #include "base/error.h"
+#include "internal/lanes.h"
 #include "internal/method.h"
 
 #include <math.h>
@@ -33,9 +34,10 @@ static layout layout_of(const weir_naive_bayes_options *options)
 }
 
 /* Within a class's outputs. */
-static size_t output_of(const layout *sizes, size_t feature, size_t category)
+static size_t output_of(const layout *sizes, size_t feature, double category)
 {
-    return 1 + feature * sizes->categories + category;
+    /* The processor converts to a signed number in one step, and to an unsigned one in several. */
+    return 1 + feature * sizes->categories + (size_t)(int64_t)category;
 }
 
 static weir_status shape(const void *options, weir_shape *found, weir_error *error)
@@ -66,6 +68,32 @@ static weir_status check_row(const layout *sizes, const double *values, size_t r
     return WEIR_OK;
 }
 
+/* Adding 2^52 rounds a number below it to a whole one. */
+WEIR_INLINE void find_misfit(const double *values, size_t count, double limit, bool *found)
+{
+    int64_t misfits = 0;
+#pragma omp simd reduction(| : misfits)
+    for (size_t i = 0; i < count; i++)
+        misfits |=
+            (values[i] >= 0) & (values[i] < limit) & (values[i] + 0x1p52 - 0x1p52 == values[i])
+                ? 0
+                : -1;
+    *found = misfits != 0;
+}
+WEIR_KERNEL_CLONES(find_misfit, (const double *values, size_t count, double limit, bool *found),
+                   (values, count, limit, found))
+
+/* Whether check_row would pass every row, as far as one sweep over all the cells can tell. */
+static bool all_rows_fit(const layout *sizes, const double *rows, size_t count, size_t columns)
+{
+    bool has_misfit;
+    find_misfit_on[weir_kernel_best()](rows, count * columns, (double)sizes->categories,
+                                       &has_misfit);
+    for (size_t row = 0; columns > sizes->features && row < count; row++)
+        has_misfit |= rows[row * columns + sizes->features] >= (double)sizes->classes;
+    return !has_misfit;
+}
+
 static void count_one(double *cells, double weight)
 {
     cells[SAMPLED] += 1;
@@ -78,7 +106,8 @@ static weir_status tally(const void *options, const weir_kept *kept, double *cel
 {
     layout sizes = layout_of(options);
     weir_status status = WEIR_OK;
-    for (size_t i = 0; i < kept->count && !status; i++)
+    bool fit = all_rows_fit(&sizes, kept->tuples, kept->count, kept->columns);
+    for (size_t i = 0; !fit && i < kept->count && !status; i++)
         if (weir_kept_passes(kept, i))
             status =
                 check_row(&sizes, kept->tuples + i * kept->columns, i, sizes.features + 1, error);
@@ -90,8 +119,7 @@ static weir_status tally(const void *options, const weir_kept *kept, double *cel
         double *own = cells + CELLS_PER_OUTPUT * sizes.per_class * (size_t)tuple[sizes.features];
         count_one(own, weight);
         for (size_t feature = 0; feature < sizes.features; feature++)
-            count_one(own + CELLS_PER_OUTPUT * output_of(&sizes, feature, (size_t)tuple[feature]),
-                      weight);
+            count_one(own + CELLS_PER_OUTPUT * output_of(&sizes, feature, tuple[feature]), weight);
     }
     return status;
 }
@@ -237,7 +265,7 @@ static size_t classify(const weir_naive_bayes *self, const double *row)
         const double *scores = self->scores + label * sizes->per_class;
         double score = scores[0];
         for (size_t feature = 0; feature < sizes->features; feature++)
-            score += scores[output_of(sizes, feature, (size_t)row[feature])];
+            score += scores[output_of(sizes, feature, row[feature])];
         if (score > best) {
             best = score;
             likeliest = label;
@@ -256,7 +284,8 @@ weir_status weir_naive_bayes_classify(const weir_naive_bayes *model, const doubl
     }
     size_t features = model->sizes.features;
     weir_status status = WEIR_OK;
-    for (size_t row = 0; row < count && !status; row++)
+    bool fit = all_rows_fit(&model->sizes, rows, count, features);
+    for (size_t row = 0; !fit && row < count && !status; row++)
         status = check_row(&model->sizes, rows + row * features, row, features, error);
     for (size_t row = 0; row < count && !status; row++)
         classes[row] = classify(model, rows + row * features);

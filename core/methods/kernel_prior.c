@@ -47,7 +47,7 @@ static void condition(mixture *density, double raw, double noise)
 }
 
 /* The density at a point, up to a factor. `shift` gets the step towards the mode above it. */
-static double height_at(const mixture *density, double point, double *shift)
+WEIR_INLINE double height_at(const mixture *density, double point, double *shift)
 {
     double terms[WEIR_PRIOR_ANSWERS], precision = 1 / density->variance;
     WEIR_EACH_LANE(i, density->count) {
@@ -63,7 +63,7 @@ static double height_at(const mixture *density, double point, double *shift)
     return height;
 }
 
-static double find_mode(const mixture *density)
+WEIR_INLINE void find_mode(const mixture *density, double *found)
 {
     double mode = 0, highest = 0, shift;
     for (size_t i = 0; i < density->count; i++) {
@@ -77,18 +77,20 @@ static double find_mode(const mixture *density)
         if (shift * shift <= 1e-8 * density->variance)
             break;
     }
-    return mode;
+    *found = mode;
 }
+WEIR_KERNEL_CLONES(find_mode, (const mixture *density, double *found), (density, found))
 
 void weir_kernel_prior_answer(const weir_kernel_prior *prior, size_t run, double raw, double noise,
-                              double *estimate, double *variance)
+                              weir_kernel kernel, double *estimate, double *variance)
 {
     mixture density = make_prior(prior, run);
     if (!isnan(raw))
         condition(&density, raw, noise);
     if (!(density.variance > 1e-300))
         return;
-    double mode = find_mode(&density), total = 0, squares = 0;
+    double mode, total = 0, squares = 0;
+    find_mode_on[kernel](&density, &mode);
     for (size_t i = 0; i < density.count; i++) {
         total += density.weights[i];
         squares += density.weights[i] * (density.means[i] - mode) * (density.means[i] - mode);

@@ -2,6 +2,8 @@
 #ifndef WEIR_METHODS_KERNEL_PRIOR_H
 #define WEIR_METHODS_KERNEL_PRIOR_H
 
+#include "internal/kernel.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -22,6 +24,6 @@ static inline void weir_kernel_prior_add(weir_kernel_prior *prior, double answer
  * whose variance is `noise`. Without a raw answer (NaN) they are the prior's. Writes nothing if the
  * answers do not differ, or if the noise is 0 or infinite. */
 void weir_kernel_prior_answer(const weir_kernel_prior *prior, size_t run, double raw, double noise,
-                              double *estimate, double *variance);
+                              weir_kernel kernel, double *estimate, double *variance);
 
 #endif

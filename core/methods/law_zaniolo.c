@@ -162,7 +162,7 @@ static void use_kernel_priors(priors *self, const weir_evidence *evidence,
     for (size_t i = 0; i < series; i++) {
         double raw = evidence->estimate[i], run = self->tallies[RUN * series + i];
         weir_kernel_prior_answer(&densities[i], (size_t)run, raw, evidence->variance[i],
-                                 &answers->estimate[i], &answers->variance[i]);
+                                 evidence->kernel, &answers->estimate[i], &answers->variance[i]);
         if (!isnan(raw))
             weir_kernel_prior_add(&densities[i], raw);
     }

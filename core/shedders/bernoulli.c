@@ -18,6 +18,7 @@ enum {
 /* One lane draws by itself, and several in groups. */
 typedef struct {
     uint64_t key;
+    uint64_t next; /* the tuple that `state` draws for */
     uint32_t state[4];
     weir_trials groups[];
 } generator;
@@ -50,11 +51,33 @@ static void destroy(const weir_shedder_setting *setting, void *state)
     weir_heap_free(setting->heap, state, 1, state_bytes(setting));
 }
 
+/* Brings the state to a tuple, after a seek or after tuples that needed no draw. */
+static void catch_up(generator *self, uint64_t tuple)
+{
+    uint64_t block = tuple - tuple % DRAW_BLOCK;
+    if (self->next <= block || self->next > tuple) {
+        draw_seed(self->state, 1, self->key, tuple);
+        self->next = block;
+    }
+    for (; self->next < tuple; self->next++)
+        draw_next(self->state, 1);
+}
+
 /* Writes every tuple and advances only past those it keeps: a branch would be unpredictable. */
 WEIR_INLINE size_t sift(generator *self, uint64_t first, double rate, size_t count, bool copies,
                         const double *values, double *kept_values, size_t *kept_positions)
 {
     uint32_t limit = weir_draw_limit(rate), state[4];
+    if (limit == UINT32_MAX) {
+        if (copies)
+            memmove(kept_values, values, count * sizeof *values);
+        for (size_t tuple = 0; !copies && tuple < count; tuple++)
+            kept_positions[tuple] = tuple;
+        return count;
+    }
+    if (self->next != first)
+        catch_up(self, first);
+    self->next = first + count;
     memcpy(state, self->state, sizeof state);
     size_t kept = 0;
     for (size_t tuple = 0; tuple < count;) {
@@ -172,11 +195,7 @@ void weir_shedder_seek(weir_shedder *shedder, uint64_t index)
 {
     if (!shedder || shedder->setting.type != &weir_bernoulli_shedder)
         return;
-    generator *self = shedder->state;
     shedder->next = shedder->pane_first = index;
-    draw_seed(self->state, 1, self->key, index);
-    for (uint64_t skipped = 0; skipped < index % DRAW_BLOCK; skipped++)
-        draw_next(self->state, 1);
 }
 
 static weir_status check_call(const weir_shedder *shedder, double rate, size_t *kept_count,

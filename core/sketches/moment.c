@@ -139,7 +139,8 @@ static void add_table_of_squares(weir_sketch *roomy, const weir_sketch *from)
     const weir_counter_slot *slots = from->data;
     double *sums = roomy->data, estimate = roomy->estimate;
     for (size_t i = 0, count = weir_counters_slots(from); i < count; i++) {
-        double *sum = &sums[slots[i].index_plus_one ? slots[i].index_plus_one - 1 : i];
+        size_t index_plus_one = slots[i].index_plus_one;
+        double *sum = &sums[(index_plus_one | ((i + 1) & -(size_t)!index_plus_one)) - 1];
         estimate += growth_of_square(*sum, slots[i].count);
         *sum += slots[i].count;
     }

@@ -18,7 +18,7 @@ START_TEST(the_answer_is_the_mode_of_the_posterior)
         size_t run = seen / 2, count = run < WEIR_PRIOR_ANSWERS ? run : WEIR_PRIOR_ANSWERS;
         const double *recent = past + seen - count;
         double raw = seen % 5 ? gsl_ran_flat(random, -5, 15) : NAN, estimate, variance;
-        weir_kernel_prior_answer(&prior, run, raw, 9, &estimate, &variance);
+        weir_kernel_prior_answer(&prior, run, raw, 9, weir_kernel_select(), &estimate, &variance);
 
         double width = 0.9 * gsl_stats_sd(recent, 1, count) * pow((double)count, -0.2);
         double mode = 0, highest = 0, total = 0, squares = 0;

@@ -5,16 +5,26 @@
  * the way was kept and filtered out, with its chance of getting as far as it did. */
 #include "experiments/network/flow.h"
 
+#include "internal/lanes.h"
+
 #include <math.h>
 
-static void copy_tuple(const flow *self, const tuple_list *from, size_t index, tuple_list *to)
+/* Those for which `holds` is as wanted; `to` may be `from`. It writes every tuple and advances past
+ * only those, as a branch would be mispredicted at every other one. */
+static void copy_tuples(const flow *self, const tuple_list *from, const uint8_t *holds, bool wanted,
+                        tuple_list *to)
 {
-    to->places[to->count] = from->places[index];
-    if (self->shedder->own_chances) {
-        to->chances[to->count] = from->chances[index];
-        to->sizes[to->count] = from->sizes[index];
+    size_t count = from->count, copied = 0;
+    bool has_chances = self->shedder->own_chances;
+    for (size_t i = 0; i < count; i++) {
+        size_t place = to->places[copied] = from->places[i];
+        if (has_chances) {
+            to->chances[copied] = from->chances[i];
+            to->sizes[copied] = from->sizes[i];
+        }
+        copied += (holds[place] != 0) == wanted;
     }
-    to->count++;
+    to->count = copied;
 }
 
 static void gather_values(const batch *tuples, size_t read, const tuple_list *list, double *values)
@@ -83,16 +93,9 @@ static weir_status shed(flow *self, size_t index, const batch *tuples, const nod
 static void select_tuples(const flow *self, const uint8_t *holds, node_chunk *here)
 {
     tuple_list *list = &here->passed;
-    size_t count = list->count;
-    list->count = 0;
-    for (size_t i = 0; i < count; i++) {
-        bool passes = holds[list->places[i]];
-        if (!passes && self->counts)
-            copy_tuple(self, list, i, &here->failed);
-        /* A branch here would be mispredicted at every other tuple. */
-        copy_tuple(self, list, i, list);
-        list->count -= !passes;
-    }
+    if (self->counts)
+        copy_tuples(self, list, holds, false, &here->failed);
+    copy_tuples(self, list, holds, true, list);
 }
 
 /* `values` may be anything for tuples that do not pass. */
@@ -179,8 +182,9 @@ weir_status flow_pass(flow *self, size_t source_index, const batch *tuples, node
     weir_status status;
     do {
         whole->passed.count = tuples->count - done < FLOW_CHUNK ? tuples->count - done : FLOW_CHUNK;
-        for (size_t i = 0; i < whole->passed.count; i++)
-            whole->passed.places[i] = done++;
+        WEIR_EACH_LANE(i, whole->passed.count)
+            whole->passed.places[i] = done + i;
+        done += whole->passed.count;
         status = pass_chunk(self, source_index, tuples, whole, chunks, error);
     } while (!status && done < tuples->count);
     return status;

@@ -65,6 +65,16 @@ const weir_registry arrival_registry = {
     },
 };
 
+static void draw_gaps(arrival_clock *self)
+{
+    self->next_gap = 0;
+    if (!self->type->evenly_spaced)
+        variates_gamma(&self->gap_random, 1, 1, self->gaps, GAPS_AT_ONCE);
+    else if (self->gaps[0] == 0)
+        for (size_t i = 0; i < GAPS_AT_ONCE; i++)
+            self->gaps[i] = 1;
+}
+
 arrival_clock arrival_clock_start(const component *process, drift_walk *drift, int64_t end,
                                   uint64_t seed)
 {
@@ -77,6 +87,7 @@ arrival_clock arrival_clock_start(const component *process, drift_walk *drift, i
                           .phase_random = weir_seed_branch(seed, 1),
                           .phase = {.factor = 1, .until = type->next_phase ? 0 : end}};
     self.mark = type->evenly_spaced ? 0 : variate_exponential(&self.gap_random);
+    draw_gaps(&self);
     return self;
 }
 
@@ -101,25 +112,37 @@ static bool start_leg(arrival_clock *self, failure *why)
     return true;
 }
 
-/* Returns how many arrive in this leg, up to `room`. */
-static size_t fill_leg(arrival_clock *self, int64_t *times, size_t room)
+/* Returns how many arrive in this leg, up to `room`, which is at most the gaps that are left. */
+static size_t use_gaps(arrival_clock *self, int64_t *times, size_t room)
 {
-    double length = (double)(self->leg_end - self->leg_start), mark = self->mark;
-    uint64_t random = self->gap_random;
-    size_t count = 0;
     /* Copies, which the times that are written cannot overwrite. */
-    int64_t start = self->leg_start;
+    double length = (double)(self->leg_end - self->leg_start), mark = self->mark;
     double per_second = self->per_second;
-    bool evenly_spaced = self->type->evenly_spaced;
-    for (; count < room && per_second > 0; count++) {
+    int64_t start = self->leg_start;
+    const double *gaps = self->gaps + self->next_gap;
+    size_t count = 0;
+    for (; count < room; count++) {
         double offset = mark * 1e9 / per_second + 0.5;
         if (offset >= length)
             break;
         times[count] = start + (int64_t)offset;
-        mark += evenly_spaced ? 1 : variate_exponential(&random);
+        mark += gaps[count];
     }
     self->mark = mark;
-    self->gap_random = random;
+    self->next_gap += count;
+    return count;
+}
+
+static size_t fill_leg(arrival_clock *self, int64_t *times, size_t room)
+{
+    size_t count = 0;
+    while (self->per_second > 0) {
+        size_t left = GAPS_AT_ONCE - self->next_gap;
+        count += use_gaps(self, times + count, room - count < left ? room - count : left);
+        if (self->next_gap < GAPS_AT_ONCE)
+            break;
+        draw_gaps(self);
+    }
     return count;
 }
 

@@ -25,6 +25,10 @@ typedef struct {
 
 extern const weir_registry arrival_registry;
 
+enum {
+    GAPS_AT_ONCE = 256
+};
+
 /* Tuples arrive when the integral of the rate reaches the next mark. The rate is constant within a
  * *leg*, so each time follows from the leg's start and errors do not pile up. */
 typedef struct {
@@ -36,7 +40,9 @@ typedef struct {
     arrival_phase phase;
     int64_t leg_start, leg_end;
     double per_second;
-    double mark; /* of the next tuple, in tuples expected since the leg's start */
+    double mark;               /* of the next tuple, in tuples expected since the leg's start */
+    double gaps[GAPS_AT_ONCE]; /* between marks, drawn ahead */
+    size_t next_gap;
 } arrival_clock;
 
 /* Times run from 0 up to, but without, `end`. */

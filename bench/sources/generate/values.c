@@ -1,5 +1,7 @@
 #include "sources/generate/values.h"
 
+#include "internal/lanes.h"
+
 typedef struct {
     double value;
 } constant_options;
@@ -68,6 +70,12 @@ static inline double draw_uniform(const void *options, dice *random)
 static void fill_uniform(const void *options, dice *random, double *values, size_t count)
 {
     uniform_options self = *(const uniform_options *)options;
+    if (!self.integer) {
+        variates_unit(&random->own, values, count);
+        WEIR_EACH_LANE(i, count)
+            values[i] = self.min + (self.max - self.min) * values[i];
+        return;
+    }
     dice state = *random;
     for (size_t i = 0; i < count; i++)
         values[i] = draw_uniform(&self, &state);

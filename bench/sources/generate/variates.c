@@ -1,5 +1,7 @@
 #include "sources/generate/variates.h"
 
+#include "internal/lanes.h"
+
 #include <gsl/gsl_randist.h>
 #include <pthread.h>
 #include <stdbool.h>
@@ -22,6 +24,23 @@ static const gsl_rng_type splitmix = {
     .get = next_word,
     .get_double = next_unit,
 };
+
+/* The generator's state is a counter, so each lane can start at its own. */
+WEIR_INLINE void fill_units(uint64_t first, double *values, size_t count)
+{
+    WEIR_EACH_LANE(i, count) {
+        uint64_t state = first + i * WEIR_GOLDEN_GAMMA;
+        values[i] = weir_random_unit(&state);
+    }
+}
+WEIR_KERNEL_CLONES(fill_units, (uint64_t first, double *values, size_t count),
+                   (first, values, count))
+
+void variates_unit(uint64_t *random, double *values, size_t count)
+{
+    fill_units_on[weir_kernel_select()](*random, values, count);
+    *random += count * WEIR_GOLDEN_GAMMA;
+}
 
 double variate_normal(uint64_t *random)
 {
@@ -106,10 +125,15 @@ void variates_normal(uint64_t *random, double mean, double sd, double *values, s
     *random = state;
 }
 
+enum {
+    MOST_EXPONENTIALS = 4,
+    GAMMAS_AT_ONCE = 512
+};
+
 /* A sum of a few exponentials needs one logarithm and no rejection. */
 static bool is_small_whole(double shape)
 {
-    return shape <= 4 && shape == (int)shape;
+    return shape <= MOST_EXPONENTIALS && shape == (int)shape;
 }
 
 static inline double product_of_units(uint64_t *random, int count)
@@ -133,13 +157,17 @@ void variates_gamma(uint64_t *random, double shape, double scale, double *values
             values[i] = scale * variate_gamma(random, shape);
         return;
     }
-    /* In a loop of their own, the logarithms overlap in the processor. */
-    uint64_t state = *random;
-    for (size_t i = 0; i < count; i++)
-        values[i] = product_of_units(&state, (int)shape);
-    for (size_t i = 0; i < count; i++)
-        values[i] = scale * -log(values[i]);
-    *random = state;
+    for (size_t done = 0, terms = (size_t)shape; done < count; done += GAMMAS_AT_ONCE) {
+        double units[MOST_EXPONENTIALS * GAMMAS_AT_ONCE], *own = values + done;
+        size_t taken = count - done < GAMMAS_AT_ONCE ? count - done : GAMMAS_AT_ONCE;
+        variates_unit(random, units, terms * taken);
+        for (size_t i = 0; i < taken; i++) {
+            double product = units[terms * i];
+            for (size_t term = 1; term < terms; term++)
+                product *= units[terms * i + term];
+            own[i] = scale * -log(product);
+        }
+    }
 }
 
 /* Rejection-inversion (Hörmann and Derflinger, 1996): invert the area under x^-exponent, round,

@@ -11,6 +11,7 @@ double variate_normal(uint64_t *random);
 double variate_gamma(uint64_t *random, double shape);
 
 /* Many of those, shifted and scaled: the same numbers, but faster. */
+void variates_unit(uint64_t *random, double *values, size_t count); /* as weir_random_unit */
 void variates_normal(uint64_t *random, double mean, double sd, double *values, size_t count);
 void variates_gamma(uint64_t *random, double shape, double scale, double *values, size_t count);
 

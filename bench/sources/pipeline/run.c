@@ -1,5 +1,6 @@
 #include "sources/pipeline/run.h"
 
+#include "internal/lanes.h"
 #include "sources/generate/arrange.h"
 #include "sources/pipeline/drifter.h"
 
@@ -210,6 +211,22 @@ static void copy_times_and_keys(const stream_plan *plan, frame *rows)
     }
 }
 
+/* where_holds, in a form that vectorises. */
+WEIR_INLINE void compare_cells(const where_clause *clause, const double *cells, size_t count,
+                               uint8_t *passed)
+{
+    double number = clause->number;
+    int64_t if_less = where_accepts(clause, -1), if_equal = where_accepts(clause, 0),
+            if_greater = where_accepts(clause, 1);
+    WEIR_EACH_LANE(row, count) {
+        int64_t unless_less = cells[row] > number ? if_greater : if_equal;
+        passed[row] &= (uint8_t)(cells[row] < number ? if_less : unless_less);
+    }
+}
+WEIR_KERNEL_CLONES(compare_cells,
+                   (const where_clause *clause, const double *cells, size_t count, uint8_t *passed),
+                   (clause, cells, count, passed))
+
 static void run_test(const stream_plan *plan, const plan_test *test, const frame *rows,
                      uint8_t *passed)
 {
@@ -220,8 +237,7 @@ static void run_test(const stream_plan *plan, const plan_test *test, const frame
         const double *cells = rows->numbers[test->columns[i]];
         bool is_key = plan->columns[test->columns[i]].origin == ORIGIN_KEY;
         if (!may_be_rounded(clause.number)) {
-            for (size_t row = 0; row < count; row++)
-                passed[row] &= where_holds(&clause, cells[row]);
+            compare_cells_on[weir_kernel_select()](&clause, cells, count, passed);
             continue;
         }
         for (size_t row = 0; row < count; row++)
