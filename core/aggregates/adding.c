@@ -2,6 +2,7 @@
 #include "aggregates/summary.h"
 #include "aggregates/totals.h"
 #include "base/error.h"
+#include "internal/lanes.h"
 
 #include <math.h>
 
@@ -25,16 +26,37 @@ static weir_status check_range(const char *what, double value, double least, dou
                      value, least, most);
 }
 
+/* By their bits, which order sizes as numbers do, and put NaN above them all. */
+WEIR_INLINE void find_largest(const double *values, size_t count, double *largest)
+{
+    int64_t most = 0;
+#pragma omp simd reduction(max : most)
+    for (size_t i = 0; i < count; i++) {
+        int64_t bits = ((union {
+                           double real;
+                           int64_t bits;
+                       }){values[i]})
+                           .bits &
+                       INT64_MAX;
+        most = bits > most ? bits : most;
+    }
+    memcpy(largest, &most, sizeof most);
+}
+WEIR_KERNEL_CLONES(find_largest, (const double *values, size_t count, double *largest),
+                   (values, count, largest))
+
 /* Checks the values of the tuples that pass, and finds the size of the largest. */
 static weir_status check_values(const weir_kept *kept, size_t columns, double *largest,
                                 weir_error *error)
 {
-    /* Tuples that all count, with nothing between them, are one long row. */
-    bool packed = !kept->passes && kept->columns == columns;
-    size_t rows = packed ? 1 : kept->count, length = packed ? kept->count * columns : columns;
+    if (!kept->passes && kept->columns == columns) {
+        find_largest_on[weir_kernel_best()](kept->tuples, kept->count * columns, largest);
+        if (*largest <= WEIR_VALUE_MAX)
+            return WEIR_OK;
+    }
     double most = 0;
-    for (size_t row = 0; row < rows; row++)
-        for (size_t i = 0; i < length && weir_kept_passes(kept, row); i++) {
+    for (size_t row = 0; row < kept->count; row++)
+        for (size_t i = 0; i < columns && weir_kept_passes(kept, row); i++) {
             double value = kept->tuples[row * kept->columns + i];
             if (fabs(value) <= most)
                 continue;

@@ -136,14 +136,16 @@ static weir_status observe(const void *options, const weir_sample *sample, weir_
     one.basis.filtered = true;
     one.basis.stratified = false;
     one.basis.origin = 0;
+    weir_evidence own = weir_evidence_slice(evidence, 0, 1);
     for (size_t output = 0; output < evidence->count; output++) {
         const double *cells = sample->cells + CELLS_PER_OUTPUT * output;
         sums[WEIR_SUM_SAMPLED] = sums[WEIR_SUM_VALUES] = sums[WEIR_SUM_SQUARES] = cells[SAMPLED];
         sums[WEIR_SUM_TUPLES] = sums[WEIR_SUM_TOTAL] = sums[WEIR_SUM_TOTAL_SQUARES] = cells[TUPLES];
         sums[WEIR_SUM_VARIANCE] = sums[WEIR_SUM_COVARIANCE] = sums[WEIR_SUM_TUPLES_VARIANCE] =
             cells[VARIANCE];
-        weir_evidence own = weir_evidence_slice(evidence, output, 1);
         weir_totals_observe(&one, &own);
+        WEIR_EACH_LANE(array, WEIR_EVIDENCE_ARRAYS)
+            own.arrays[array]++;
     }
     return WEIR_OK;
 }
