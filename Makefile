@@ -121,7 +121,7 @@ lint: $(addprefix tidy/,$(filter %.c,$(C_FILES))) ## every linter; `make tidy/FI
 	@shellcheck .ci/install .ci/run $$(find bench datasets -name '*.sh')
 	@flake8 bench configs datasets
 	@mypy --disallow-untyped-defs --ignore-missing-imports --cache-dir $(BUILD)/mypy bench/speed datasets \
-	    bench/python/weir bench/python/setup.py configs/plugins
+	    bench/python/weir bench/python/setup.py configs/plugins bench/tests/measured
 # The analyzer takes ten times as long as all the other checks, so it reads only the files in ANALYZE.
 ANALYZE ?=
 tidy/%:

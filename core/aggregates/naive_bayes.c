@@ -73,11 +73,11 @@ WEIR_INLINE void find_misfit(const double *values, size_t count, double limit, b
 {
     int64_t misfits = 0;
 #pragma omp simd reduction(| : misfits)
-    for (size_t i = 0; i < count; i++)
-        misfits |=
-            (values[i] >= 0) & (values[i] < limit) & (values[i] + 0x1p52 - 0x1p52 == values[i])
-                ? 0
-                : -1;
+    for (size_t i = 0; i < count; i++) {
+        double value = values[i];
+        bool fits = (value >= 0) & (value < limit) & (value + 0x1p52 - 0x1p52 == value);
+        misfits |= fits ? 0 : -1;
+    }
     *found = misfits != 0;
 }
 WEIR_KERNEL_CLONES(find_misfit, (const double *values, size_t count, double limit, bool *found),
