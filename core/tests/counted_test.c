@@ -203,6 +203,74 @@ START_TEST(the_period_that_is_found_is_the_true_one)
 }
 END_TEST
 
+/* On noise the choice is close, and changes often. */
+START_TEST(the_period_in_use_has_removed_the_most_squared_error)
+{
+    enum {
+        LONGEST = 60
+    };
+    gsl_rng *random = gsl_rng_alloc(gsl_rng_mt19937);
+    double *found = calloc(weir_season_doubles(WEIR_PERIOD_AUTO), sizeof(double));
+    double *given[LONGEST], removed[LONGEST] = {0};
+    for (int period = 2; period < LONGEST; period++)
+        given[period] = calloc(weir_season_doubles(period), sizeof(double));
+    int best = 0, changes = 0;
+    for (int t = 0; t < LONGEST; t++) {
+        double value = gsl_ran_flat(random, 5, 15), exposure = 1 + t % 3, wanted = 0;
+        int next = 0;
+        for (int period = 2; period < LONGEST; period++) {
+            weir_phase own = weir_season_update(given[period], period, value, exposure);
+            double gap = value - own.mean;
+            wanted = period == best ? own.offset : wanted;
+            removed[period] =
+                removed[period] * 255 / 256 + exposure * (gap * gap - pow(gap - own.offset, 2));
+            next = removed[period] > removed[next] ? period : next;
+        }
+        ck_assert_double_eq(weir_season_update(found, WEIR_PERIOD_AUTO, value, exposure).offset,
+                            wanted);
+        changes += next != best;
+        best = next;
+    }
+    ck_assert_int_ge(changes, 3);
+    for (int period = 2; period < LONGEST; period++)
+        free(given[period]);
+    free(found);
+    gsl_rng_free(random);
+}
+END_TEST
+
+/* The load doubles and the share falls by a quarter, so neither tracker is quite right. They began
+ * with equal weights, and Bayes's rule gives the new ones. */
+START_TEST(rivals_are_mixed_by_their_likelihoods)
+{
+    static const double shares[] = {0.4, 0.3}, loads[] = {1000, 2000}, sampled = 50;
+    weir_follower_kind kind = {.noise = WEIR_NOISE_POISSON, .has_load_rival = true};
+    double *state = calloc(weir_follower_doubles(&kind), sizeof(double));
+    double bare[2][WEIR_TRACKER_DOUBLES] = {0};
+    weir_beliefs mixed, alone[2];
+    for (size_t t = 0; t < 2; t++) {
+        weir_sightings shown = {.seen = {{shares[t]}, {sampled}, {shares[t]}, {15}},
+                                .load = {loads[t]}};
+        weir_followers_update((weir_followers){&kind, state, 1, weir_kernel_best()}, &shown,
+                              &mixed);
+        for (size_t rival = 0; rival < 2; rival++) {
+            double scale = rival ? loads[t] : 1, amount = shares[t] * scale;
+            weir_observations seen = {{amount}, {sampled / scale}, {amount}, {15}};
+            weir_trackers_update((weir_trackers){bare[rival], 1, kind.noise, weir_kernel_best()},
+                                 &seen, &alone[rival]);
+        }
+    }
+    double load = loads[1], gap = *alone[1].mean / load - *alone[0].mean;
+    double weight = 1 / (1 + *alone[0].likelihood / (*alone[1].likelihood * load));
+    assert_near(*mixed.mean, *alone[0].mean + weight * gap, 1e-9);
+    assert_near(*mixed.variance,
+                (1 - weight) * *alone[0].variance + weight * *alone[1].variance / (load * load) +
+                    weight * (1 - weight) * gap * gap,
+                1e-9);
+    free(state);
+}
+END_TEST
+
 /* A level that follows a ragged pattern of 7, under each kind of noise. No smooth filter can use
  * that, so without the period the error is about the observation's; with it, less than half. */
 START_TEST(a_follower_gains_from_a_season_and_loses_little_by_a_wrong_one)
@@ -245,5 +313,7 @@ void add_tests(void)
     ADD_LOOP_TEST(the_period_that_is_found_is_the_true_one, 4);
     ADD_LOOP_TEST(a_follower_gains_from_a_season_and_loses_little_by_a_wrong_one, 3);
     ADD_TESTS(the_first_share_has_a_binomial_variance, a_paced_sample_stands_in_for_the_count,
-              a_season_gives_the_offsets_worked_out_by_hand);
+              a_season_gives_the_offsets_worked_out_by_hand,
+              the_period_in_use_has_removed_the_most_squared_error,
+              rivals_are_mixed_by_their_likelihoods);
 }

@@ -173,6 +173,47 @@ START_TEST(a_sliding_mean_follows_values_that_leap)
 }
 END_TEST
 
+/* Two batches that were shed by value and then filtered. The second's values are ten times larger.
+ */
+static weir_answer answer_sized_batches(const char *name, double unit)
+{
+    weir_query *query = query_at(0);
+    weir_method *method = method_named(name);
+    weir_summary *summary;
+    assert_ok(weir_summary_create(query, &summary, NULL));
+    for (int batch = 0; batch < 2; batch++) {
+        double step = batch ? 10 * unit : unit;
+        weir_kept kept = WEIR_KEPT_INIT;
+        kept.count = 4;
+        kept.columns = 1;
+        kept.tuples = (double[]){step, -2 * step, 3 * step, 5 * step};
+        kept.sizes = (double[]){2 * step, 3 * step, 4 * step, 6 * step};
+        kept.chances = (double[]){0.1, 0.15, 0.2, 0.3};
+        kept.passes = (bool[]){true, true, false, true};
+        kept.rate = 0.2;
+        kept.dropped = 16;
+        kept.dropped_sizes = 60 * step;
+        kept.dropped_squares = 400 * step * step;
+        assert_ok(weir_summary_add_kept(summary, &kept, NULL));
+    }
+    assert_ok(weir_method_update(method, summary, NULL));
+    weir_answer answer = answer_of(method, 0);
+    weir_summary_destroy(summary);
+    weir_method_destroy(method);
+    weir_query_destroy(query);
+    return answer;
+}
+
+/* Values below 2^-128 are magnified, so the first batch's sums must be brought to the second's. */
+START_TEST(the_totals_of_sizes_follow_a_change_of_magnification)
+{
+    const char *name = _i ? "ratio" : "raw";
+    weir_answer plain = answer_sized_batches(name, 1), tiny = answer_sized_batches(name, 0x1p-132);
+    assert_near(tiny.estimate * 0x1p132, plain.estimate, 1e-12);
+    assert_near(tiny.sd * 0x1p132, plain.sd, 1e-12);
+}
+END_TEST
+
 START_TEST(tiny_tuples_go_to_the_nearest_centre)
 {
     weir_query *query = query_at(4);
@@ -213,6 +254,7 @@ void add_tests(void)
     ADD_LOOP_TEST(every_query_and_method_scales, 12);
     ADD_LOOP_TEST(every_mean_and_location_shifts, 10);
     ADD_LOOP_TEST(a_sum_whose_count_is_known_keeps_its_interval_under_a_shift, 2);
+    ADD_LOOP_TEST(the_totals_of_sizes_follow_a_change_of_magnification, 2);
     ADD_LOOP_TEST(detectors_alarm_alike_on_tiny_values, WEIR_DETECTOR_NONE);
     ADD_TESTS(a_sliding_mean_follows_values_that_leap, tiny_tuples_go_to_the_nearest_centre);
 }
