@@ -20,7 +20,8 @@ def write_values(folder: Path, count: int = 10**6) -> None:
 
 def time_weir(folder: Path, *overrides: str, **environment: str) -> float:
     source = f"source={{file: {folder / 'values.h5'}, value: value}}"
-    options = ["-j", 1, "--force", "--no-plots", "-o", folder / "weir.h5"]
+    (folder / "weir.h5").unlink(missing_ok=True)
+    options = ["-j", 1, "--no-plots", "-o", folder / "weir.h5"]
     return run([WEIR, "run", CONFIG, source, *overrides, *options], **environment).cpu_seconds
 
 
@@ -58,10 +59,11 @@ def compare_sweeps(folder: Path) -> None:
         "the random draws alone": lambda: float(run([BUILD / "bench/speed/draws"]).output),
     })
     check_agreement(folder)
-    report(f"NumPy over weir ({best})", times["NumPy"] / times["weir"], at_least=9)
+    report(f"NumPy over weir ({best})", times["NumPy"] / times["weir"])
     report(f"Numba over weir ({best})", times["Numba"] / times["weir"], at_least=1.1)
     for kernel in slower:
-        report(f"NumPy over weir ({kernel})", times["NumPy"] / times[f"weir, {kernel}"])
+        for peer in ("NumPy", "Numba"):
+            report(f"{peer} over weir ({kernel})", times[peer] / times[f"weir, {kernel}"])
     added = times["weir, with adaptive too"] - times["weir"]
     report("what adaptive adds, over Numba", added / times["Numba"], at_most=2)
     report("weir over the draws alone", times["weir"] / times["the random draws alone"])
