@@ -28,6 +28,9 @@ enum {
     MOST_VALUES_SHOWN = 12
 };
 
+/* Measured on large results: storing their rows, then saving them as parts and as a whole. */
+static const double seconds_per_saved_byte = 25e-9;
+
 static void print_axis(const axis *each)
 {
     printf("  %s (%zu):", each->name, each->count);
@@ -46,7 +49,7 @@ static void print_work(const char *before, double seconds, const char *after)
         printf("%sroughly %.0f s on one core%s", before, seconds, after);
 }
 
-static void print_plan(const plan *work)
+static void print_plan(const plan *work, footprint needed)
 {
     int64_t fewest = INT64_MAX, most = 0;
     for (size_t i = 0; i < work->setup_count; i++) {
@@ -61,12 +64,11 @@ static void print_plan(const plan *work)
     if (most > fewest)
         printf(" to %" PRId64, most);
     printf("\nstreams: %zu\nunits: %zu\n", work->stream_count, work->unit_count);
-    print_work("work: ", work->seconds, "\n");
+    print_work("work: ", work->seconds + seconds_per_saved_byte * needed.file, "\n");
 }
 
-static void print_footprint(const plan *work, size_t threads)
+static void print_footprint(footprint needed, size_t threads)
 {
-    footprint needed = footprint_of(work, threads);
     printf("memory: about %s on %zu thread%s\nfile: about %s", spell_bytes(needed.memory).text,
            threads, threads == 1 ? "" : "s", spell_bytes(needed.file).text);
     if (needed.scratch > 0)
@@ -145,8 +147,9 @@ static bool foresee(const invocation *call, plan *work, const result *described,
                            : arena_printf(call->memory, "results/%s.h5", work->config.name);
     size_t threads = thread_count(options->jobs);
     plan_announce(work);
-    print_plan(work);
-    print_footprint(work, threads);
+    footprint needed = footprint_of(work, threads);
+    print_plan(work, needed);
+    print_footprint(needed, threads);
     failure misfit;
     if (!footprint_check(work, threads, arena_keep(call->memory, path_folder(path)), &misfit))
         say_warning("%s", misfit.message);
