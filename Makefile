@@ -32,7 +32,8 @@ CHECK_LIBS = $(call once,CHECK_LIBS,pkg-config --libs check gsl)
 BENCH_FLAGS = $(CORE_FLAGS) -Ibench -D_GNU_SOURCE -pthread $(PACKAGE_FLAGS) \
               $(if $(SANITIZE),-DWEIR_NO_JEMALLOC)
 JEMALLOC := -Wl,--push-state,--no-as-needed -ljemalloc -Wl,--pop-state
-BENCH_LIBS = $(HDF5_LIBS) $(PACKAGE_LIBS) -lcsv -lm -ldl -pthread $(if $(SANITIZE),,$(JEMALLOC))
+# The tests start the program thousands of times, and a sanitized one starts sooner at a fixed address.
+BENCH_LIBS = $(HDF5_LIBS) $(PACKAGE_LIBS) -lcsv -lm -ldl -pthread $(if $(SANITIZE),-no-pie,$(JEMALLOC))
 
 CORE_SOURCES := $(filter-out core/tests/% core/examples/%,$(wildcard core/*/*.c core/*/*/*.c))
 BENCH_SOURCES := $(filter-out bench/tests/% bench/speed/% bench/cli/main.c, \
@@ -120,8 +121,9 @@ lint: $(addprefix tidy/,$(filter %.c,$(C_FILES))) ## every linter; `make tidy/FI
 	@clang-format --dry-run --Werror $(C_FILES)
 	@shellcheck .ci/install .ci/run $$(find bench datasets -name '*.sh')
 	@flake8 bench configs datasets
-	@mypy --disallow-untyped-defs --ignore-missing-imports --cache-dir $(BUILD)/mypy bench/speed datasets \
-	    bench/python/weir bench/python/setup.py configs/plugins bench/tests/measured
+	@$(MYPY) bench/speed datasets bench/python/weir bench/python/setup.py configs/plugins
+	@MYPYPATH=bench/python $(MYPY) $(filter-out %_test.py,$(wildcard bench/tests/measured/*.py))
+MYPY = mypy --disallow-untyped-defs --ignore-missing-imports --cache-dir $(BUILD)/mypy
 # The analyzer takes ten times as long as all the other checks, so it reads only the files in ANALYZE.
 ANALYZE ?=
 tidy/%:
