@@ -2,6 +2,7 @@
 #include "internal/hash.h"
 #include "tests/estimating.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 /* Sixty seconds of ten rows each, a little out of order. */
@@ -153,7 +154,8 @@ END_TEST
 START_TEST(a_state_of_release_1_1_goes_on)
 {
     write_stream();
-    const char *fixture = string_printf("\"$PROJECT/bench/tests/fixtures/estimate-%d.state\"", _i);
+    char fixture[64];
+    snprintf(fixture, sizeof fixture, "\"$PROJECT/bench/tests/fixtures/estimate-%d.state\"", _i);
     split_after(93);
     if (getenv("WEIR_ADD_FIXTURES"))
         shell_ok("test -e %s || weir estimate first.csv --rate 0.1 %s --state %s", fixture,
