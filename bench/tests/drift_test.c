@@ -229,6 +229,21 @@ START_TEST(generated_values_keep_a_files_arrivals)
 }
 END_TEST
 
+START_TEST(conditions_see_the_drift_of_values_that_no_one_asks_for)
+{
+    const char *step = "{type: step, at: 15000s, factor: 3}";
+    source_request counting = {.time = ROLE_REQUIRED};
+    source *stream = open_source("{" FACTORS ", where: value < 2}", step, counting);
+    ck_assert_uint_eq(read_tuples(stream, 0).count, 15000);
+
+    stream = open_source("{generate: {tuples: 20000, values: constant, columns: {size: constant},"
+                         " arrivals: {type: fixed, per_second: 1}},"
+                         " value: size, where: size > 2 and value < 2}",
+                         step, counting);
+    ck_assert_uint_eq(read_tuples(stream, 0).count, 5000);
+}
+END_TEST
+
 START_TEST(mistakes_are_named)
 {
     static const char *const cases[][2] = {
@@ -257,5 +272,6 @@ void add_tests(void)
               a_random_change_does_not_depend_on_the_others, switches_take_turns_and_factors_follow,
               a_change_may_name_one_column, arrivals_follow_the_integral_of_the_rate,
               keys_stretch_and_switch, a_file_drifts_from_its_earliest_tuple,
-              generated_values_keep_a_files_arrivals, mistakes_are_named);
+              generated_values_keep_a_files_arrivals,
+              conditions_see_the_drift_of_values_that_no_one_asks_for, mistakes_are_named);
 }

@@ -306,6 +306,17 @@ static bool read_keys_and_drift(resolver *self, const config_node *drift, failur
     return true;
 }
 
+/* A count asks for no values, but its conditions and groups must see them drift all the same. */
+static void mark_unasked_values(resolver *self)
+{
+    stream_plan *plan = self->plan;
+    const config_node *named = self->options->value;
+    for (size_t i = 0; i < (named ? config_length(named) : self->generated_values); i++)
+        for (size_t j = 0; j < plan->shape.numbers; j++)
+            plan->columns[j].is_value |= string_equal(
+                plan->columns[j].name, named ? config_item(named, i)->text : self->offered[i].name);
+}
+
 bool plan_columns_resolve(catalog *files, const source_options *options, const config_node *drift,
                           const source_request *request, stream_plan *into, failure *why)
 {
@@ -318,8 +329,12 @@ bool plan_columns_resolve(catalog *files, const source_options *options, const c
     into->lead = into->weight = NO_COLUMN;
 
     bool is_read = options->file || options->dataset;
-    return (is_read ? read_file(&self, files, drift, why)
-                    : read_tests(&self, why) && choose_groups(&self, why)) &&
-           choose_outputs(&self, why) && choose_weight(&self, why) &&
-           read_keys_and_drift(&self, drift, why);
+    if (!(is_read ? read_file(&self, files, drift, why)
+                  : read_tests(&self, why) && choose_groups(&self, why)) ||
+        !choose_outputs(&self, why) || !choose_weight(&self, why) ||
+        !read_keys_and_drift(&self, drift, why))
+        return false;
+    if (!is_read && !into->output_count)
+        mark_unasked_values(&self);
+    return true;
 }
