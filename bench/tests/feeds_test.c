@@ -149,6 +149,16 @@ START_TEST(a_marker_makes_a_key_missing)
 }
 END_TEST
 
+START_TEST(a_number_that_also_names_a_column_gets_a_warning)
+{
+    write_file("a.csv", "0,1,2\n5,6,7\n");
+    write_file("b.csv", "1,2,3\n5,6,7\n");
+    const char *build = "weir sketch build --header true --value 1 --query count -o a.sketch";
+    assert_contains(shell("%s a.csv", build).err, "for the column called '1', give 2");
+    ck_assert_ptr_null(strstr(shell("%s b.csv", build).err, "warning"));
+}
+END_TEST
+
 START_TEST(zeros_after_gzip_data_are_padding)
 {
     shell_ok("(printf 'v\\n1\\n2\\n' | gzip; head -c 70000 /dev/zero; echo 3 | gzip; "
@@ -193,6 +203,6 @@ void add_tests(void)
     ADD_LOOP_TEST(a_feed_is_read_as_it_declares, LENGTH(readable));
     ADD_LOOP_TEST(a_bad_feed_is_refused_with_its_cause, LENGTH(unreadable));
     ADD_TESTS(every_format_gives_the_same_answers, a_marker_makes_a_key_missing,
-              zeros_after_gzip_data_are_padding, empty_files_have_no_rows,
-              a_pattern_names_files_in_their_natural_order);
+              a_number_that_also_names_a_column_gets_a_warning, zeros_after_gzip_data_are_padding,
+              empty_files_have_no_rows, a_pattern_names_files_in_their_natural_order);
 }
