@@ -136,8 +136,9 @@ static bool find_column(const file_scan *scan, column_use *wanted, const char *c
     if (column_number_of(wanted->name, &number) && number <= count) {
         /* pandas names the columns of a bare array 0, 1, 2. */
         if (count_matches(wanted, names, count, span_is) == 1 && wanted->column != number - 1)
-            say_warning("%s: %zu counts columns from 1; for the column called '%zu', give %zu",
-                        scan->name, number, number, wanted->column + 1);
+            say_warning(
+                "%s: column %zu is taken by its place; for the column called '%zu', give %zu",
+                scan->name, number, number, wanted->column + 1);
         wanted->column = number - 1;
         return wanted->found = true;
     }
