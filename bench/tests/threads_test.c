@@ -20,9 +20,11 @@ START_TEST(threads_shards_and_kernels_give_identical_tables)
     shell_ok("%s -j 8 -o many.h5 && weir diff one.h5 many.h5", run);
     shell_ok("for i in 0 1 2 3 4 5 6; do %s -j 2 --shard $i/7 -o shard$i.h5 || exit; done", run);
     shell_ok("weir merge shard6.h5 shard[0-5].h5 -o merged.h5 && weir diff one.h5 merged.h5");
+#ifndef __SANITIZE_THREAD__ /* where a run takes long, and another kernel shows no other race */
     for (weir_kernel kernel = WEIR_KERNEL_PORTABLE; kernel < weir_kernel_best(); kernel++)
         shell_ok("WEIR_KERNEL=%s %s --force -o kernel.h5 && weir diff one.h5 kernel.h5",
                  weir_kernel_name(kernel), run);
+#endif
     ck_assert_uint_gt(result_table(load_result("one.h5"), "summary")->rows, 0);
 }
 END_TEST

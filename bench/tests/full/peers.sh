@@ -19,11 +19,15 @@ for study in methods sketches; do
 done
 
 PYTHONPATH=$examples/../../bench/python "$WEIR_PYTHON" -B - <<'PYTHON'
+import numpy as np
 import weir
 
 methods = weir.load("results/methods.h5")
 steady = methods.select(method="river_adwin", drift="none", metric="error_ratio")
-assert len(steady) == 3 and (steady["mean"] < 0.5).all(), steady  # a long mean beats one window
+# The mean of n raw answers errs by their noise over root n, and by the window's own Poisson spread.
+rates, windows = steady.rate.to_numpy()[:, None], np.arange(1, 601)
+expected = np.sqrt((rates + 1 / windows) / (1 - rates)).mean(1)
+assert len(steady) == 3 and (abs(steady["mean"] - expected) < steady.ci_high - steady.ci_low).all(), steady
 # ADWIN looks for a change at every 32nd value.
 answers = weir.select(methods["answers"], method="river_adwin", drift="step", rate=0.2)
 assert answers.alarm[300:364].any()

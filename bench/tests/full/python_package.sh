@@ -12,8 +12,9 @@ for way in wheel git; do
     "$python" -m venv --system-site-packages "$way"
 done
 wheel/bin/pip wheel --no-deps -w built clone/bench/python
-wheel/bin/pip install built/weir-*.whl
-git/bin/pip install "git+file://$SCRATCH/clone#subdirectory=bench/python"
+# Debian's h5py goes by another name, under which pip does not know it.
+wheel/bin/pip install --no-deps built/weir-*.whl
+git/bin/pip install --no-deps "git+file://$SCRATCH/clone#subdirectory=bench/python"
 rm -rf clone built
 
 cat >use.py <<'PYTHON'
@@ -39,5 +40,6 @@ PYTHON
 for way in wheel git; do
     "$way/bin/python" -W ignore use.py
     "$way/bin/weir" plan examples/first >log
+    [ "$("$way/bin/pip" check | grep '^weir ' | grep -cv h5py)" = 0 ]
     [ -e "$(echo "$way"/lib/python3*/site-packages/weir/py.typed)" ]
 done

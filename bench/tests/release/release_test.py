@@ -1,4 +1,4 @@
-"""What release 1.0 offered still holds: its keys, flags, columns, configs, samples and numbers.
+"""What each release offered still holds: its keys, flags, columns, configs, samples and numbers.
 
 Results are read with h5py, so that a fault in weir's own reader cannot hide one in its writer.
 """
@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 
 RELEASED = Path(__file__).parent / "1.0"
+RELEASES = sorted(Path(__file__).parent.glob("[0-9]*"))
 RESULTS = sorted(path.stem for path in (RELEASED / "results").glob("*.h5"))
 # What gives the released numbers where a method has since been corrected.
 AS_RELEASED = {
@@ -54,8 +55,9 @@ def reference_facts(page):
     return facts
 
 
-def test_every_key_choice_default_and_column_is_still_there():
-    released = reference_facts((RELEASED / "reference.txt").read_text())
+@pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
+def test_every_key_choice_default_and_column_is_still_there(release):
+    released = reference_facts((release / "reference.txt").read_text())
     assert ("kinds", "`shedding`", "/errors", "mre") in released
     assert released - reference_facts(shell("weir list reference")) == set()
 
@@ -65,11 +67,13 @@ def flags_in(help_text):
             for flag in re.findall(r"-[-\w]+", line)}
 
 
-@pytest.mark.parametrize("usage", (RELEASED / "help.txt").read_text().split("Usage: ")[1:],
-                         ids=lambda usage: re.match("[a-z ]+", usage)[0].strip())
-def test_every_flag_is_still_there(usage):
-    command = re.match("[a-z ]+", usage)[0]
-    assert flags_in(usage) - flags_in(shell(f"{command} --help")) == set()
+@pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
+def test_every_flag_is_still_there(release):
+    usages = (release / "help.txt").read_text().split("Usage: ")[1:]
+    assert len(usages) >= 15
+    for usage in usages:
+        command = re.match(r"weir( [a-z][-a-z]*)+", usage)[0]
+        assert flags_in(usage) - flags_in(shell(f"{command} --help")) == set(), command
 
 
 def test_every_shipped_config_still_plans():
