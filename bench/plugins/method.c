@@ -6,6 +6,7 @@
 
 typedef struct {
     instance running;
+    bool is_count;
     /* By series, for a plug-in that needs samples. */
     size_t *counts;
     const double **values, **chances;
@@ -39,6 +40,7 @@ static weir_status open_state(const void *options, const weir_method_setting *se
     asked.series = setting->series;
     asked.min = own->min;
     asked.max = own->max;
+    ((method_state *)state)->is_count = setting->form == WEIR_FORM_COUNT;
     return instance_create(&((method_state *)state)->running, own, asked, error);
 }
 
@@ -52,7 +54,8 @@ static void close_state(const void *options, void *state)
     free(self->room);
 }
 
-/* The outputs of a lane share its sample. */
+/* The outputs of a lane share its sample. But each of a classifier's counts is of a part of it,
+ * and as all tuples there have one chance, any part of that size will do. */
 static void show_samples(method_state *self, const weir_evidence *evidence,
                          weir_plugin_window *window)
 {
@@ -66,16 +69,17 @@ static void show_samples(method_state *self, const weir_evidence *evidence,
         total += evidence->samples[lane].count;
     self->room = memory_reserve(self->room, &self->room_capacity, 2 * total + 1, sizeof(double));
     double *next = self->room;
+    bool are_parts = self->is_count && series > lanes;
     for (size_t lane = 0; lane < lanes; lane++) {
         const weir_sample *sample = &evidence->samples[lane];
         double *values = next, *chances = values + sample->count;
         next = chances + sample->count;
         for (size_t i = 0; i < sample->count; i++) {
-            values[i] = evidence->columns ? sample->tuples[i * evidence->columns] : 1;
+            values[i] = evidence->columns && !are_parts ? sample->tuples[i * evidence->columns] : 1;
             chances[i] = 1 / sample->weights[i];
         }
         for (size_t each = lane; each < series; each += lanes) {
-            self->counts[each] = sample->count;
+            self->counts[each] = are_parts ? (size_t)evidence->sampled[each] : sample->count;
             self->values[each] = values;
             self->chances[each] = chances;
         }

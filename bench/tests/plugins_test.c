@@ -153,6 +153,21 @@ START_TEST(methods_and_bounds_see_the_built_ins_samples)
 }
 END_TEST
 
+START_TEST(a_classifiers_counts_have_samples_of_their_own)
+{
+    write_file("own.py", "import weir\n"
+                         "class Resummed(weir.Method):\n"
+                         "    name, needs_samples = 'resummed', True\n"
+                         "    def update(self, window):\n"
+                         "        return [sum(v / p) for v, p in window.samples], None\n");
+    const result *made = run_config("kind: classifier\ntrials: 2\nwindows: 3\nwarmup: 0\n"
+                                    "source: {dataset: tic_tac_toe}\nplugins: own.py\n"
+                                    "methods: [raw, resummed]\nsweep: {rate: 0.25}\n",
+                                    "");
+    assert_same(made, "errors", "accuracy", "method=resummed", "method=raw", 0);
+}
+END_TEST
+
 START_TEST(a_bound_can_hold_for_all_windows)
 {
     write_file("own.py", imitations);
@@ -262,6 +277,6 @@ void add_tests(void)
               a_shedder_is_unbiased_whatever_the_threads_and_shards,
               a_bound_can_hold_for_all_windows, the_epsilon_of_rarity_is_additive,
               an_edit_recomputes_and_a_result_loads_no_code, estimate_and_advise_take_a_plug_in,
-              check_plugin_passes_a_sound_shedder);
+              check_plugin_passes_a_sound_shedder, a_classifiers_counts_have_samples_of_their_own);
     ADD_LOOP_TEST(check_plugin_finds_a_breach, LENGTH(breaches));
 }
