@@ -53,6 +53,53 @@ def test_zones_categories_missing_cells_and_the_index_go_in():
     assert small[0] == float(np.float32(0.1))
 
 
+HOURS = pd.date_range("2023-10-28", periods=60, freq="h", tz="Europe/Berlin")
+DAYS = {"window": {"time": "1d"}, "query": "count", "source": {}}
+
+
+@pytest.mark.parametrize("times, days", [
+    (HOURS, [24, 25]), (HOURS.tz_convert("dateutil/Europe/Berlin"), [24, 25]),
+    (pd.Categorical(HOURS), [24, 25]), (HOURS.tz_convert("+02:00"), [24, 24]),
+    (pd.date_range("2023-10-28", periods=60, freq="h"), [24, 24])])
+def test_days_are_those_of_the_column_of_times(times, days):
+    data = pd.DataFrame({"time": times, "loaded": HOURS.tz_convert("America/New_York")})
+    assert list(exact_answers(DAYS, data)[:2]) == days
+
+
+def test_an_override_may_name_the_column_of_times():
+    data = pd.DataFrame({"time": HOURS.tz_convert("UTC"), "local": HOURS})
+    answers = weir.run({**CONFIG, **DAYS}, data, overrides={"source.time": "local"})["answers"]
+    assert list(answers.exact[:2]) == [24, 25]
+
+
+def test_a_zone_with_no_name_is_warned_of():
+    with pytest.warns(weir.WeirWarning, match="days start at midnight in UTC"):
+        exact_answers(DAYS, pd.DataFrame({"time": HOURS.tz_convert("+05:30")}))
+
+
+@pytest.mark.parametrize("label", [0, 1, 2])
+def test_a_number_is_a_columns_label_before_its_place(label):
+    data = pd.DataFrame([[1.0, 20.0, 300.0]], HOURS[:1])
+    assert exact_answers({"source": {"value": label}}, data)[0] == data[label].sum()
+
+
+@pytest.mark.parametrize("data", [
+    [1, 2], pd.Series([1, 2]), [{"note": "a\rb", "value": 1}, {"value": 2}],
+    np.array([(7, 1), (7, 2)], [("port", "i4"), ("value", "f8")])])
+def test_data_is_whatever_makes_a_frame(data):
+    assert list(exact_answers({"window": {"tuples": 1}, "source": {}}, data)) == [1, 2]
+
+
+def test_a_result_never_gives_a_later_runs_numbers(frame, tmp_path):
+    first = weir.run(CONFIG, frame, tmp_path / "r.h5")
+    again = weir.run({**CONFIG, "title": "The same numbers"}, frame, tmp_path / "r.h5")
+    assert first["errors"].equals(again["errors"])
+    weir.run(CONFIG, frame.assign(bytes=1.0), tmp_path / "r.h5")
+    for use in (lambda: first["errors"], lambda: first.compare("mae", {"method": "raw"})):
+        with pytest.raises(weir.WeirError, match="a later run has replaced"):
+            use()
+
+
 def test_text_that_would_be_missing_is_warned_of():
     with pytest.warns(weir.WeirWarning, match="country holds text such as NA"):
         exact_answers({"window": {"tuples": 1}}, {"bytes": [1, 2], "country": ["NA", "DE"]})
@@ -154,6 +201,13 @@ def test_a_network_takes_a_frame_for_each_source(frame):
     answers = weir.run(network, {"a": frame, "b": frame.assign(bytes=1.0)})["answers"]
     first = answers.groupby("output").exact.first()
     assert list(first) == [pytest.approx(frame.bytes[:60].sum()), 60]
+
+
+def test_a_network_takes_the_days_of_utc():
+    network = {"kind": "network", "trials": 1, "methods": "raw", "sources": {"a": {}},
+               "queries": {"n": {"input": "a", "query": "count", "window": {"time": "1d"}}}}
+    answers = weir.run(network, pd.DataFrame({"time": HOURS.tz_convert("UTC")}))["answers"]
+    assert list(answers.groupby("start").exact.first()[:3]) == [2, 24, 24]
 
 
 def test_a_result_cannot_read_this_machines_files(result, tmp_path):

@@ -1,6 +1,7 @@
 """Result files, as DataFrames."""
 from __future__ import annotations
 
+import contextlib
 import os
 import warnings
 from collections.abc import Iterator, Mapping
@@ -95,10 +96,19 @@ class Result(Mapping[str, pd.DataFrame]):
         if self.attributes["format_version"] > NEWEST_FORMAT:
             raise WeirError(f"{path} was written by a later release of weir")
 
+    @contextlib.contextmanager
+    def _opened(self) -> Iterator[h5py.File]:
+        """Refuses the numbers of a later run that had the same output."""
+        with h5py.File(self.path, "r", locking=False) as file:
+            if file.attrs.get("fingerprint") != self.attributes.get("fingerprint"):
+                raise WeirError(f"a later run has replaced {self.path}; load it again, or give "
+                                "each run an output of its own")
+            yield file
+
     def __getitem__(self, name: str) -> pd.DataFrame:
         if name not in self._tables:
             raise KeyError(f"there is no table {name}; choose from {', '.join(self._tables)}")
-        with h5py.File(self.path, "r", locking=False) as file:
+        with self._opened() as file:
             return _read_table(file[name])
 
     def __contains__(self, name: object) -> bool:
@@ -111,7 +121,8 @@ class Result(Mapping[str, pd.DataFrame]):
         return len(self._tables)
 
     def __fspath__(self) -> str:
-        return str(self.path)
+        with self._opened():
+            return str(self.path)
 
     def __repr__(self) -> str:
         return f"<weir.Result {self.path}: {', '.join(self._tables)}>"

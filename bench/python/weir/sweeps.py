@@ -73,9 +73,7 @@ class _Inputs:
         return str(path)
 
     def source_keys(self, data: Any, stated: Mapping[str, Any]) -> dict[str, Any]:
-        content, keys = as_source(data)
-        if stated.get("zone"):
-            keys.pop("zone", None)
+        content, keys = as_source(data, stated)
         return {**keys, "file": self.keep("data", ".csv", content)}
 
     def settle(self, value: Any, key: str = "", folder: Path = Path()) -> Any:
@@ -111,8 +109,12 @@ def _additions(stated: Mapping[str, Any], data: Any, inputs: _Inputs) -> dict[st
                   for name, frame in by_name.items()}
     elif data is not None:
         frames = {"source": (data, stated.get("source") or {})}
-    added = {f"{place}.{key}": value for place, (frame, own) in frames.items()
-             for key, value in inputs.source_keys(frame, own).items()}
+    added: dict[str, Any] = {}
+    for place, (frame, own) in frames.items():
+        overridden = {key.removeprefix(f"{place}."): value for key, value in stated.items()
+                      if key.startswith(f"{place}.")}
+        for key, value in inputs.source_keys(frame, {**own, **overridden}).items():
+            added[f"{place}.{key}"] = value
     if inputs.plugins:
         listed = stated.get("plugins") or []
         added["plugins"] = [*(listed if isinstance(listed, list) else [listed]),
