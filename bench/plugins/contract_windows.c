@@ -232,7 +232,7 @@ static verdict variances_cover(examination *self)
                    variance = seen->answers[index][SECOND][s];
             if (variance < 0)
                 return conclude(self, VERDICT_FAILED, "a variance is %g", variance);
-            tries += isfinite(variance);
+            tries += isfinite(variance) != 0;
             misses += fabs(estimate - seen->exact[index]) > critical * sqrt(variance);
         }
     }

@@ -232,8 +232,8 @@ END_TEST
 
 START_TEST(a_range_with_no_data_is_an_error)
 {
-    const char *figures[] = {"{from: answers, x: start, y: estimate, reference: exact, series: "
-                             "method, xrange: [0, 50], where: {rate: 0.1, drift: none}}",
+    const char *figures[] = {("{from: answers, x: start, y: estimate, reference: exact, series: "
+                              "method, xrange: [0, 50], where: {rate: 0.1, drift: none}}"),
                              "{x: rate, y: bytes, series: method, xrange: [0.5, 0.9]}",
                              "{x: rate, y: bytes, series: method, yrange: [1, 2]}"};
     for (size_t i = 0; i < LENGTH(figures); i++) {

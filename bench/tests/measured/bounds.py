@@ -5,15 +5,10 @@ import re
 from measure import Rows, data, digits, mean, means, run, shell
 
 
-def printed_by_test(name: str) -> str:
-    program = f'"$WEIR_BUILD"/bench/tests/full/{name}_test'
-    return shell(f'make -s BUILD="$WEIR_BUILD" {program} && {program}')
-
-
 def printed_of_real_streams() -> str:
     for name in ["wan-87s.tcp.gz", "BC-pAug89-head.TL.gz", "nycflights13.csv.gz"]:
         data(name)
-    return printed_by_test("bound_widths")
+    return shell("make -s full-bound_widths")
 
 
 def figures_after(start: str, printed: str) -> list[float]:
@@ -41,7 +36,7 @@ def seconds_of_a_trace() -> Rows:
 def fresh_laws() -> Rows:
     for law in ["beta(2, 5)", "exponential", "F(4, 8)", "Weibull(0.6)", "Weibull(0.4)",
                 "2% are 30 times the rest"]:
-        found = figures_after(law, printed_by_test("bound_widths"))
+        found = figures_after(law, shell("make -s full-bound_widths"))
         yield [("**{:.0f}, {:.0f}**" if warned > 50 else "{:.0f}, {:.0f}").format(clt, skew)
                for clt, skew, warned in zip(found[::3], found[1::3], found[2::3])]
 

@@ -5,7 +5,7 @@ from measure import Rows, shell
 
 
 def worst_misses() -> Rows:
-    printed = shell("bench/tests/full/bound_search.sh")
+    printed = shell("make -s full-bound_search")
     found = {name: float(share)
              for name, share in re.findall(r"^(.*?) +misses at most (\S+) delta", printed, re.M)}
 
