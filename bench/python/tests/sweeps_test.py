@@ -207,7 +207,7 @@ def test_a_network_takes_the_days_of_utc():
     network = {"kind": "network", "trials": 1, "methods": "raw", "sources": {"a": {}},
                "queries": {"n": {"input": "a", "query": "count", "window": {"time": "1d"}}}}
     answers = weir.run(network, pd.DataFrame({"time": HOURS.tz_convert("UTC")}))["answers"]
-    assert list(answers.groupby("start").exact.first()[:3]) == [2, 24, 24]
+    assert list(answers.groupby("start").exact.first())[:3] == [2, 24, 24]
 
 
 def test_a_result_cannot_read_this_machines_files(result, tmp_path):
