@@ -1,6 +1,8 @@
 /* A plug-in as a bound from the sample. A bound has no history, so each window gets a new state. */
 #include "plugins/instance.h"
 
+#include "plugins/complain.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -83,6 +85,13 @@ static weir_status apply(const void *options, const weir_bound_prepared *prepare
     for (size_t i = 0; !status && i < answers->count; i++) {
         low[i] = isnan(low[i]) ? -INFINITY : low[i];
         high[i] = isnan(high[i]) ? INFINITY : high[i];
+        /* The library would take it for an infinite interval, which always covers. */
+        if (low[i] > high[i])
+            status = instance_blame(&running,
+                                    complain(&running.error,
+                                             "an interval's low end, %g, is above its high end, %g",
+                                             low[i], high[i]),
+                                    error);
     }
     instance_destroy(&running);
     arena_free(&memory);

@@ -27,7 +27,7 @@ void instance_enter(instance *self)
         shared_object_enter(self->owner->title);
 }
 
-static weir_status pass_on(const instance *self, weir_status status, weir_error *error)
+weir_status instance_blame(const instance *self, weir_status status, weir_error *error)
 {
     if (status && error)
         complain(error, "plug-in %s: %.200s", self->owner->title,
@@ -40,7 +40,7 @@ weir_status instance_leave(instance *self, weir_status status, weir_error *error
 {
     if (self->owner->in_process && !shared_object_leave() && !status)
         status = complain(&self->error, "it printed to standard output; use standard error");
-    return pass_on(self, status, error);
+    return instance_blame(self, status, error);
 }
 
 static double bytes_held(void *context)

@@ -27,6 +27,9 @@ void instance_destroy(instance *self);
 void instance_enter(instance *self);
 weir_status instance_leave(instance *self, weir_status status, weir_error *error);
 
+/* If `status` is a failure, passes on self->error as the plug-in's. */
+weir_status instance_blame(const instance *self, weir_status status, weir_error *error);
+
 /* Its low 53 bits, which a language whose numbers are all doubles reads exactly. */
 static inline uint64_t instance_seed(uint64_t seed)
 {

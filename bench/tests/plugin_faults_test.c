@@ -64,6 +64,16 @@ START_TEST(a_fault_in_python)
 }
 END_TEST
 
+START_TEST(a_bound_with_its_ends_swapped_is_not_scored)
+{
+    write_file("mine.py", "import weir\nclass Mine(weir.Bound):\n  name = 'mine'\n"
+                          "  def interval(self, window): return 60, 40\n");
+    write_config("mine.py");
+    assert_refused("mine (mine.py): an interval's low end, 60, is above its high end, 40",
+                   "weir run test.yaml --no-plots methods=raw bounds=mine");
+}
+END_TEST
+
 #define HEAD(verb, number, length) verb "\\" number "\\0\\0\\0\\" length "\\0\\0\\0\\0\\0\\0\\0"
 #define GREETING "printf '" HEAD("weir", "1", "34") "{family: method, name: mine}'; "
 #define AWAIT "dd bs=65536 count=1 of=/dev/null 2>/dev/null; "
@@ -156,5 +166,5 @@ void add_tests(void)
     ADD_LOOP_TEST(a_fault_in_the_protocol, LENGTH(program_faults));
     ADD_LOOP_TEST(a_fault_in_c, LENGTH(c_faults));
     ADD_TESTS(a_missing_file_or_interpreter, a_kill_takes_a_busy_child_along,
-              work_before_a_failure_is_kept);
+              work_before_a_failure_is_kept, a_bound_with_its_ends_swapped_is_not_scored);
 }
