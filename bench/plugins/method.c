@@ -1,4 +1,5 @@
 /* A plug-in as a method. It reads the evidence's own arrays, and writes the answers' own. */
+#include "plugins/complain.h"
 #include "plugins/instance.h"
 
 #include <math.h>
@@ -113,7 +114,16 @@ static weir_status try_update(const void *options, void *state, const weir_evide
                                 .estimate = answers->estimate,
                                 .variance = answers->variance,
                                 .alarm = type->has_alarms ? answers->alarm : NULL};
-    return INSTANCE_CALL(&self->running, error, estimate, &window, &into);
+    weir_status status = INSTANCE_CALL(&self->running, error, estimate, &window, &into);
+    /* Its root would be NaN, and an interval of that width always covers. */
+    double negatives = 0;
+#pragma omp simd reduction(+ : negatives)
+    for (size_t i = 0; i < window.series; i++)
+        negatives += variances[i] < 0 ? 1 : 0;
+    if (status || negatives == 0)
+        return status;
+    return instance_blame(&self->running, complain(&self->running.error, "a variance is negative"),
+                          error);
 }
 
 void dress_as_method(adapter *self)

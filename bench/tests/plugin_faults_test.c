@@ -48,6 +48,7 @@ static const struct {
      ""},
     {METHOD("return window.raw"), "returned ndarray, and not (estimates, variances)", ""},
     {METHOD("return None, None"), "returned None for its estimates", ""},
+    {METHOD("return window.raw, -1"), "a variance is negative", ""},
     {METHOD("return window.samples"), "needs_samples = True", "line 5"},
     {METHOD("return ("), "SyntaxError", "line 5"},
     {"import weir\nclass Mine(weir.Method): pass", "needs a line such as name", ""},

@@ -110,7 +110,7 @@ static const changing_sweep sweeps[] = {
 
 static size_t count_of(const char *const *positions)
 {
-    size_t count = 0;
+    size_t count = 1; /* a dial has at least one */
     while (count < MOST_POSITIONS && positions[count])
         count++;
     return count;
@@ -156,6 +156,7 @@ START_TEST(a_sweep_that_grows_shrinks_and_is_killed_equals_a_fresh_one)
     size_t dials = 0;
     for (; dials < MOST_DIALS && sweep->dials[dials][0]; dials++)
         overrides[dials] = (char *)sweep->dials[dials][0];
+    ck_assert(dials > 0);
     for (long step = 0; step <= steps; step++) {
         for (size_t turn = 0; step && turn < 3; turn++) {
             size_t dial = weir_random_next(&random) % dials;

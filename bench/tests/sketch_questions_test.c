@@ -238,8 +238,8 @@ START_TEST(packets_add_up_into_flows)
         "{kind: correlated, trials: 1, query: f0, predicate: at_least, thresholds: [450, 501], "
         "source: {file: packets.csv, key: src, value: size, flow: [src, port]}}",
         "");
-    ck_assert_mem_eq(select_numbers(found, "answers", "exact", "method=ads").values,
-                     ((double[]){2, 1}), 2 * sizeof(double));
+    const double *exact = select_numbers(found, "answers", "exact", "method=ads").values;
+    ck_assert(exact[0] == 2 && exact[1] == 1);
 }
 END_TEST
 

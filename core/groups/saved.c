@@ -60,7 +60,7 @@ weir_status weir_groups_save(const weir_groups *groups, void *buffer, size_t cap
     WEIR_REQUIRE(length);
     weir_writer writer = {buffer, capacity, 0};
     uint64_t form = 0;
-    while (forms[form] != groups->form)
+    while (form + 1 < sizeof forms / sizeof *forms && forms[form] != groups->form)
         form++;
     weir_envelope_begin(&envelope, &writer);
     weir_write_varint(&writer, form);

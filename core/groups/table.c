@@ -139,6 +139,7 @@ weir_status weir_group_append(weir_groups *self, uint64_t key, group **appended,
     }
     *slot_of(self, key) = (uint32_t)self->count + 1;
     *appended = &self->groups[self->count++];
+    /* NOLINTNEXTLINE(clang-analyzer-core.*): a table with room has groups. */
     **appended = (group){.key = key};
     return WEIR_OK;
 }

@@ -59,6 +59,7 @@ static void lay_out(chance_line *line, uint64_t filled, const uint64_t *ticks, s
 
 static uint64_t edge_of(const chance_line *line, size_t tuple)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.*): edges are set up to `count`. */
     return line->each ? line->edges[0] + tuple * line->each : line->edges[tuple];
 }
 
@@ -115,6 +116,7 @@ static bool pick_lanes(weir_pacer *pacer, const weir_shedder_setting *setting,
         for (size_t i = 0, certain = 0, at = picks->count; at < end; at++) {
             bool is_certain = certain < line->certain_count &&
                               (i == drawn_count || line->certain[certain] < drawn[i]);
+            /* NOLINTNEXTLINE(clang-analyzer-core.*): `end` counts the two lists. */
             picks->numbers[at] = first + (is_certain ? line->certain[certain++] : drawn[i++]);
         }
         picks->count = end;

@@ -50,6 +50,7 @@ static bool take_in(const weir_holder *holder, const weir_shedder_setting *setti
             entering += places[i] < (double)holder->quota;
         }
         for (size_t i = 0; i < entering; i++)
+            /* NOLINTNEXTLINE(clang-analyzer-core.*): those below `entering` are set. */
             if (!put(setting, offer, done + tuples[i], (size_t)(int64_t)places[tuples[i]], lane,
                      picks))
                 return false;

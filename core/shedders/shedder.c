@@ -158,6 +158,7 @@ static inline void copy_tuple(double *to, const double *from, size_t columns)
 {
     /* Most tuples have up to three columns, which a call of memcpy would take far longer to copy.
      */
+    /* NOLINTNEXTLINE(clang-analyzer-core.*): tuples with columns are not NULL. */
     memcpy(to, from, sizeof *to);
     if (columns == 2 || columns == 3) {
         memcpy(to + columns - 2, from + columns - 2, 2 * sizeof *to);

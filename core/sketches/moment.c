@@ -141,6 +141,7 @@ static void add_table_of_squares(weir_sketch *roomy, const weir_sketch *from)
     for (size_t i = 0, count = weir_counters_slots(from); i < count; i++) {
         size_t index_plus_one = slots[i].index_plus_one;
         double *sum = &sums[(index_plus_one | ((i + 1) & -(size_t)!index_plus_one)) - 1];
+        /* NOLINTNEXTLINE(clang-analyzer-core.*): a roomy sketch has counters. */
         estimate += growth_of_square(*sum, slots[i].count);
         *sum += slots[i].count;
     }

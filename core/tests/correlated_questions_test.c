@@ -233,7 +233,8 @@ START_TEST(rarity_is_that_of_the_lowest_ranked_keys)
     int sample = 26; /* 1.2 x 1.645^2 / (4 x 0.2^2) + 1 / 0.2 */
     uint64_t salt = weir_salt(&sketch->copies->setup);
     for (size_t i = 0; i < 12; i++) {
-        double frequencies[UNIVERSE], once = 0, drawn = 0;
+        double frequencies[UNIVERSE], once = 0;
+        int drawn = 0;
         uint64_t threshold = stream.values[600 * i];
         count_keys(&stream, 0, threshold, frequencies);
         for (; drawn < sample; drawn++) {

@@ -186,7 +186,7 @@ START_TEST(the_period_that_is_found_is_the_true_one)
 {
     int64_t period = (int64_t[]){2, 7, 24, 200}[_i];
     gsl_rng *random = gsl_rng_alloc(gsl_rng_mt19937);
-    double *given = calloc(weir_season_doubles(period), sizeof(double)), pattern[200];
+    double *given = calloc(weir_season_doubles(period), sizeof(double)), pattern[200] = {0};
     double *found = calloc(weir_season_doubles(WEIR_PERIOD_AUTO), sizeof(double));
     for (int64_t phase = 0; phase < period; phase++)
         pattern[phase] = phase == 0 ? 30 : gsl_ran_flat(random, 5, 15);

@@ -158,7 +158,7 @@ START_TEST(a_sliding_mean_follows_values_that_leap)
         const weir_summary *summary;
         assert_ok(weir_window_add(window, 0.5, own, 3, NULL));
         assert_ok(weir_window_close(window, &summary, NULL));
-        if (!summary)
+        if (pane == 0)
             continue;
         double unit = fmax(units[pane], units[pane - 1]);
         for (size_t i = 0; i < 6; i++)

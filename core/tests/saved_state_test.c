@@ -218,7 +218,7 @@ START_TEST(cut_or_damaged_bytes_are_refused)
 {
     static saved window, method;
     save_at_the_stop(_i, &window, &method);
-    service none;
+    service none = {0};
     size_t accepted = 0;
     for (size_t at = 0; at < window.length; at += 3) {
         accepted +=

@@ -42,6 +42,7 @@ static size_t home_of(const tally_table *self, uint64_t key)
 static tally *find_slot(const tally_table *self, uint64_t key)
 {
     size_t slot = home_of(self, key);
+    /* NOLINTNEXTLINE(clang-analyzer-core.*): a table that is read has slots. */
     while (!isnan(self->slots[slot].frequency) && self->slots[slot].key != key)
         slot = (slot + 1) & (((size_t)1 << self->bits) - 1);
     return &self->slots[slot];

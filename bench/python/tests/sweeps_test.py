@@ -122,6 +122,11 @@ def test_compare_is_the_paired_test(result):
     assert row.p == pytest.approx(stats.ttest_rel(ours, raw).pvalue, rel=1e-6)
 
 
+def test_compare_keeps_a_label_that_looks_like_a_number(frame):
+    labelled = weir.run({**CONFIG, "methods": ["raw", {"type": "adaptive", "label": "007"}]}, frame)
+    assert set(labelled.compare("mae", {"method": "raw"}).method) == {"007"}
+
+
 def test_figures_show_in_a_notebook(result, tmp_path):
     figures = result.plot(figures={"mine": {"x": "rate", "y": "mre", "series": "method"}})
     assert list(figures) == ["mine"] and figures["mine"]._repr_png_().startswith(b"\x89PNG")

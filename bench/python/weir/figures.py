@@ -85,4 +85,5 @@ def compare(results: Results, metric: str, baseline: Mapping[str, Any],
     printed = call(["compare", *_paths(results), f"--metric={metric}", "--format=csv",
                     *_conditions("baseline", baseline), *_conditions("where", where or {})])
     return pd.read_csv(io.StringIO(printed), keep_default_na=False, na_values=["", "nan"],
-                       float_precision="round_trip")
+                       float_precision="round_trip",
+                       dtype=dict.fromkeys(["run", "method", "bound", "output"], str))

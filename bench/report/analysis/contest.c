@@ -276,7 +276,7 @@ bool *contest_find_best(const view *points, name_list rivals)
     for (size_t i = 0; i < points->count; i++) {
         const view_point *point = &points->points[i];
         const podium *cell = &places[cells.group_of_point[i]];
-        if (!cell->second)
+        if (!cell->best || !cell->second)
             continue;
         found[i] = point->value == cell->best->value || p[slots[i]] >= SIGNIFICANCE;
     }

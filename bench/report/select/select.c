@@ -118,6 +118,7 @@ static bool locate(reading *self, size_t row, size_t value)
 
 static void *keep_copy(arena *memory, const void *items, size_t count, size_t room, size_t size)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.*): no caller copies from NULL. */
     return memcpy(arena_new(memory, room, size), items, count * size);
 }
 

@@ -194,6 +194,7 @@ static const config_node *search(const config_node *node,
                                  bool (*test)(const config_node *, const char *), const char *word)
 {
     const config_node *found = test(node, word) ? node : NULL;
+    /* NOLINTNEXTLINE(clang-analyzer-core.*): no item is NULL. */
     for (size_t i = 0; !found && i < node->count; i++)
         found = search(node->items[i], test, word);
     return found;
