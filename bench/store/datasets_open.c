@@ -247,8 +247,8 @@ static bool read_fills(dataset_column *column, const char *name, bool is_single,
 {
     hid_t object = column->access->handle;
     bool is_signed = column->type == DATASET_SIGNED;
-    double reals[MAX_FILLS];
-    dataset_cell wholes[MAX_FILLS];
+    double reals[MAX_FILLS] = {0};
+    dataset_cell wholes[MAX_FILLS] = {0};
     size_t room = MAX_FILLS - column->fill_count, count = 0, again = 0;
     if (!read_numbers(object, name, H5T_NATIVE_DOUBLE, reals, room, &count, why) ||
         !read_numbers(object, name, is_signed ? H5T_NATIVE_INT64 : H5T_NATIVE_UINT64, wholes, room,
