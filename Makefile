@@ -107,7 +107,7 @@ $(patsubst %_test,test-%,$(notdir $(CORE_TESTS))): test-%: $(BUILD)/core/tests/%
 $(patsubst %_test,test-%,$(notdir $(BENCH_TESTS))): test-%: $(BUILD)/bench/tests/%_test $(BUILD)/weir $(EXAMPLES)
 	$(RUN_TEST)
 test-headers: $(BUILD)/libweir.so.1
-PYTEST = @WEIR_BUILD=$(abspath $(BUILD)) WEIR_PYTHON=$(PYTHON) PYTHONPATH=$(abspath bench/python) PYTHONPYCACHEPREFIX=$(abspath $(BUILD))/python \
+PYTEST = @WEIR_BUILD=$(abspath $(BUILD)) WEIR_PYTHON=$(PYTHON) PYTHONPATH=$(abspath bench/python) PYTHONDONTWRITEBYTECODE=1 \
     $(PYTHON) -m pytest -q -p no:cacheprovider
 test-python: all
 	$(PYTEST) bench/tests/release bench/python/tests

@@ -279,7 +279,7 @@ static weir_status start(child *self, weir_error *error)
         return complain(error,
                         "cannot start it: %s; a plug-in is a .py file, a .so file or a program",
                         strerror(problem));
-    frame_head head;
+    frame_head head = {0};
     weir_status status = receive(self, "weir", &head, error);
     if (!status && head.state != PROTOCOL_VERSION)
         status = complain(error, "it speaks version %u of the protocol, and this weir version %d",

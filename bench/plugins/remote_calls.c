@@ -133,8 +133,8 @@ static weir_status ask_for_arrays(const remote_state *self, const char verb[4],
         child_call(self->process, verb, self->number, pieces, piece_count, &reply, error);
     if (status)
         return status;
-    size_t each = length * sizeof(double), count = reply.length / each;
-    if (reply.length % each || count < least || count > most)
+    size_t each = length * sizeof(double), count = each ? reply.length / each : least;
+    if (reply.length != count * each || count < least || count > most)
         return complain(
             error, "its answer to `%.4s` has %zu bytes, and not %zu to %zu arrays of %zu doubles",
             verb, reply.length, least, most, length);

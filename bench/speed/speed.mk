@@ -1,7 +1,7 @@
 # Each script here but the harness and the peers is one comparison. `make speed-NAME` runs one.
 SPEED_PROGRAMS := $(call programs,bench/speed/*.c)
 SPEED_NAMES := $(filter-out harness peer_%,$(basename $(notdir $(wildcard bench/speed/*.py))))
-RUN_COMPARISON = WEIR_BUILD=$(abspath $(BUILD)) PYTHONPYCACHEPREFIX=$(abspath $(BUILD))/python $(PYTHON) -u
+RUN_COMPARISON = WEIR_BUILD=$(abspath $(BUILD)) PYTHONDONTWRITEBYTECODE=1 $(PYTHON) -u
 
 $(SPEED_PROGRAMS): %: %.o $(ARCHIVES)
 	$(LINK) $(BENCH_LIBS)

@@ -1,7 +1,7 @@
 # The measured tables of the docs. PAGE=NAME and TABLE=NAME choose among them, WRITE=1 writes the
 # figures into the pages, and KEEP=1 takes the last measurements as they are.
 MEASURE = @WEIR_BUILD=$(abspath $(BUILD)) WEIR_PYTHON=$(PYTHON) PYTHONPATH=$(abspath bench/python) \
-    PYTHONPYCACHEPREFIX=$(abspath $(BUILD))/python KEEP=$(KEEP) $(PYTHON) -u bench/tests/measured/tables.py \
+    PYTHONDONTWRITEBYTECODE=1 KEEP=$(KEEP) $(PYTHON) -u bench/tests/measured/tables.py \
     $(if $(PAGE),--page $(PAGE)) $(if $(TABLE),--table $(TABLE))
 
 .PHONY: tables full-tables
