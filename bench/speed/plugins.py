@@ -57,6 +57,8 @@ def main() -> None:
     report("sweep with the C plug-in, over built in", times["C plug-in"] / times["built in"],
            at_most=1.1)
     report("what Python adds, over its own calls", added / times["its own calls"], at_most=2)
+    report("the same, less starting Python",
+           (added - times["starting Python"]) / times["its own calls"])
     report("microseconds of the pipe, for each call",
            1e6 * (added - times["its own calls"] - times["starting Python"]) / calls)
 

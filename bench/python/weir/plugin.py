@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import dataclasses
 import faulthandler
+import gc
 import inspect
 import io
 import json
@@ -226,7 +227,7 @@ class _Server:
 
     def __init__(self, classes: dict[str, type[Component]]) -> None:
         import numpy
-        self.np, self.classes = numpy, classes
+        self.np, self.real, self.classes = numpy, numpy.dtype("<f8"), classes
         self.states: dict[int, tuple[list[Any], int]] = {}
 
     def make(self, number: int, request: NDArray[Any]) -> bytes:
@@ -248,6 +249,8 @@ class _Server:
 
     def column(self, given: Any, length: int, maker: Callable[..., Any], what: str) -> bytes:
         """An array of that length, or one number for all, as the bytes of doubles."""
+        if type(given) is self.np.ndarray and given.shape == (length,) and given.dtype == self.real:
+            return bytes(given.tobytes())
         array = self.np.asarray(math.inf if given is None and what == "variances" else given)
         if array.shape not in ((length,), ()) or array.dtype.kind not in "fiub":
             found = f"the shape {array.shape}" if array.dtype.kind in "fiub" else repr(given)[:40]
@@ -274,7 +277,7 @@ class _Server:
             names = ("estimates", "variances", "alarms")[:3 if instance.has_alarms else 2]
         else:
             maker, names = instance.interval, ("low ends", "high ends")
-        answer = self.parts(maker(Window(request.view("<f8"), series)), maker, names)
+        answer = self.parts(maker(Window(request.view(self.real), series)), maker, names)
         return b"".join([self.column(part, series, maker, name)
                          for part, name in zip(answer, names)])
 
@@ -345,7 +348,10 @@ def _serve(path: str) -> None:
         replies.flush()
 
     try:
+        gc.disable()  # it would search NumPy's modules again and again, and once more at the end
         import numpy
+        gc.freeze()
+        gc.enable()
     except ImportError:
         send(b"fail", 0, f"{sys.executable} has no NumPy; set WEIR_PYTHON to a Python that has it"
              .encode())
@@ -360,9 +366,10 @@ def _serve(path: str) -> None:
 
     handlers = {verb.encode(): getattr(server, verb)
                 for verb in ("make", "wind", "pane", "take", "tell", "size", "free")}
+    byte = numpy.dtype("u1")
     while head := requests.read(HEAD.size):
         verb, number, length = HEAD.unpack(head)
-        request = numpy.empty(length, "u1")
+        request = numpy.empty(length, byte)
         requests.readinto(request)  # type: ignore[attr-defined]
         try:
             if (reply := handlers[verb](number, request)) is not None:

@@ -32,7 +32,7 @@ def methods() -> Rows:
 @timed
 def plugins() -> Rows:
     for label in ("sweep with the C plug-in, over built in", "what Python adds, over its own calls",
-                  "microseconds of the pipe, for each call"):
+                  "the same, less starting Python", "microseconds of the pipe, for each call"):
         yield [figure("plugins", label)]
 
 
