@@ -128,6 +128,32 @@ START_TEST(a_sample_does_not_depend_on_batches_or_seeking)
 }
 END_TEST
 
+/* Tuples at rate 1 take no draw, and neither do those that a seek passes over. */
+START_TEST(a_sample_goes_on_after_rate_1_or_a_seek_as_if_there_had_been_none)
+{
+    static size_t later[TUPLES];
+    const size_t gaps[][2] = {{0, 1}, {5, 100}, {100, 4096}, {4096, 4100}, {4000, 9000}};
+    size_t count = sample(3, 0, 0, 0.3, TUPLES), added;
+    for (size_t i = 0; i < 2 * LENGTH(gaps); i++) {
+        size_t from = gaps[i / 2][0], to = gaps[i / 2][1], before = 0, wrong = 0;
+        weir_shedder *shedder = shedder_for(3, 0, 0);
+        assert_ok(weir_shedder_select(shedder, 0.3, i % 2 ? TUPLES : from, later, &added, NULL));
+        if (i % 2)
+            weir_shedder_seek(shedder, to);
+        else
+            assert_ok(weir_shedder_select(shedder, 1, to - from, later, &added, NULL));
+        assert_ok(weir_shedder_select(shedder, 0.3, TUPLES - to, later, &added, NULL));
+        while (kept[before] < to)
+            before++;
+        ck_assert_uint_eq(before + added, count);
+        for (size_t k = 0; k < added; k++)
+            wrong += to + later[k] != kept[before + k];
+        ck_assert_uint_eq(wrong, 0);
+        weir_shedder_destroy(shedder);
+    }
+}
+END_TEST
+
 /* Published results depend on these bits: this number must never change. */
 START_TEST(a_seed_gives_the_recorded_sample_on_every_kernel)
 {
@@ -237,6 +263,7 @@ void add_tests(void)
               the_variance_on_a_sorted_stream_is_that_of_independent_tuples,
               rates_are_nested_and_seeds_streams_and_trials_are_independent,
               a_sample_does_not_depend_on_batches_or_seeking,
+              a_sample_goes_on_after_rate_1_or_a_seek_as_if_there_had_been_none,
               a_seed_gives_the_recorded_sample_on_every_kernel,
               a_bad_rate_is_refused_and_takes_no_draw, null_is_refused);
     ADD_LOOP_TEST(every_kernel_gives_the_bits_of_the_plain_loop, 21);
