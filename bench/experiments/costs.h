@@ -36,6 +36,12 @@ typedef struct {
     double latency_median_ns, latency_p99_ns;
 } window_cost_row;
 
+/* On a grid of many small cells, repeats would take longer than all the rest of the run. */
+static inline size_t window_cost_most_repeats(const setup *config)
+{
+    return config->cells > 2000 ? 1 : COST_REPEATS;
+}
+
 /* It sorts them. */
 static inline void window_cost_set_latencies(window_cost_row *row, double *latencies, size_t count)
 {

@@ -87,6 +87,7 @@ typedef struct {
     const config_node *drift;  /* this setup's list of changes, or NULL */
     uint64_t seed;
     int64_t trials;
+    int64_t cells; /* of the whole grid; only how carefully times are measured may depend on it */
     answers_kept answers;
     const knob_axis *knobs; /* in the kind's order */
     catalog *files;

@@ -104,6 +104,7 @@ static bool prepare_setup(plan *self, const config_node *config, const config_no
         .drift = config_length(drift) ? drift : NULL,
         .seed = common.seed,
         .trials = common.trials,
+        .cells = self->grid.cells,
         .answers = common.answers,
         .knobs = self->grid.knobs,
         .files = self->files,

@@ -290,6 +290,18 @@ START_TEST(times_are_repeated)
 }
 END_TEST
 
+START_TEST(a_large_grid_is_timed_once)
+{
+    const result *made = run_config(
+        "{kind: shedding, trials: 1, source: {generate: {tuples: 20, values: uniform}}, bounds: [],"
+        " window: {tuples: 10}, query: sum, methods: [raw], answers: none,"
+        " sweep: {rate: {from: 0.1, to: 1, steps: 2001}}}",
+        "");
+    ck_assert(select_numbers(made, "costs", "n_repeats", "").sum == 2001);
+    ck_assert(select_numbers(made, "costs", "ns_per_tuple", "").sum > 0);
+}
+END_TEST
+
 START_TEST(advice_ends_with_a_verdict)
 {
     write_file("counts.yaml",
@@ -340,7 +352,7 @@ void add_tests(void)
               a_bound_can_hold_in_all_windows_at_once,
               empty_windows_do_not_lift_the_strict_coverage,
               the_clt_is_distrusted_below_twenty_equal_values, each_quantile_has_its_own_ranks,
-              times_are_repeated, advice_ends_with_a_verdict);
+              a_large_grid_is_timed_once, times_are_repeated, advice_ends_with_a_verdict);
     ADD_LOOP_TEST(a_sweep_gives_the_librarys_intervals, 2);
     ADD_LOOP_TEST(a_guarantee_is_claimed_only_where_its_proof_holds, LENGTH(promises));
     ADD_LOOP_TEST(widths_and_coverage_survive_a_shift_and_a_scale, 2);

@@ -1,5 +1,6 @@
 #include "experiments/shedding/plan.h"
 
+#include "experiments/costs.h"
 #include "experiments/shedding/bound_plan.h"
 #include "experiments/shedding/group.h"
 #include "experiments/shedding/shedder.h"
@@ -227,11 +228,11 @@ static void estimate_work(const shedding_plan *plan, double panes, knob_axis rat
     work->seconds_per_point = 1e-9 * per_point;
 }
 
-/* What timing.c takes for one rate: six rounds, on the start of the stream. */
+/* What timing.c takes for a round at one rate, on the start of the stream. */
 static double timing_seconds(const shedding_plan *plan, double panes)
 {
     double answers = fmin(panes, 100) * (double)(plan->outputs * plan->method_count);
-    return plan->options.costs ? 6e-9 * (4 * fmin((double)plan->facts.tuples, 1e5) + 1000 * answers)
+    return plan->options.costs ? 1e-9 * (4 * fmin((double)plan->facts.tuples, 1e5) + 1000 * answers)
                                : 0;
 }
 
@@ -282,7 +283,8 @@ static bool size_work(shedding_plan *plan, const setup *self, workload *work, fa
     work->unit_bytes = plan->facts.per_trial ? truth_bytes : 0;
     if (plan->layout.grouped)
         group_estimate_work(plan, highest_rate(self), (double)panes, work);
-    work->seconds_per_point += timing_seconds(plan, (double)panes) / (double)self->trials;
+    work->seconds_per_point += timing_seconds(plan, (double)panes) *
+                               (double)(1 + window_cost_most_repeats(self)) / (double)self->trials;
     work->notice = partial_window_notice(plan, self->memory);
     return true;
 }

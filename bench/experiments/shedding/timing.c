@@ -378,7 +378,7 @@ bool emit_costs(const unit *work, failure *why)
 
     bool ok = run_round(&self);
     double deadline = cpu_seconds() + patience_seconds;
-    while (ok && ++self.round <= COST_REPEATS &&
+    while (ok && ++self.round <= window_cost_most_repeats(work->setup) &&
            (self.round <= FEWEST_REPEATS || cpu_seconds() < deadline))
         ok = run_round(&self);
     for (size_t i = 0; ok && i < rows; i++)
