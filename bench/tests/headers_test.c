@@ -25,10 +25,11 @@ END_TEST
 
 START_TEST(the_shared_library_exports_the_public_functions_only)
 {
-    shell_ok(
-        "nm -D --defined-only \"$WEIR_BUILD/libweir.so.1\" | awk '{print $3}' | sort > exported &&"
-        " cc -E -P -I\"$PROJECT/core/include\" \"$PROJECT/core/include/weir/weir.h\" |"
-        " grep -oE '\\bweir_[a-z0-9_]+\\(' | tr -d '(' | sort -u | diff - exported");
+    shell_ok("nm -D --defined-only \"$WEIR_BUILD/libweir.so.1\" | awk '{print $3}' |"
+             " grep -vxE '__bss_start|_edata|_end' |" /* which the linker gold adds by itself */
+             " sort > exported &&"
+             " cc -E -P -I\"$PROJECT/core/include\" \"$PROJECT/core/include/weir/weir.h\" |"
+             " grep -oE '\\bweir_[a-z0-9_]+\\(' | tr -d '(' | sort -u | diff - exported");
 }
 END_TEST
 
