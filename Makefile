@@ -101,6 +101,10 @@ $(BENCH_TESTS): %: %.o $(call support,bench/tests) $(call support,core/tests) $(
 TEST_NAMES := $(patsubst %_test,test-%,$(notdir $(CORE_TESTS) $(BENCH_TESTS)))
 test: test-python test-manual test-c ## every quick test; real data is read from $WEIR_TEST_DATA
 test-c: $(TEST_NAMES)
+# Under ASan and UBSan. Those in EXCEPT are left out.
+test-sanitized:
+	@$(MAKE) --no-print-directory $(filter-out $(EXCEPT:%=test-%),$(TEST_NAMES)) BUILD=$(BUILD)/asan \
+	    CFLAGS='-O1 -g1' SANITIZE=address,undefined
 RUN_TEST = @WEIR_BUILD=$(abspath $(BUILD)) WEIR_PYTHON=$(PYTHON) $<
 $(patsubst %_test,test-%,$(notdir $(CORE_TESTS))): test-%: $(BUILD)/core/tests/%_test
 	$(RUN_TEST)
@@ -114,7 +118,7 @@ test-python: all
 # PAGE=NAME runs one page.
 test-manual: all
 	$(PYTEST) bench/tests/manual $(if $(PAGE),-k $(PAGE))
-.PHONY: test-c test-python test-manual $(TEST_NAMES)
+.PHONY: test-c test-sanitized test-python test-manual $(TEST_NAMES)
 
 C_FILES = $(shell find core bench configs -name '*.[ch]')
 lint: $(addprefix tidy/,$(filter %.c,$(C_FILES))) ## every linter; `make tidy/FILE` runs clang-tidy on one file

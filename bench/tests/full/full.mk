@@ -11,7 +11,7 @@ $(FULL_TESTS): %: %.o $(call support,bench/tests) $(call support,core/tests) $(A
 .PHONY: test-full full-analyzer full-tools $(FULL_TEST_NAMES) $(FULL_SCRIPT_NAMES)
 # full-tables runs those that print a table of the docs, and they are too slow to run twice.
 RUN_FOR_TABLES = $(shell grep -oh 'full-[a-z_]*' bench/tests/measured/*.py)
-test-full: test full-analyzer $(filter-out $(RUN_FOR_TABLES),$(FULL_TEST_NAMES) $(FULL_SCRIPT_NAMES)) ## those and the slow checks; installs TeX, Chromium, R and Slurm
+test-full: test test-sanitized full-analyzer $(filter-out $(RUN_FOR_TABLES),$(FULL_TEST_NAMES) $(FULL_SCRIPT_NAMES)) ## those and the slow checks; installs TeX, Chromium, R and Slurm
 full-analyzer: | $(SETUP)
 	@.ci/install lint
 	@$(MAKE) --no-print-directory lint ANALYZE=all
