@@ -239,6 +239,48 @@ START_TEST(a_step_is_detected_at_the_end_of_its_slot_and_the_error_recovers)
 }
 END_TEST
 
+#define ON_SIZE "sweep.drift.step.0.column=size "
+#define ON_KEYS "sweep.drift.step.0.target=keys "
+
+static const struct {
+    const char *overrides;
+    bool counts;
+} steps[] = {
+    {"", false},
+    {"'filter=value > 2'", true},
+    {"'filter=value > 2' 'window={tuples: 100}'", true},
+    {"'source.where=value > 2'", true},
+    {"'source.where=value > 2' 'window={tuples: 50}'", false},
+    {"'filter=size > 2'", false},
+    {"'filter=size > 2' source.value=size", true},
+    {ON_SIZE "'filter=size > 2'", true},
+    {ON_SIZE "'filter=value > 2'", false},
+    {ON_SIZE "query=sum", false},
+    {ON_SIZE "query=avg source.value=size", true},
+    {ON_KEYS "'filter=key < 5'", true},
+    {ON_KEYS "'filter=key < 5' query=sum", true},
+    {ON_KEYS "'filter=key < 5' query=avg", false},
+    {ON_KEYS "query=avg source.value=key", true},
+    {"sweep.drift.step.0.target=arrivals", true},
+    {"sweep.drift.step.0.target=arrivals query=avg", false},
+    {"'source={file: stream.csv}' 'filter=value > 2'", false},
+    {"'source={file: stream.csv}' query=avg", true},
+};
+
+START_TEST(a_change_counts_if_it_can_move_the_answer)
+{
+    write_stream();
+    const result *found = run_config(
+        "{kind: shedding, trials: 2, window: {time: 1s}, query: count, methods: law_zaniolo,"
+        " source: {generate: {duration: 40s, arrivals: {type: fixed, per_second: 100},"
+        " values: lognormal, columns: {size: lognormal}, keys: {type: uniform, n: 10}}},"
+        " sweep: {rate: 0.5, drift: {step: [{type: step, at: 20s, factor: 3}]}}}",
+        steps[_i].overrides);
+    double missed = select_numbers(found, "errors", "missed_changes", "trial=0").values[0];
+    ck_assert_msg(!isnan(missed) == steps[_i].counts, "%s", steps[_i].overrides);
+}
+END_TEST
+
 START_TEST(alarms_do_not_depend_on_the_units)
 {
     const result *found =
@@ -350,6 +392,7 @@ void add_tests(void)
 {
     ADD_LOOP_TEST(the_public_calls_give_the_bits_that_a_sweep_reports, 8);
     ADD_LOOP_TEST(a_step_is_detected_at_the_end_of_its_slot_and_the_error_recovers, 2);
+    ADD_LOOP_TEST(a_change_counts_if_it_can_move_the_answer, LENGTH(steps));
     ADD_TESTS(metrics_follow_from_the_answers_after_the_warm_up,
               the_reference_sweep_gives_the_known_errors_and_coverages,
               alarms_do_not_depend_on_the_units, each_trial_may_have_its_own_stream,

@@ -2,6 +2,7 @@
 
 #include "experiments/costs.h"
 #include "experiments/shedding/bound_plan.h"
+#include "experiments/shedding/drift.h"
 #include "experiments/shedding/group.h"
 #include "experiments/shedding/shedder.h"
 #include "experiments/shedding/tables.h"
@@ -49,7 +50,7 @@ static bool open_source(shedding_plan *plan, const setup *self, failure *why)
     for (size_t i = 0; i < bounds.count; i++)
         plan->call_time +=
             plugins_call_time(bounds.items[i].descriptor) * (double)self->knobs[KNOB_DELTA].count;
-    return bounds_plan(plan, self->memory, &bounds, why);
+    return drift_find_movers(plan, self, why) && bounds_plan(plan, self->memory, &bounds, why);
 }
 
 static bool read_query(shedding_plan *plan, arena *memory, failure *why)

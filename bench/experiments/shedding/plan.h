@@ -43,6 +43,7 @@ typedef struct {
     shedding_options options;
     source *stream;
     source_facts facts; /* as they were before any staging */
+    unsigned moved_by;  /* a bit for each drift_target whose changes can move the exact answer */
     window_shape shape;
     tuple_layout layout; /* of the tuples that the shedder is offered */
     component shedder;

@@ -1,6 +1,7 @@
 /* The exact answers come from the same window and aggregate as the estimates, at rate 1. */
 #include "experiments/shedding/truth.h"
 
+#include "experiments/shedding/drift.h"
 #include "experiments/shedding/engine.h"
 #include "measure/lanes.h"
 
@@ -130,13 +131,6 @@ static bool add_tuples(truth_builder *builder, const batch *tuples, failure *why
     return true;
 }
 
-static bool moves_the_answer(const shedding_plan *plan, const stream_change *change)
-{
-    if (string_equal(change->target, "values"))
-        return plan->aggregate->form != WEIR_FORM_COUNT;
-    return string_equal(change->target, "arrivals") && plan->shape.by_time && plan_is_total(plan);
-}
-
 /* A change within the first window has no past to differ from, and does not count. */
 static int64_t windows_since_change(truth *self)
 {
@@ -146,7 +140,7 @@ static int64_t windows_since_change(truth *self)
         const stream_change *change = &self->changes[builder->next_change];
         if (change->time > builder->latest_time)
             break;
-        if (self->window_count > 0 && moves_the_answer(builder->plan, change))
+        if (self->window_count > 0 && drift_moves_the_answer(builder->plan, change))
             builder->since_change = 0;
     }
     return builder->since_change;
