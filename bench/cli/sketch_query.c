@@ -1,6 +1,6 @@
 #include "cli/reading.h"
 #include "cli/sketch_threshold.h"
-#include "report/escape.h"
+#include "util/csv.h"
 
 #include <inttypes.h>
 #include <math.h>

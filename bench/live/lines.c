@@ -2,7 +2,7 @@
 
 #include "internal/groups.h"
 #include "internal/normal.h"
-#include "report/escape.h"
+#include "util/csv.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

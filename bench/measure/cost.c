@@ -1,8 +1,8 @@
 #include "measure/cost.h"
 
 #include "util/failure.h"
+#include "util/statistics.h"
 
-#include <gsl/gsl_cdf.h>
 #include <gsl/gsl_sort_double.h>
 #include <math.h>
 #include <stdlib.h>
@@ -129,7 +129,7 @@ void cost_row_set_times(cost_row *row, const double *ns_per_tuple, size_t repeat
     for (size_t i = 0; i < repeats; i++)
         squares += pow(log(ns_per_tuple[i]) - mean, 2);
     if (repeats > 1)
-        factor = exp(gsl_cdf_tdist_Qinv(0.025, count - 1) * sqrt(squares / (count - 1) / count));
+        factor = exp(student_factor(count - 1) * sqrt(squares / (count - 1) / count));
     row->n_repeats = (int64_t)repeats;
     row->ns_per_tuple = exp(mean);
     row->ns_per_tuple_low = row->ns_per_tuple / factor;
@@ -139,8 +139,6 @@ void cost_row_set_times(cost_row *row, const double *ns_per_tuple, size_t repeat
 
 double cost_percentile(double *values, size_t count, double share)
 {
-    if (count == 0)
-        return NAN;
     gsl_sort(values, 1, count);
-    return values[(size_t)fmax(ceil(share * (double)count), 1) - 1];
+    return quantile_of_sorted(values, count, share);
 }

@@ -1,7 +1,6 @@
 #include "report/escape.h"
 
-#include "util/text.h"
-
+#include <stdbool.h>
 #include <string.h>
 
 enum {
@@ -47,21 +46,6 @@ size_t escape_plain(const char *string, FILE *out)
             fputs(utf8_spell(character < ' ' ? ' ' : character).bytes, out);
     }
     return width;
-}
-
-void escape_csv(const char *string, FILE *out)
-{
-    double number;
-    const char *first = string + strspn(string, " \n");
-    bool formula = *first && strchr("=+-@\t\r", *first) && !parse_real(string, &number);
-    bool quoted = formula || strpbrk(string, "\",\r\n");
-    fputs(formula ? "\"'" : quoted ? "\"" : "", out);
-    for (; *string; string++) {
-        if (*string == '"')
-            fputc('"', out);
-        fputc(*string, out);
-    }
-    fputs(quoted ? "\"" : "", out);
 }
 
 typedef struct {

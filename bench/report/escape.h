@@ -18,8 +18,6 @@ utf8_text utf8_spell(uint32_t character);
 /* On one line, for a terminal. Returns its width; `out` may be NULL. */
 size_t escape_plain(const char *string, FILE *out);
 
-/* Text that a spreadsheet would run as a formula gets a leading apostrophe. */
-void escape_csv(const char *string, FILE *out);
 void escape_markdown(const char *string, FILE *out);
 void escape_latex(const char *string, FILE *out);
 void escape_html(const char *string, FILE *out);

@@ -1,6 +1,7 @@
 #include "run/summary.h"
 
-#include <gsl/gsl_cdf.h>
+#include "util/statistics.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -176,7 +177,7 @@ static void put_values(summary *self, const average *found, uint64_t *values)
         high = found->high;
     } else if (trials > 1 && !found->infinite && !isnan(found->squares)) {
         if (trials != self->factor_trials)
-            self->factor = gsl_cdf_tdist_Qinv(0.025, (double)(trials - 1));
+            self->factor = student_factor((double)(trials - 1));
         self->factor_trials = trials;
         double standard_error = sqrt(found->squares / (double)(trials - 1) / (double)trials);
         low = mean - self->factor * standard_error;

@@ -22,7 +22,7 @@ static const struct {
     {"bench/measure", "sources|plugins|report|experiments|run|live|cli"},
     {"bench/report", "sources|plugins|measure|experiments|run|live|cli"},
     {"bench/plugins", "store|sources|report|experiments|run|live|cli"},
-    {"bench/live", "experiments|run|cli"},
+    {"bench/live", "report|experiments|run|cli"},
     {"bench/experiments", "run|live|cli"},
     {"bench/run", "live|cli"},
     {"bench", "base|shedders|sampling|aggregates|bounds|detectors|methods|planning|groups|sketches|"

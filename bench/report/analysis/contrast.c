@@ -6,11 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-static double t_factor(double freedom)
-{
-    return freedom > 0 ? gsl_cdf_tdist_Qinv(SIGNIFICANCE / 2, freedom) : NAN;
-}
-
 /* The variance of a mean, and the degrees of freedom with which it is known. */
 typedef struct {
     double variance, freedom;
@@ -18,7 +13,7 @@ typedef struct {
 
 static double margin(spread self)
 {
-    return self.variance == 0 ? 0 : t_factor(self.freedom) * sqrt(self.variance);
+    return self.variance == 0 ? 0 : student_factor(self.freedom) * sqrt(self.variance);
 }
 
 static contrast conclude(double mean, double base, double difference, spread of_difference,
@@ -76,7 +71,7 @@ static contrast contrast_pairs(const trial_list *a, const trial_list *b)
 static spread spread_of(const view_point *point, double scale)
 {
     double freedom = (double)point->trials - 1;
-    double error = scale * (point->high - point->low) / 2 / t_factor(freedom);
+    double error = scale * (point->high - point->low) / 2 / student_factor(freedom);
     return (spread){error * error, freedom};
 }
 

@@ -9,8 +9,7 @@
 #define BENCH_REPORT_ANALYSIS_CONTRAST_H
 
 #include "report/select/view.h"
-
-#define SIGNIFICANCE 0.05
+#include "util/statistics.h"
 
 /* Intervals are for 95%. They and p are NaN if there are too few trials. */
 typedef struct {

@@ -2,6 +2,7 @@
 #include "report/analysis/coverage.h"
 
 #include "report/analysis/trust.h"
+#include "util/statistics.h"
 
 #include <gsl/gsl_cdf.h>
 #include <math.h>
@@ -60,11 +61,11 @@ static bool may_fail(void *context, const view *points, const view_point *point)
  * is not blamed because the grid is large. */
 static bool fails(const view_point *point, double promised, size_t cells)
 {
-    double risk = 0.025 / (double)cells, trials = (double)point->trials;
+    double risk = SIGNIFICANCE / 2 / (double)cells, trials = (double)point->trials;
     /* Trials that all agree, as a few may by chance, leave only a sign test. */
     if (point->high == point->value)
         return exp2(-trials) <= risk;
-    double widening = gsl_cdf_tdist_Qinv(risk, trials - 1) / gsl_cdf_tdist_Qinv(0.025, trials - 1);
+    double widening = gsl_cdf_tdist_Qinv(risk, trials - 1) / student_factor(trials - 1);
     return point->value + widening * (point->high - point->value) < promised;
 }
 

@@ -3,6 +3,7 @@
 
 #include "report/tables/digits.h"
 
+#include <gsl/gsl_statistics_double.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -54,7 +55,7 @@ static league form_league(arena *memory, contest_list all, const contest *first)
 
 static double median_ratio(const standing *team)
 {
-    return (team->ratios[(team->ratio_count - 1) / 2] + team->ratios[team->ratio_count / 2]) / 2;
+    return gsl_stats_median_from_sorted_data(team->ratios, 1, team->ratio_count);
 }
 
 static int by_most_cells(const void *left, const void *right)

@@ -2,6 +2,7 @@
 #include "report/select/view.h"
 
 #include "report/select/join.h"
+#include "util/statistics.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -47,8 +48,7 @@ void view_take_quantiles(view *self)
             memcpy(point->at, groups.first[g]->at, last * sizeof *point->at);
             point->at[trial] = 0;
             point->at[last] = levels[q];
-            size_t rank = (size_t)fmax(ceil((double)sizes[g] * wanted->quantiles[q] - 1e-9), 1);
-            point->value = sizes[g] ? values[starts[g] + rank - 1] : NAN;
+            point->value = quantile_of_sorted(values + starts[g], sizes[g], wanted->quantiles[q]);
         }
     }
 }

@@ -2,6 +2,7 @@
 
 #include "report/escape.h"
 #include "report/tables/digits.h"
+#include "util/csv.h"
 
 #include <math.h>
 #include <stdlib.h>
