@@ -418,6 +418,26 @@ START_TEST(without_gnuplot_the_results_scripts_and_tables_are_kept)
 }
 END_TEST
 
+/* A log axis has no zero, so the length of a bar on it would mean nothing. */
+START_TEST(no_shipped_figure_has_bars_on_a_log_axis)
+{
+    name_list paths =
+        names_split(&memory, shell_ok("find \"$PROJECT/configs\" -name '*.yaml'"), "\n");
+    ck_assert_uint_gt(paths.count, 0);
+    for (size_t i = 0; i < paths.count; i++) {
+        failure why;
+        const config_node *figures =
+            config_find(config_parse_file(&memory, paths.items[i], &why), "figures");
+        for (size_t f = 0; figures && f < figures->count; f++) {
+            const config_node *type = config_find(figures->items[f], "type");
+            ck_assert_msg(!type || !string_equal(type->text, "bars") ||
+                              !config_find(figures->items[f], "logy"),
+                          "%s: %s", paths.items[i], figures->items[f]->key);
+        }
+    }
+}
+END_TEST
+
 void add_tests(void)
 {
     ADD_TESTS(lines_hold_the_means_and_intervals, x_may_be_a_metric_that_ignores_an_axis,
@@ -433,6 +453,7 @@ void add_tests(void)
               a_swept_parameter_gets_a_figure_of_the_error, a_time_says_whether_it_has_an_interval,
               a_free_key_fails_its_own_figure_only,
               the_kinds_figures_narrow_or_skip_and_redraw_alone, options_change_the_style,
-              without_gnuplot_the_results_scripts_and_tables_are_kept);
+              without_gnuplot_the_results_scripts_and_tables_are_kept,
+              no_shipped_figure_has_bars_on_a_log_axis);
     ADD_LOOP_TEST(a_faulty_spec_is_refused_before_any_work, LENGTH(faults));
 }

@@ -51,8 +51,8 @@ figures:
   error: {title: Error against that of the raw answer, type: bars, x: case, y: error_ratio,
           series: method, facet: source.generate.values, reference: 1,
           where: {rate: 0.01, method: [adaptive, unguarded, relative, counted]}}
-  relative_error: {title: Mean relative error against that of the raw answer, type: bars, x: case,
-                   y: mre, series: method, facet: source.generate.values, reference: 1, logy: true,
+  relative_error: {title: Mean relative error against that of the raw answer, x: case, y: mre,
+                   series: method, facet: source.generate.values, reference: 1, logy: true,
                    relative_to: {method: raw},
                    where: {rate: 0.01, method: [adaptive, unguarded, relative, counted]}}
 tables:

@@ -22,7 +22,7 @@ sweep:
   epsilon: 0.1
   delta: 0.1
 figures:
-  width: {type: bars, x: thresholds, y: half_width, series: method, facet: case, logy: true,
+  width: {x: thresholds, y: half_width, series: method, facet: case, logy: true,
           xlabel: share of the tuples in the range, title: Width of the intervals}
 tables:
   ranges: {rows: [case, thresholds, method], y: [coverage, half_width, mre, doubtful]}

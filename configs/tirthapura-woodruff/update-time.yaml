@@ -16,8 +16,8 @@ sweep:
   epsilon: 0.2
   delta: 0.1
 figures:
-  time: {type: bars, x: source.generate.order, y: ns_per_tuple, series: method, facet: query,
-         logy: true, xlabel: order of the values, title: Update time}
+  time: {x: source.generate.order, y: ns_per_tuple, series: method, facet: query, logy: true,
+         xlabel: order of the values, title: Update time}
 tables:
   time: {rows: [query, source.generate.order, method], y: [ns_per_tuple, ns_per_query]}
 quick: {source.generate.tuples: 2e5}
