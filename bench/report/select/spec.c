@@ -41,6 +41,7 @@ static const weir_param figure_params[] = {
      .help = "what to draw"},
     KEY(x, plain.x, TEXT, "a dimension, a column of `from`, or another metric"),
     SHARED_KEYS,
+    COLOURS_KEY(STYLE_KEY),
     KEY(along, plain.along, TEXT, "when x is a metric, the dimension that each curve runs along"),
     KEY(pareto, plain.pareto, BOOL, "when x is a metric, mark the points that none beats on both"),
     KEY(series, series, NODE, "dimensions with a curve or bar for each value"),
@@ -201,10 +202,10 @@ static bool check_keys(arena *memory, const spec *self, failure *why)
     } keys[] = {
         [SPEC_LINES] = {"x y", "value quantiles"},
         [SPEC_BARS] = {"x y", "value quantiles along marks logx xrange"},
-        [SPEC_HEATMAP] = {"x y value", "series quantiles along marks xrange yrange"},
+        [SPEC_HEATMAP] = {"x y value", "series quantiles along marks xrange yrange colours"},
         [SPEC_QUANTILES] = {"from x y", "value along marks relative_to"},
         [SPEC_TREE] = {"value", "x y series quantiles along marks reference logx logy xlabel "
-                                "ylabel xrange yrange"},
+                                "ylabel xrange yrange colours"},
         [SPEC_TABLE] = {"y", ""},
     };
     name_list needed = names_split(memory, keys[self->type].needed, " ");

@@ -27,6 +27,7 @@ static const weir_param params[] = {
     KEY(font_size, plain.font_size, REAL, "in points", .min = 4, .max = 24),
     KEY(greyscale, plain.greyscale, BOOL, "tell series apart by shade, dash and marker alone", ),
     NAMING_KEYS(LATER_KEY),
+    COLOURS_KEY(LATER_KEY),
     {0},
 };
 

@@ -42,7 +42,7 @@ bool style_colour(const house_style *self, const char *dimension_name, const cha
 /* Rows for the descriptors of `style`, figures and tables. KEY is the includer's own macro. */
 #define NAMING_KEYS(KEY)                                                                           \
     KEY(names, "{VALUE: NAME} or {DIMENSION: {VALUE: NAME}}: what to call values"),                \
-        KEY(order, "[VALUE, ...] or {DIMENSION: [VALUE, ...]}: these come first"),                 \
-        KEY(colours, "as names, with a colour such as '#0072b2' or blue")
+        KEY(order, "[VALUE, ...] or {DIMENSION: [VALUE, ...]}: these come first")
+#define COLOURS_KEY(KEY) KEY(colours, "as names, with a colour such as '#0072b2' or blue")
 
 #endif
