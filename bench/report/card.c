@@ -214,7 +214,7 @@ static void fill_card(card_writer *self, size_t number, const bool *lacking, siz
     self->out = memory_stream_open(&html);
     write_card(self, made->path, number, first, &published.beside);
     made->html = arena_keep(self->memory, memory_stream_close(&html));
-    made->reduced = strstr(result_get(self->topic.runs->data, "notes"), "--quick");
+    made->reduced = run_is_reduced(self->topic.runs);
     made->title = arena_printf(self->memory, "%s", self->topic.title);
     for (theme about = 0; about < THEMES; about++)
         made->offered[about] = lacking[about] ? offer(self, about) : NULL;

@@ -4,6 +4,7 @@
 #include "report/escape.h"
 #include "report/memory_stream.h"
 #include "report/plot/pictures.h"
+#include "report/select/naming.h"
 #include "report/tables/pivot.h"
 
 #include <stdlib.h>
@@ -101,6 +102,7 @@ bool exhibits_write(const subject *topic, spec_list figures, spec_list tables,
 {
     arena memory = {0};
     exhibit *all = arena_new(&memory, figures.count + tables.count + 1, sizeof *all);
+    naming_check_style(topic);
     picture *pictures = pictures_draw(topic, figures, IMAGE_PDF, where->threads);
     size_t count = 0;
     for (size_t i = 0; i < figures.count; i++)

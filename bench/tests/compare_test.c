@@ -130,6 +130,35 @@ START_TEST(relative_to_divides_by_the_baseline_even_if_where_hides_it)
 }
 END_TEST
 
+START_TEST(rows_without_a_baseline_are_named_with_the_cause)
+{
+    run_as("a", "");
+    run_as("b", "methods=[adaptive]");
+    write_file("f.yaml",
+               "{figures: {f: {x: rate, y: mae, series: method, relative_to: {method: raw}}},\n"
+               " tables: {t: {y: mae, relative_to: {method: raw}}}}");
+    const char *cause = "2 of 6 rows, with all of run b, for lack of a baseline: no row with "
+                        "method = raw has run = b";
+    shell_result drawn = shell("weir plot a.h5 b.h5 --figures f.yaml --bare -o . 2> said");
+    ck_assert_int_eq(drawn.status, 0);
+    ck_assert_str_eq(shell_ok("grep -F '%s' said | cut -d: -f2,5", cause),
+                     " warning: figure 'f'\n warning: table 't'\n");
+    assert_contains(read_file("f.caption.txt"), cause);
+    assert_contains(read_file("t.md"), cause);
+    assert_contains(shell("weir compare a.h5 b.h5 --baseline method=raw").err, cause);
+    ck_assert(!strstr(shell("weir plot a.h5 --figures f.yaml -o one").err, "warning"));
+
+    run_as("c", "'sweep.rate=[0.1, 0.2]'");
+    assert_contains(shell_ok("weir compare a.h5 c.h5 --baseline run=a --format markdown"),
+                    "2 of 8 rows, for lack of a baseline: no row with run = a has rate = 0.2");
+    /* Both the run and the case have baselines, but not together. */
+    run_as("d", "sweep.rate=0.1 'sweep.case={x: {}, y: {methods: [adaptive]}}'");
+    run_as("e", "sweep.rate=0.1 'sweep.case={x: {}, y: {}}'");
+    assert_contains(shell("weir compare d.h5 e.h5 --baseline method=raw").err,
+                    "no row with method = raw has run = d, case = y\n");
+}
+END_TEST
+
 /* Each trial has a stream of its own, of very uneven error, and a history that helps a little in
  * each: the intervals overlap, and yet the pairs leave no doubt. */
 START_TEST(a_paired_test_finds_what_overlapping_intervals_hide)
@@ -257,6 +286,7 @@ void add_tests(void)
     ADD_TESTS(compare_agrees_with_scipy, false_alarms_come_at_the_stated_level,
               results_join_on_all_their_axes,
               relative_to_divides_by_the_baseline_even_if_where_hides_it,
+              rows_without_a_baseline_are_named_with_the_cause,
               a_paired_test_finds_what_overlapping_intervals_hide,
               a_ratio_between_seeds_has_the_interval_of_the_delta_method,
               a_win_by_chance_is_not_called_clear, the_run_says_why_two_errors_disagree,

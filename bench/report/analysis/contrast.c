@@ -136,8 +136,82 @@ static bool select_baselines(const view *points, const config_node *relative_to,
     return view_read_trials(base, why);
 }
 
-const view_point **baselines_find(view *points, const config_node *relative_to, failure *why)
+/* What a point has that no baseline has: one value if that explains it, and else all that vary. */
+static const char *word_lack(const view *points, const view_point *point, const view *base,
+                             name_list shared)
 {
+    const config_node *all = NULL;
+    for (size_t i = 0; i < shared.count; i++) {
+        size_t d = view_dimension(points, shared.items[i]);
+        const dimension *own = &points->dimensions[d];
+        if (!point->at[d])
+            continue;
+        const char *value = view_level_text(points, d, point->at[d]);
+        if (dimension_find(&base->dimensions[d], own->levels[point->at[d]]) == NO_LEVEL)
+            return arena_printf(points->memory, "%s = %s", own->name, value);
+        if (own->level_count > 2)
+            all = config_with(points->memory, all, own->name,
+                              config_scalar(points->memory, "", value));
+    }
+    return all ? describe_where(points->memory, all) : view_level_text(points, 0, point->at[0]);
+}
+
+static bool is_helper(const view *points, const view_point *point)
+{
+    return point->at[0] > points->wanted->values.count;
+}
+
+/* ", with all of run b", or "". */
+static const char *word_lost_runs(const view *points, const view_point **baselines)
+{
+    size_t d = view_dimension(points, RUN);
+    if (d == SIZE_MAX)
+        return "";
+    bool *kept = arena_new(points->memory, points->dimensions[d].level_count, sizeof *kept);
+    for (size_t i = 0; i < points->count; i++)
+        kept[points->points[i].at[d]] |= baselines[i] != NULL;
+    level_list runs = view_levels(points, d);
+    name_list lost = {0};
+    for (size_t i = 0; i < runs.count; i++)
+        if (!kept[runs.items[i]])
+            names_add(points->memory, &lost, view_level_text(points, d, runs.items[i]));
+    return lost.count ? arena_printf(points->memory, ", with all of run %s",
+                                     names_in_words(points->memory, lost))
+                      : "";
+}
+
+static void tell_of_unmatched(view *points, const view_point **baselines, const view *base,
+                              name_list shared)
+{
+    enum {
+        MAX_NAMED = 3
+    };
+    arena *memory = points->memory;
+    size_t rows = 0, unmatched = 0;
+    name_list lacks = {0};
+    for (size_t i = 0; i < points->count; i++) {
+        if (is_helper(points, &points->points[i]))
+            continue;
+        rows++;
+        unmatched += !baselines[i];
+        if (!baselines[i] && lacks.count <= MAX_NAMED)
+            names_add_once(memory, &lacks, word_lack(points, &points->points[i], base, shared));
+    }
+    if (!unmatched)
+        return;
+    if (lacks.count > MAX_NAMED)
+        lacks.items[MAX_NAMED] = "some other values";
+    const char *account = arena_printf(
+        memory, "%zu of %zu rows%s, for lack of a baseline: no row with %s has %s", unmatched, rows,
+        word_lost_runs(points, baselines), describe_where(memory, points->wanted->relative_to),
+        names_join(memory, lacks, ", or "));
+    points->left_out = arena_printf(memory, "Left out: %s", account);
+    spec_warn(points->topic, points->wanted, "left out %s", account);
+}
+
+const view_point **baselines_find(view *points, failure *why)
+{
+    const config_node *relative_to = points->wanted->relative_to;
     arena *memory = points->memory;
     view *base = arena_new(memory, 1, sizeof *base);
     if (!select_baselines(points, relative_to, base, why) || !view_read_trials(points, why))
@@ -161,22 +235,22 @@ const view_point **baselines_find(view *points, const config_node *relative_to, 
         size_t group = grouping_find(&groups, at);
         found[i] = group == SIZE_MAX ? NULL : groups.first[group];
     }
+    tell_of_unmatched(points, found, base, shared);
     return found;
 }
 
 bool view_make_relative(view *points, failure *why)
 {
     const spec *wanted = points->wanted;
-    const view_point **baselines = baselines_find(points, wanted->relative_to, why);
+    const view_point **baselines = baselines_find(points, why);
     if (!baselines)
         return false;
     size_t kept = 0;
     for (size_t i = 0; i < points->count; i++) {
         view_point point = points->points[i];
-        bool is_helper = point.at[0] > wanted->values.count;
-        if (!is_helper && !baselines[i])
-            continue;
-        if (!is_helper) {
+        if (!is_helper(points, &point)) {
+            if (!baselines[i])
+                continue;
             contrast found = contrast_of(&point, baselines[i]);
             if (view_point_has(points, &point, wanted->relative_to))
                 found.ratio_margin = NAN;

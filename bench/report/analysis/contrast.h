@@ -26,8 +26,9 @@ contrast contrast_of(const view_point *point, const view_point *baseline);
 void holm_adjust(double *p, size_t count);
 
 /* For each point, the one that has the values of `relative_to` and is otherwise the same; or NULL.
- * `where` does not hide a baseline. The trials of both are read. */
-const view_point **baselines_find(view *points, const config_node *relative_to, failure *why);
+ * `where` does not hide a baseline. The trials of both are read. Points that have none get a
+ * warning, and a note in `left_out`. */
+const view_point **baselines_find(view *points, failure *why);
 
 /* Divides the values by their baselines, and drops the points that have none. */
 bool view_make_relative(view *points, failure *why);

@@ -4,6 +4,7 @@
 #include "report/analysis/contrast.h"
 #include "report/analysis/trust.h"
 #include "report/plot/chart.h"
+#include "report/select/naming.h"
 
 #include <math.h>
 #include <string.h>
@@ -201,6 +202,8 @@ bool figure_make(arena *memory, const subject *topic, spec wanted, figure_script
         (wanted.relative_to && !view_make_relative(&self.points, why)) ||
         (wanted.type == SPEC_QUANTILES && !take_quantiles(&self, why)) || !arrange(&self, why))
         return false;
+    naming_check_spec(topic, &wanted);
+    self.notes = names_union(memory, self.notes, names_of(memory, self.points.left_out));
     split_panels(&self);
     self.bounds = trust_table(&self.points);
     if (!self.artist->plan(&self, why))

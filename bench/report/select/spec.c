@@ -89,18 +89,42 @@ const weir_descriptor table_descriptor = {.name = "table",
                                           .defaults =
                                               &(const spec_options){.plain.bound_columns = true}};
 
-void spec_failure_set(failure *why, const spec *self, const char *format, ...)
+const char *quantile_word(arena *memory, double share)
+{
+    return share == 1     ? "maximum"
+           : share == 0.5 ? "median"
+                          : arena_printf(memory, "%g%%", 100 * share);
+}
+
+__attribute__((format(printf, 3, 0))) static void word_fault(failure *why, const spec *self,
+                                                             const char *format, va_list arguments)
 {
     char cause[sizeof why->message];
-    va_list arguments;
-    va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
-    va_end(arguments);
     const char *noun = self->type == SPEC_TABLE ? "table" : "figure";
     if (*self->name)
         config_failure_set(why, self->node, "%s '%s': %s", noun, self->name, cause);
     else
         failure_set(why, "%s", cause);
+}
+
+void spec_failure_set(failure *why, const spec *self, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    word_fault(why, self, format, arguments);
+    va_end(arguments);
+}
+
+void spec_warn(const subject *topic, const spec *self, const char *format, ...)
+{
+    failure fault;
+    va_list arguments;
+    va_start(arguments, format);
+    word_fault(&fault, self, format, arguments);
+    va_end(arguments);
+    if (!self->lenient)
+        subject_warn(topic, fault.message);
 }
 
 bool spec_fail_free(const spec *self, const char *dimension, const char *example, failure *why)

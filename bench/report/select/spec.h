@@ -94,9 +94,15 @@ static inline size_t spread_index(size_t index, size_t count, size_t total)
     return index ? (index * (total - 1) + (count - 1) / 2) / (count - 1) : 0;
 }
 
+/* What a level of QUANTILE is called. */
+const char *quantile_word(arena *memory, double share);
+
 /* "FILE:LINE: figure 'NAME': " and the message. */
 void spec_failure_set(failure *why, const spec *self, const char *format, ...) PRINTF_LIKE(3);
 #define spec_fail(why, self, ...) (spec_failure_set(why, self, __VA_ARGS__), (bool)false)
+
+/* A warning in the same form. A lenient spec gives none. */
+void spec_warn(const subject *topic, const spec *self, const char *format, ...) PRINTF_LIKE(3);
 
 bool spec_fail_free(const spec *self, const char *dimension, const char *example, failure *why);
 

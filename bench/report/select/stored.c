@@ -77,6 +77,16 @@ static bool gather_words(void *context, const table *piece, failure *why)
     return true;
 }
 
+bool stored_values(const subject *topic, const char *table_name, const char *name,
+                   numbering *values, failure *why)
+{
+    const config_node *axis = config_find(topic->meaning.axes, name);
+    for (size_t i = 0; i < config_length(axis); i++)
+        numbering_add(values, config_item(axis, i)->text);
+    return axis ||
+           subject_scan(topic, table_name, (name_list){&name, 1}, gather_words, values, why);
+}
+
 static bool check_among(const config_node *given, const numbering *values, failure *why)
 {
     for (size_t i = 0; values->count && i < config_length(given); i++) {
@@ -100,13 +110,8 @@ bool stored_check_values(const subject *topic, const char *table_name, const con
     arena scratch = {0};
     bool valid = true;
     for (size_t i = 0; valid && where && i < where->count; i++) {
-        const char *name = where->items[i]->key;
-        const config_node *axis = config_find(topic->meaning.axes, name);
         numbering values = {.memory = &scratch};
-        for (size_t j = 0; j < config_length(axis); j++)
-            numbering_add(&values, config_item(axis, j)->text);
-        valid = (axis || subject_scan(topic, table_name, names_of(&scratch, name), gather_words,
-                                      &values, why)) &&
+        valid = stored_values(topic, table_name, where->items[i]->key, &values, why) &&
                 check_among(where->items[i], &values, why);
     }
     arena_free(&scratch);

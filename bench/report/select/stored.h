@@ -13,6 +13,10 @@ bool stored_scan(const subject *topic, const char *table_name, const config_node
 table *stored_read(const subject *topic, const char *table_name, const config_node *where,
                    failure *why);
 
+/* Adds the values of an axis, or the words of a text column. Any other column adds none. */
+bool stored_values(const subject *topic, const char *table_name, const char *name,
+                   numbering *values, failure *why);
+
 /* Fails at the first value under `where` that its axis or text column never has. */
 bool stored_check_values(const subject *topic, const char *table_name, const config_node *where,
                          failure *why);

@@ -167,12 +167,13 @@ bool style_read(arena *memory, const config_node *node, house_style *self, failu
     return style_amend(memory, node, false, self, why);
 }
 
+const char *const naming_keys[] = {"names", "order", "colours", NULL};
+
 name_list style_dimensions(arena *memory, const config_node *node)
 {
-    static const char *const keys[] = {"names", "order", "colours"};
     name_list found = {0};
-    for (size_t k = 0; k < LENGTH(keys); k++) {
-        const config_node *given = config_find(node, keys[k]);
+    for (const char *const *key = naming_keys; *key; key++) {
+        const config_node *given = config_find(node, *key);
         for (size_t i = 0; given && given->shape == CONFIG_MAP && i < given->count; i++)
             if (given->items[i]->shape != CONFIG_SCALAR)
                 names_add_once(memory, &found, given->items[i]->key);

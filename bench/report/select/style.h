@@ -26,7 +26,9 @@ bool style_read(arena *memory, const config_node *node, house_style *self, failu
 bool style_amend(arena *memory, const config_node *node, bool is_table, house_style *self,
                  failure *why);
 
-/* The dimensions that `names`, `order` and `colours` of this node speak of. */
+extern const char *const naming_keys[]; /* names, order and colours, and then NULL */
+
+/* The dimensions that those keys of this node speak of. */
 name_list style_dimensions(arena *memory, const config_node *node);
 
 /* What a value is to be called; NULL if the style does not say. */

@@ -5,12 +5,14 @@
 #include "util/files.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
 
-struct damage_record {
-    atomic_bool found;
-    failure why;
+struct subject_log {
+    atomic_bool damaged;
+    failure damage;
+    numbering warnings;
 };
 
 static const config_node *read_attribute(arena *memory, const result *data, const char *name,
@@ -51,7 +53,7 @@ static bool read_run(arena *memory, subject_run *self, failure *why)
 
 static bool read_runs(subject *self, failure *why)
 {
-    self->damage = arena_new(&self->memory, 1, sizeof *self->damage);
+    self->log = arena_new(&self->memory, 1, sizeof *self->log);
     for (size_t i = 0; i < self->run_count; i++)
         if (!read_run(&self->memory, &self->runs[i], why))
             return false;
@@ -108,18 +110,35 @@ void subject_close(subject *self)
 {
     for (size_t i = 0; self->opened && i < self->run_count; i++)
         result_free(&self->opened[i]);
+    if (self->log)
+        numbering_free(&self->log->warnings);
     arena_free(&self->memory);
 }
 
 void subject_record_damage(const subject *self, const failure *why)
 {
-    if (!atomic_exchange(&self->damage->found, true))
-        self->damage->why = *why;
+    if (!atomic_exchange(&self->log->damaged, true))
+        self->log->damage = *why;
 }
 
 bool subject_is_whole(const subject *self, failure *why)
 {
-    return !atomic_load(&self->damage->found) || fail(why, "%s", self->damage->why.message);
+    return !atomic_load(&self->log->damaged) || fail(why, "%s", self->log->damage.message);
+}
+
+void subject_warn(const subject *self, const char *message)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    size_t said = self->log->warnings.count;
+    if (numbering_add(&self->log->warnings, message) == said)
+        say_warning("%s", message);
+    pthread_mutex_unlock(&lock);
+}
+
+bool run_is_reduced(const subject_run *run)
+{
+    return strstr(result_get(run->data, "notes"), "--quick");
 }
 
 static bool read_text(const config_node *config, const char *key, const char **found, failure *why)

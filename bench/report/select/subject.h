@@ -18,8 +18,8 @@ typedef struct {
     arena memory;
     subject_run *runs;
     size_t run_count;
-    result *opened; /* the results that it owns, one for each run; or NULL */
-    struct damage_record *damage;
+    result *opened;          /* the results that it owns, one for each run; or NULL */
+    struct subject_log *log; /* all that changes */
     schema meaning;
     const char *zone_name; /* "" unless the result says that its times are dates */
     const time_zone *zone; /* NULL for UTC */
@@ -44,6 +44,12 @@ bool subject_present(subject *self, const config_node *config, failure *why);
  * have been left out wrongly. */
 bool subject_is_whole(const subject *self, failure *why);
 void subject_record_damage(const subject *self, const failure *why);
+
+/* Says it once, however often a figure or table is made. */
+void subject_warn(const subject *self, const char *message);
+
+/* Whether it was run with --quick. */
+bool run_is_reduced(const subject_run *run);
 
 /* The number that a value of an axis stands for, as it may be a name; NaN if there is none. */
 double subject_axis_number(const subject *self, const char *axis, const char *value);

@@ -30,13 +30,9 @@ void view_take_quantiles(view *self)
     size_t trial = view_dimension(self, "trial"), last = self->dimension_count++;
     self->dimensions[last] = dimension_create(memory, QUANTILE, false);
     uint32_t levels[MAX_QUANTILES] = {0};
-    for (size_t q = 0; q < wanted->quantile_count; q++) {
-        double share = wanted->quantiles[q];
-        const char *word = share == 1     ? "maximum"
-                           : share == 0.5 ? "median"
-                                          : arena_printf(memory, "%g%%", 100 * share);
-        levels[q] = dimension_add(&self->dimensions[last], (level){word, NAN});
-    }
+    for (size_t q = 0; q < wanted->quantile_count; q++)
+        levels[q] = dimension_add(&self->dimensions[last],
+                                  (level){quantile_word(memory, wanted->quantiles[q]), NAN});
     self->points = arena_new(memory, groups.count * wanted->quantile_count, sizeof *self->points);
     self->count = 0;
     for (size_t g = 0; g < groups.count; g++) {

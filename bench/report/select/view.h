@@ -39,7 +39,7 @@ typedef struct {
     const config_node *where; /* the spec's, and all narrowing since */
     name_list thinned;        /* dimensions that lost some of their values to make room */
     size_t longest_curve;     /* if its curves were condensed, the points that the longest had */
-
+    const char *left_out; /* a note on the points that have no baseline; NULL if there are none */
 } view;
 
 /* Fails if it finds no point. Levels are in the style's order, and then as they first appear. */

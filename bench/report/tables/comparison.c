@@ -69,6 +69,7 @@ static name_list word_notes(const view *points, sheet_format format, size_t test
                      tests, tests == 1 ? "test" : "tests"));
     if (untested)
         names_add(memory, &notes, "A row has no test without two trials on each side");
+    notes = names_union(memory, notes, names_of(memory, points->left_out));
     return names_union(memory, notes, points->topic->notes);
 }
 
@@ -79,7 +80,7 @@ bool comparison_make(arena *memory, const subject *topic, spec wanted, sheet_for
     const view_point **baselines;
     if (!spec_resolve(memory, &topic->meaning, &wanted, why) ||
         !view_select(memory, topic, &wanted, &points, why) ||
-        !(baselines = baselines_find(&points, wanted.relative_to, why)))
+        !(baselines = baselines_find(&points, why)))
         return false;
     line *lines = arena_new(memory, points.count, sizeof *lines);
     double *p = arena_new(memory, points.count, sizeof *p);

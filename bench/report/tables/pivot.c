@@ -3,6 +3,7 @@
 #include "report/analysis/contest.h"
 #include "report/analysis/contrast.h"
 #include "report/analysis/trust.h"
+#include "report/select/naming.h"
 #include "report/select/view.h"
 #include "report/tables/digits.h"
 
@@ -214,6 +215,7 @@ static void add_notes(pivot *self, name_list shown)
                                    : "; one trial allows no test of the others"));
     const char *lines[] = {
         view_conditions(points, shown), names_join(memory, glossary, "; "),
+        points->left_out ? points->left_out : "",
         self->has_published ? arena_printf(memory, "Published: %s", points->topic->published.source)
                             : "",
         wanted->note ? wanted->note : ""};
@@ -311,6 +313,7 @@ bool pivot_make(arena *memory, const subject *topic, spec wanted, sheet_format f
         (wanted.relative_to ? !view_make_relative(&self.points, why)
                             : wanted.best && !view_read_trials(&self.points, why)))
         return false;
+    naming_check_spec(topic, &wanted);
     name_list rows, columns;
     choose_margins(&self, &rows, &columns);
     if (wanted.lenient)
