@@ -6,7 +6,8 @@
 
 enum {
     RESULT_FORMAT_VERSION = 1,
-    PIECE_ROWS = 16384
+    PIECE_ROWS = 16384,
+    WIDEST_TEXT = 16384 /* bytes in a cell, so that a piece fits in the memory of its reader */
 };
 
 /* Cuts a table, which has some rows, so that its last piece is not mostly padding. */

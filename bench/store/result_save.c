@@ -23,7 +23,7 @@ typedef struct {
 struct result_writer {
     const draft *draft;
     bool in_memory, failed;
-    int error; /* errno, as the first failure left it */
+    failure why; /* of the first failure */
     hid_t file;
     written_column *columns; /* of the table that is not yet whole, or NULL */
     size_t column_count, rows;
@@ -77,7 +77,8 @@ static hid_t create_file(const char *path)
 static bool goes_well(result_writer *self, bool done)
 {
     if (!done && !self->failed)
-        self->error = errno;
+        failure_set(&self->why, "%s",
+                    errno ? strerror(errno) : "HDF5 failed; the disk may be full");
     self->failed |= !done;
     return !self->failed;
 }
@@ -176,8 +177,23 @@ static bool write_cells(const written_column *to, size_t at, const column *cells
     return written;
 }
 
+static bool check_texts(const table *piece, failure *why)
+{
+    for (size_t i = 0; i < piece->column_count; i++) {
+        const column *cells = piece->columns[i];
+        for (size_t code = 0; cells->type == COLUMN_TEXT && code < cells->words.count; code++) {
+            const char *word = cells->words.words[code];
+            if (strlen(word) > WIDEST_TEXT)
+                return fail(why, "%s/%s has a text of %zu bytes, and the limit is %d: '%.40s...'",
+                            piece->name, cells->name, strlen(word), WIDEST_TEXT, word);
+        }
+    }
+    return true;
+}
+
 bool result_writer_add(result_writer *self, const table *piece, bool is_last)
 {
+    self->failed = self->failed || (!self->columns && !check_texts(piece, &self->why));
     if (self->failed)
         return false;
     hdf5_enter();
@@ -255,8 +271,7 @@ bool result_writer_finish(result_writer *self, const result *described, failure 
         goes_well(self, draft_reads_back(self->draft));
     bool written = !self->failed;
     if (!written)
-        failure_set(why, "%s: cannot write: %s", self->draft->path,
-                    self->error ? strerror(self->error) : "HDF5 failed; the disk may be full");
+        failure_set(why, "%s: cannot write: %s", self->draft->path, self->why.message);
     free(self);
     return written && described;
 }

@@ -11,7 +11,6 @@
 
 enum {
     STEP_SECONDS = 3, /* a sound step takes milliseconds */
-    WIDEST_TEXT = 1 << 14,
     CHECKSUM_BYTES = 4
 };
 

@@ -112,9 +112,28 @@ START_TEST(a_result_of_the_first_release_says_which_way_is_better)
 }
 END_TEST
 
+START_TEST(a_text_that_could_not_be_read_back_is_not_written)
+{
+    result made = sample_result(1);
+    column *texts = table_find(made.tables[0], "a text");
+    char *longest = string_printf("%16384s", "x"), *longer = string_printf("%16385s", "x");
+    column_set_text(texts, 0, longest);
+    ck_assert(result_save(&made, "a.h5", &why));
+    column_set_text(texts, 0, longer);
+    ck_assert(!result_save(&made, "a.h5", &why));
+    assert_contains(why.message, "things/a text has a text of 16385 bytes");
+    const table *back = result_table(load_result("a.h5"), "things");
+    ck_assert(string_equal(column_text(table_find(back, "a text"), 0), longest));
+    free(longest);
+    free(longer);
+    result_free(&made);
+}
+END_TEST
+
 void add_tests(void)
 {
-    ADD_TESTS(a_result_of_the_first_release_says_which_way_is_better);
+    ADD_TESTS(a_text_that_could_not_be_read_back_is_not_written,
+              a_result_of_the_first_release_says_which_way_is_better);
     ADD_LOOP_TEST(a_result_reads_back_as_it_was, 4);
     ADD_TESTS(a_long_config_fits_in_its_attribute, a_damaged_file_is_refused,
               a_large_result_on_a_full_disk_leaves_the_earlier_one,
