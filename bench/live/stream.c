@@ -64,6 +64,12 @@ bool stream_add(live_stream *self, const live_row *row, failure *why)
 
 bool stream_finish(live_stream *self, failure *why)
 {
+    /* Only the hash of all the earlier rows is kept, so fewer cannot be checked against it. */
+    if (self->read.rows && stream_is_rereading(self))
+        say_warning("passed over all %" PRIu64
+                    " rows, as the input begins like the last run's, which had %" PRIu64
+                    "; if some are new, give those alone",
+                    self->read.rows, self->earlier.rows);
     /* A later run may yet reach a stray's window. */
     if (!order_finish(&self->order, !self->has_state, why))
         return false;

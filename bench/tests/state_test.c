@@ -169,10 +169,22 @@ START_TEST(a_state_of_release_1_1_goes_on)
 }
 END_TEST
 
+START_TEST(a_shorter_input_is_not_passed_over_in_silence)
+{
+    write_stream();
+    split_after(300);
+    const char *sum = "weir estimate --query sum --window 2s --rate 0.1 --state s";
+    shell_ok("%s all.csv; cp s before", sum);
+    assert_contains(shell("%s first.csv", sum).err, "passed over all 300 rows");
+    shell_ok("cmp s before");
+    ck_assert_ptr_null(strstr(shell("%s /dev/null", sum).err, "passed over"));
+}
+END_TEST
+
 void add_tests(void)
 {
     ADD_LOOP_TEST(a_state_of_release_1_1_goes_on, LENGTH(settings));
-    ADD_TESTS(a_second_run_waits_for_the_first);
+    ADD_TESTS(a_shorter_input_is_not_passed_over_in_silence, a_second_run_waits_for_the_first);
     ADD_TESTS(rows_that_were_read_before_count_once, a_run_that_is_stopped_goes_on_where_it_was,
               a_stray_waits_in_the_state_for_its_window, a_state_is_never_lost_or_misread);
     /* A count of arrivals leaves the last window's edge to a guess, which later rows would mend. */
