@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "internal/shedder.h"
 #include "run/plan.h"
 #include "sources/catalog.h"
 #include "sources/dump.h"
@@ -113,20 +114,37 @@ static void request_columns(arena *memory, const config_node *config, source_req
     size_t count = named ? named->count : 0;
     const config_node **names = arena_new(memory, count, sizeof *names);
     for (size_t i = 0; i < count; i++)
-        if (!string_equal(named->items[i]->key, "weight"))
+        if (!string_equal(named->items[i]->key, "weight") && !config_is_null(named->items[i]))
             names[request->column_count++] = config_scalar(memory, "columns", named->items[i]->key);
     request->columns = names;
+}
+
+static bool is_named(const config_node *cell, const char *key, const char *name)
+{
+    return config_find(cell, key) && string_equal(config_find(cell, key)->text, name);
+}
+
+/* A count needs none, unless thresholds or a shedder go by them. */
+static bool needs_values(const config_node *cell)
+{
+    if (!is_named(cell, "query", "count"))
+        return config_find(cell, "query");
+    const config_node *given = config_find(cell, "shedder"), *type = config_find(given, "type");
+    const weir_descriptor *shedder =
+        given ? weir_registry_find(&weir_shedder_registry, (type ? type : given)->text) : NULL;
+    return is_named(cell, "kind", "correlated") ||
+           (shedder && ((const weir_shedder_type *)shedder)->reads_values);
 }
 
 static source *open_stream(arena *memory, catalog *files, const config_node *cell,
                            const config_node *config, source_request *request, failure *why)
 {
     static const weir_param seed_param = {.name = "seed", .type = WEIR_PARAM_SEED};
-    const config_node *seed = config_find(cell, "seed"), *query = config_find(cell, "query");
+    const config_node *seed = config_find(cell, "seed");
     if (seed && !config_read(seed, &seed_param, &request->seed, why))
         return NULL;
     request_columns(memory, config, request);
-    if (config_find(config, "file") && query && !string_equal(query->text, "count"))
+    if (config_find(config, "file") && needs_values(cell))
         request->value = ROLE_REQUIRED; /* which lets the column's name default */
     if (config_find_path(cell, "window.time"))
         request->time = ROLE_REQUIRED; /* which sorts */

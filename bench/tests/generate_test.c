@@ -86,10 +86,31 @@ START_TEST(the_boards_are_those_of_uci)
 }
 END_TEST
 
+START_TEST(a_count_has_values_only_if_its_run_reads_them)
+{
+    write_file("in.csv", "time,value\n1,2\n");
+    write_file("bare.csv", "time\n1\n");
+    write_file("a.yaml", "{kind: shedding, source: {file: in.csv}, query: count}");
+    const char *without = "time\n1.000000000\n", *with = "time,value\n1.000000000,2\n";
+    ck_assert_str_eq(shell_ok("weir generate a.yaml"), without);
+    ck_assert_str_eq(shell_ok("weir generate a.yaml source.file=bare.csv"), without);
+    ck_assert_str_eq(shell_ok("weir generate a.yaml kind=correlated"), with);
+    ck_assert_str_eq(shell_ok("weir generate a.yaml shedder=by_value"), with);
+}
+END_TEST
+
+START_TEST(a_column_that_is_null_is_not_there)
+{
+    write_file("a.yaml", "source: {generate: {tuples: 1, values: constant, columns: {a: null}}}");
+    ck_assert_str_eq(shell_ok("weir generate a.yaml"), "time,value\n0.000000000,1\n");
+}
+END_TEST
+
 void add_tests(void)
 {
     ADD_LOOP_TEST(a_written_stream_reads_back_exactly, 2);
-    ADD_TESTS(a_run_on_the_written_stream_gives_the_same_numbers,
+    ADD_TESTS(a_column_that_is_null_is_not_there, a_count_has_values_only_if_its_run_reads_them,
+              a_run_on_the_written_stream_gives_the_same_numbers,
               a_file_is_filtered_sorted_and_printed, nothing_is_lost);
     ADD_DATA_TESTS(the_boards_are_those_of_uci);
 }
