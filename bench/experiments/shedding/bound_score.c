@@ -141,7 +141,7 @@ void bound_range_in(const pass *self, const bound_use *use, const true_window *w
 {
     const truth *known = self->known;
     bool exact = use->form == WEIR_BOUND_FROM_EXACT;
-    double scale = self->plan->aggregate->form == WEIR_FORM_COUNT ? 1 : known->magnification;
+    double scale = known->magnification;
     *min = exact ? window->min : isinf(use->min) ? known->min : use->min * scale;
     *max = exact ? window->max : isinf(use->max) ? known->max : use->max * scale;
 }

@@ -4,7 +4,7 @@
 /* What turns a number in the units of the answers back into the source's. */
 static double shrinkage(const pass *self)
 {
-    return self->plan->aggregate->form == WEIR_FORM_COUNT ? 1 : 1 / self->known->magnification;
+    return 1 / self->known->magnification;
 }
 
 void emit_answers(const pass *self, const track *scored, size_t window)
