@@ -1,6 +1,7 @@
 #include "cli/reading.h"
 #include "config/yaml.h"
 #include "experiments/correlated/question.h"
+#include "internal/correlated.h"
 #include "internal/order.h"
 #include "sources/params.h"
 #include "store/sketch_file.h"
@@ -104,7 +105,7 @@ static bool flush(gathering *self, failure *why)
         return false;
     rank_summary_add(&file->ranks, self->codes, count);
     if (file->names.keys.count > 2 * self->names_kept + NAMES_BETWEEN_PRUNINGS) {
-        key_names_prune(&file->names, file->sketch);
+        sketch_file_prune_names(file);
         self->names_kept = file->names.keys.count;
     }
     self->count = 0;

@@ -1,5 +1,6 @@
 #include "cli/reading.h"
 #include "cli/sketch_threshold.h"
+#include "internal/correlated.h"
 #include "util/csv.h"
 
 #include <inttypes.h>

@@ -14,7 +14,6 @@ bool estimator_start(estimator *self, const live_setting *setting, failure *why)
     size_t panes = (size_t)setting->shape.panes_per_window;
     *self = (estimator){
         .setting = setting,
-        .names = roster_start(),
         .run = {.rate = 1,
                 .tuples = memory_new(RUN_ROWS * setting->query->shape.columns, sizeof(double)),
                 .units = memory_new(RUN_ROWS, sizeof(double)),

@@ -2,26 +2,16 @@
 #ifndef BENCH_LIVE_ROSTER_H
 #define BENCH_LIVE_ROSTER_H
 
-#include "internal/bytes.h"
-#include "util/numbering.h"
+#include "store/key_names.h"
 
 #include <weir/groups.h>
 
+/* Starts as {0}. */
 typedef struct {
-    char *name;
-    int64_t pane; /* the latest in which it has a row */
-} named_group;
-
-typedef struct {
-    numbering keys;
-    named_group *groups; /* by the key's number */
+    key_names known;
+    int64_t *panes; /* by the key's number: the latest in which it has a row */
     size_t capacity, after_sweep;
 } group_roster;
-
-static inline group_roster roster_start(void)
-{
-    return (group_roster){.keys = {.key_size = sizeof(uint64_t)}};
-}
 
 /* Notes a row of the group. False if it has no name yet. */
 bool roster_touch(group_roster *self, uint64_t key, int64_t pane);

@@ -3,6 +3,7 @@
  * rounding, the clock and the names of the keys follow. */
 #include "store/sketch_file.h"
 
+#include "internal/correlated.h"
 #include "util/blocks.h"
 #include "util/files.h"
 
@@ -61,6 +62,28 @@ bool sketch_file_merge(sketch_file *self, const sketch_file *other, failure *why
     }
     key_names_merge(&self->names, &other->names);
     return true;
+}
+
+typedef struct {
+    const key_names *all;
+    key_names kept;
+} pruning;
+
+static void keep_key(void *context, uint64_t key)
+{
+    pruning *work = context;
+    const char *name = key_names_find(work->all, key);
+    if (name)
+        key_names_add(&work->kept, key, name);
+}
+
+void sketch_file_prune_names(sketch_file *self)
+{
+    pruning work = {.all = &self->names};
+    if (!weir_correlated_visit_keys(self->sketch, keep_key, &work))
+        return;
+    key_names_free(&self->names);
+    self->names = work.kept;
 }
 
 static void read_details(sketch_file *self, weir_reader *content)
@@ -201,7 +224,7 @@ bool sketch_file_save(sketch_file *self, const char *path, failure *why)
     weir_writer writer = {0};
     if (!write_file(self, &writer, why))
         return false;
-    key_names_prune(&self->names, self->sketch); /* saving has tidied the sketch */
+    sketch_file_prune_names(self); /* saving has tidied the sketch */
     writer = (weir_writer){.buffer = memory_new(writer.length, 1), .capacity = writer.length};
     bool done = write_file(self, &writer, why) && sketch_file_check_output(path, NULL, 0, why) &&
                 file_publish(path, writer.buffer, writer.length, why);

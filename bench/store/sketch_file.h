@@ -2,7 +2,7 @@
 #ifndef BENCH_STORE_SKETCH_FILE_H
 #define BENCH_STORE_SKETCH_FILE_H
 
-#include "store/sketch_file_names.h"
+#include "store/key_names.h"
 #include "store/sketch_file_ranks.h"
 #include "util/text.h"
 
@@ -47,6 +47,9 @@ weir_correlated_options sketch_file_options(const sketch_file *self);
 
 /* After a failure `self` is fit only to be freed. */
 bool sketch_file_merge(sketch_file *self, const sketch_file *other, failure *why);
+
+/* Forgets the names of the keys that the sketch can no longer list. */
+void sketch_file_prune_names(sketch_file *self);
 
 /* After a failure too, `loaded` must be freed. */
 bool sketch_file_load(const char *path, sketch_file *loaded, failure *why);
