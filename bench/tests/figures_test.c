@@ -390,6 +390,8 @@ START_TEST(options_change_the_style)
     write_file("f.yaml", "mine: {type: heatmap, x: rate, y: method, value: bytes}\n");
     write_file("mine.gp", "\xEF\xBB\xBF"
                           "set label \"stamp\" at screen 0.5, 0.5\n");
+    write_file("slip.yaml", "style: mine.gp\n");
+    assert_refused("style must be a map", "weir plot r.h5 --figures slip.yaml --width 5in");
     shell_ok("weir plot r.h5 --figures f.yaml --style mine.gp --width 5in --font 'DejaVu Serif' "
              "--greyscale -o out");
     const char *image = read_file("out/mine.svg");
