@@ -1,4 +1,4 @@
-/* The bounds that read a sample's shape or values, and those from binomial tails. */
+/* The bounds that read a sample's shape or values. */
 #include "internal/bound.h"
 #include "internal/hash.h"
 #include "tests/sampled_bounds.h"
@@ -8,24 +8,6 @@
 #include <gsl/gsl_sort.h>
 #include <gsl/gsl_statistics.h>
 #include <stdlib.h>
-
-enum {
-    PACKETS = 80
-};
-
-static const double *packets(void)
-{
-    static double values[PACKETS];
-    for (size_t i = 0; i < PACKETS; i++)
-        values[i] = i < 40 ? 40 : i < 64 ? 576 : 1500;
-    return values;
-}
-
-static void assert_ends(weir_bound_interval found, double low, double high, double relative)
-{
-    assert_near(found.low, low, relative);
-    assert_near(found.high, high, relative);
-}
 
 /* The ends were computed apart from this code, from the formulas. */
 START_TEST(worked_examples)
@@ -190,24 +172,6 @@ START_TEST(skew_goes_no_further_than_an_exponential_law)
 }
 END_TEST
 
-START_TEST(a_running_systems_clt_is_its_standard_deviations)
-{
-    const weir_bound_descriptor *clt =
-        (const weir_bound_descriptor *)weir_registry_find(&weir_bound_registry, "clt");
-    weir_sampled_window window = {
-        (const weir_aggregate *)weir_registry_find(&weir_aggregate_registry, _i ? "avg" : "sum"),
-        .estimate = 100,
-        .sd = 10,
-        .values = packets(),
-        .count = 5,
-        .least_chance = 0.3,
-        .number = 1};
-    weir_bound_interval found;
-    assert_ok(weir_bound_window(clt, clt->descriptor.defaults, &window, 0.05, &found, NULL));
-    assert_ends(found, 100 - 19.59964, 100 + 19.59964, 1e-7);
-}
-END_TEST
-
 START_TEST(sums_that_have_lost_the_spread_give_a_wide_interval)
 {
     const double scales[][2] = {{1, 1e9}, {1e-170, 0}};
@@ -262,33 +226,6 @@ START_TEST(values_outside_the_range_are_refused)
 }
 END_TEST
 
-START_TEST(a_count_keeps_each_size_whose_tails_allow_it)
-{
-    const double rates[] = {1e-5, 0.04, 0.5, 0.97}, kept[] = {0, 1, 2, 7, 80, 1000};
-    for (size_t i = 0; i < LENGTH(rates) * LENGTH(kept); i++) {
-        double rate = rates[i % LENGTH(rates)], n = kept[i / LENGTH(rates)];
-        weir_bound_values ones = WEIR_BOUND_VALUES_INIT;
-        ones.count = ones.sum = n;
-        weir_bound_interval found = bound_of(WEIR_BOUND_BINOMIAL, false, &ones, rate, 0.05);
-        ck_assert(found.guaranteed && found.low >= n);
-        /* Sums of the terms, whose rounding at 10^8 trials can move an end by a step or two. */
-        double step = rate < 1e-3 ? 1e-5 * found.high : 1, at_most[4] = {0};
-        const double sizes[] = {found.low, found.low - step, found.high, found.high + step};
-        for (size_t end = 0; end < 4; end++)
-            for (unsigned k = 0; k < n + (end >= 2) && sizes[end] >= 0; k++)
-                at_most[end] +=
-                    gsl_ran_binomial_pdf(k, rate,
-                                         (unsigned)(sizes[end] + (step > 1) * (end == 0   ? step
-                                                                               : end == 2 ? -step
-                                                                                          : 0)));
-        ck_assert_double_gt(1 - at_most[0], 0.025);
-        ck_assert(found.low == n || 1 - at_most[1] <= 0.025);
-        ck_assert_double_gt(at_most[2], 0.025);
-        ck_assert_double_le(at_most[3], 0.025);
-    }
-}
-END_TEST
-
 START_TEST(the_bootstrap_places_no_end_beyond_its_replicates)
 {
     weir_bound_values sample = sample_of((const double[]){1, 2, 3}, 3, 0, 10);
@@ -320,42 +257,6 @@ START_TEST(a_guarantee_goes_by_how_the_sample_was_drawn)
     ck_assert_int_eq(
         weir_bound_quantile_by(WEIR_BOUND_BINOMIAL, &sample, 0.5, 0.5, 0.05, &found, NULL),
         WEIR_ERROR_ARGUMENT);
-}
-END_TEST
-
-/* Given its size, a sample holds a hypergeometric number of the values below the quantile. */
-START_TEST(ranks_hold_for_every_window_and_sample_size)
-{
-    double ranks[100], worst = 0;
-    for (size_t i = 0; i < LENGTH(ranks); i++)
-        ranks[i] = (double)i + 1;
-    weir_bound_interval found;
-    weir_bound_values sample = WEIR_BOUND_VALUES_INIT;
-    sample.values = ranks;
-    sample.count = 100;
-    assert_ok(weir_bound_quantile_by(WEIR_BOUND_BINOMIAL, &sample, 0.5, 0.04, 0.05, &found, NULL));
-    assert_ends(found, 40, 61, 0);
-    const double levels[] = {0, 0.01, 0.1, 0.37, 0.5, 0.9, 1}, deltas[] = {0.05, 0.9};
-    const unsigned windows[] = {40, 41, 47, 90, 1000};
-    for (size_t i = 0; i < LENGTH(levels) * LENGTH(deltas) * 41; i++) {
-        double q = levels[i % LENGTH(levels)], delta = deltas[i / LENGTH(levels) % 2];
-        unsigned n = (unsigned)(i / LENGTH(levels) / 2);
-        sample.count = n;
-        if (weir_bound_quantile_by(WEIR_BOUND_BINOMIAL, &sample, q, 0.5, delta, &found, NULL))
-            ck_abort();
-        for (size_t w = 0; w < LENGTH(windows); w++) {
-            unsigned size = windows[w], below = (unsigned)fmin(size * q, size - 1);
-            double low = 0, high = 0;
-            for (unsigned k = 0; k <= n; k++) {
-                low += k < found.low ? gsl_ran_hypergeometric_pdf(k, below + 1, size - below - 1, n)
-                                     : 0;
-                high += k >= found.high ? gsl_ran_hypergeometric_pdf(k, below, size - below, n) : 0;
-            }
-            worst = fmax(worst, fmax(low, high) / (delta / 2));
-        }
-    }
-    ck_assert_double_le(worst, 1);
-    ck_assert_double_gt(worst, 0.9);
 }
 END_TEST
 
@@ -428,116 +329,17 @@ START_TEST(the_expected_sample_just_meets_an_inverse)
 }
 END_TEST
 
-START_TEST(a_count_has_an_inverse_and_the_bootstrap_none)
-{
-    weir_bound_values ones = WEIR_BOUND_VALUES_INIT;
-    double rate, normal_rate;
-    for (ones.count = 1e3; ones.count < 1e10; ones.count *= 1e3) {
-        ones.sum = ones.sum_squares = ones.count;
-        assert_ok(weir_bound_sum_rate(WEIR_BOUND_BINOMIAL, &ones, 0.1, 0.05, &rate, NULL));
-        assert_ok(weir_bound_sum_rate(WEIR_BOUND_CLT, &ones, 0.1, 0.05, &normal_rate, NULL));
-        /* The upper end lies about 2 kept tuples beyond the CLT's 38. */
-        ck_assert(rate > normal_rate && rate < 1.15 * normal_rate);
-    }
-    ck_assert(weir_bound_sum_rate(WEIR_BOUND_BOOTSTRAP, &ones, 0.1, 0.05, &rate, NULL));
-}
-END_TEST
-
-START_TEST(the_deltas_of_all_windows_add_up)
-{
-    double endless = 0;
-    for (uint64_t number = 1; number <= 999; number++)
-        endless += weir_bound_window_delta(0.05, number, 0);
-    assert_near(endless, 0.05 * 0.999, 1e-12);
-    assert_near(weir_bound_window_delta(0.05, 7, 10), 0.005, 1e-15);
-    ck_assert(isnan(weir_bound_window_delta(0.05, 0, 0)) &&
-              isnan(weir_bound_window_delta(0.05, 2, 1)));
-}
-END_TEST
-
-START_TEST(the_clt_check_counts_equal_values_of_as_little_skew)
-{
-    weir_bound_moments window = weir_bound_moments_of(packets(), PACKETS);
-    double squares = 0, cubes = 0;
-    for (size_t i = 0; i < PACKETS; i++) {
-        squares += pow(packets()[i], 2);
-        cubes += pow(packets()[i], 3);
-    }
-    weir_clt_check check = {0};
-    double expected = pow(squares, 3) / pow(cubes, 2);
-    assert_near(weir_clt_check_push(&check, &window), expected, 1e-12);
-    assert_near(weir_clt_check_push(&check, &(weir_bound_moments){0}), expected / 2, 1e-12);
-    for (int i = 1; i < WEIR_CLT_WINDOWS; i++)
-        weir_clt_check_push(&check, &window);
-    assert_near(weir_clt_check_push(&check, &window), expected, 1e-12);
-
-    const struct {
-        double rate;
-        size_t count;
-        bool centred, distrusted;
-    } cases[] = {{0.1, 19, false, true}, {0.1, 21, false, false}, {1, 3, false, false},
-                 {0.1, 0, false, true},  {0.1, 19, true, true},   {0.1, 21, true, false}};
-    for (size_t i = 0; i < LENGTH(cases); i++) {
-        check = (weir_clt_check){.centred = cases[i].centred};
-        weir_clt_check_add(&check, cases[i].rate, NULL, cases[i].count);
-        ck_assert_int_eq(weir_clt_check_close(&check), cases[i].distrusted);
-    }
-    /* Two tuples at a low rate outweigh many at a high one. */
-    check = (weir_clt_check){0};
-    weir_clt_check_add(&check, 0.5, NULL, 100);
-    weir_clt_check_add(&check, 0.001, NULL, 2);
-    ck_assert(weir_clt_check_close(&check));
-}
-END_TEST
-
-START_TEST(a_running_system_gets_the_public_calls_intervals)
-{
-    const char *queries[] = {"sum", "avg", "median", "count"};
-    const weir_bound_descriptor *bound = (const weir_bound_descriptor *)weir_registry_find(
-        &weir_bound_registry, _i < 2 ? "gaffke" : "binomial");
-    weir_bound_options options = *(const weir_bound_options *)bound->descriptor.defaults;
-    double reversed[PACKETS];
-    for (size_t i = 0; i < PACKETS; i++)
-        reversed[i] = packets()[PACKETS - 1 - i];
-    weir_sampled_window window = {
-        (const weir_aggregate *)weir_registry_find(&weir_aggregate_registry, queries[_i]),
-        .q = 0.5,
-        .estimate = PACKETS / 0.04,
-        .values = _i == 3 ? NULL : reversed,
-        .count = PACKETS,
-        .least_chance = 0.04,
-        .number = 1};
-    weir_bound_interval found;
-    ck_assert_int_eq(weir_bound_check(bound, &options, window.aggregate, NULL) != WEIR_OK, _i < 2);
-    options.min = 40;
-    options.max = 1500;
-    options.all_windows = true;
-    assert_ok(weir_bound_window(bound, &options, &window, 0.1, &found, NULL));
-    const double ends[][2] = {
-        {680969.497, 1394441.445}, {364.129974, 640.169736}, {40, 576}, {1594, 2479}};
-    assert_ends(found, ends[_i][0], ends[_i][1], 2e-9);
-    ck_assert(found.guaranteed);
-    options.max = 1000;
-    ck_assert_int_eq(weir_bound_window(bound, &options, &window, 0.1, &found, NULL) != WEIR_OK,
-                     _i < 3);
-}
-END_TEST
-
 void add_tests(void)
 {
-    ADD_TESTS(the_bootstrap_places_no_end_beyond_its_replicates);
-    ADD_TESTS(
-        worked_examples, moments_agree_with_gsl_however_they_are_added,
-        sums_that_have_lost_the_spread_give_a_wide_interval, values_outside_the_range_are_refused,
-        a_count_keeps_each_size_whose_tails_allow_it, a_guarantee_goes_by_how_the_sample_was_drawn,
-        ranks_hold_for_every_window_and_sample_size, a_count_has_an_inverse_and_the_bootstrap_none,
-        the_deltas_of_all_windows_add_up, the_clt_check_counts_equal_values_of_as_little_skew);
+    ADD_TESTS(worked_examples, moments_agree_with_gsl_however_they_are_added,
+              a_signed_range_weighs_its_count_by_the_chances, a_threshold_gives_poisson_limits,
+              skew_goes_no_further_than_an_exponential_law,
+              sums_that_have_lost_the_spread_give_a_wide_interval,
+              values_outside_the_range_are_refused,
+              the_bootstrap_places_no_end_beyond_its_replicates,
+              a_guarantee_goes_by_how_the_sample_was_drawn);
     ADD_LOOP_TEST(an_interval_follows_a_change_of_scale_and_origin, LENGTH(uses));
-    ADD_TESTS(a_signed_range_weighs_its_count_by_the_chances, a_threshold_gives_poisson_limits,
-              skew_goes_no_further_than_an_exponential_law);
     ADD_LOOP_TEST(chances_next_to_the_rate_change_nothing, LENGTH(uses));
-    ADD_LOOP_TEST(a_running_systems_clt_is_its_standard_deviations, 2);
     ADD_LOOP_TEST(the_bootstrap_agrees_with_a_plain_one, 2);
     ADD_LOOP_TEST(the_expected_sample_just_meets_an_inverse, 6);
-    ADD_LOOP_TEST(a_running_system_gets_the_public_calls_intervals, 4);
 }

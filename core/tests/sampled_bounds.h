@@ -29,4 +29,23 @@ bound_of(weir_bound bound, bool mean, const weir_bound_values *sample, double ra
     return interval;
 }
 
+enum {
+    PACKETS = 80
+};
+
+/* Sizes of 40, 576 and 1500 bytes, in order. */
+static inline const double *packets(void)
+{
+    static double values[PACKETS];
+    for (size_t i = 0; i < PACKETS; i++)
+        values[i] = i < 40 ? 40 : i < 64 ? 576 : 1500;
+    return values;
+}
+
+static inline void assert_ends(weir_bound_interval found, double low, double high, double relative)
+{
+    assert_near(found.low, low, relative);
+    assert_near(found.high, high, relative);
+}
+
 #endif
