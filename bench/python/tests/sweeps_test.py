@@ -122,6 +122,15 @@ def test_compare_is_the_paired_test(result):
     assert row.p == pytest.approx(stats.ttest_rel(ours, raw).pvalue, rel=1e-6)
 
 
+def test_compare_and_select_take_the_values_that_a_sweep_took(frame):
+    rates = np.array([0.1, 0.2])
+    swept = weir.run({**CONFIG, "sweep": {"rate": rates, "methods.adaptive.guard": [True, False]}},
+                     frame)
+    where = {"rate": rates, "method": {"adaptive"}}
+    assert len(swept.compare("mae", {"methods.adaptive.guard": True}, where=where)) == 2
+    assert len(swept.select({**where, "methods.adaptive.guard": True}, metric="mae")) == 2
+
+
 def test_compare_keeps_a_label_that_looks_like_a_number(frame):
     labelled = weir.run({**CONFIG, "methods": ["raw", {"type": "adaptive", "label": "007"}]}, frame)
     assert set(labelled.compare("mae", {"method": "raw"}).method) == {"007"}

@@ -13,6 +13,7 @@ from typing import Any, Union
 import pandas as pd
 
 from .program import call, flags
+from .results import as_choices, as_label
 from .sweeps import spell
 
 Results = Union[str, "os.PathLike[str]", Iterable[Union[str, "os.PathLike[str]"]]]
@@ -75,8 +76,8 @@ def plot(results: Results, *names: str,
 
 
 def _conditions(option: str, values: Mapping[str, Any]) -> list[str]:
-    return [f"--{option}={name}={each}" for name, value in values.items()
-            for each in (value if isinstance(value, (list, tuple)) else [value])]
+    return [f"--{option}={name}={as_label(each)}" for name, value in values.items()
+            for each in as_choices(value)]
 
 
 def compare(results: Results, metric: str, baseline: Mapping[str, Any],

@@ -39,12 +39,22 @@ def _read_table(group: h5py.Group) -> pd.DataFrame:
                          for name, item in columns.items() if len(item) == rows})
 
 
+def as_choices(value: Any) -> list[Any]:
+    """A condition takes one value or several."""
+    return list(value) if isinstance(value, (list, tuple, set, range, np.ndarray)) else [value]
+
+
+def as_label(value: object) -> object:
+    """A result spells truth as YAML does."""
+    return str(value).lower() if isinstance(value, (bool, np.bool_)) else value
+
+
 def _matches(column: pd.Series, wanted: object) -> pd.Series:
     if pd.api.types.is_numeric_dtype(column):
         return pd.Series(np.isclose(column, float(str(wanted)), rtol=1e-12, atol=0), column.index)
     if isinstance(wanted, (int, float)) and not isinstance(wanted, bool):
         return pd.to_numeric(column, errors="coerce") == wanted
-    return column == (str(wanted).lower() if isinstance(wanted, bool) else wanted)
+    return column == as_label(wanted)
 
 
 def _does_not_apply(column: pd.Series) -> pd.Series:
@@ -66,7 +76,7 @@ def select(table: Result | pd.DataFrame, where: Mapping[str, Any] | None = None,
             raise KeyError(f"there is no column {name}; choose from {', '.join(rows)}")
         allowed = _does_not_apply(rows[name])
         applies = not allowed.all()
-        for wanted in value if isinstance(value, (list, tuple, set)) else [value]:
+        for wanted in as_choices(value):
             found = _matches(rows[name], wanted)
             if applies and not found.any():
                 warnings.warn(f"no row has {name} = {wanted}", WeirWarning, stacklevel=2)
