@@ -5,7 +5,6 @@
 #include "util/files.h"
 
 #include <fcntl.h>
-#include <glob.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -243,23 +242,16 @@ static size_t remove_stale(folder *self, const exhibit *all, size_t count)
 /* They may have been edited, and nothing says whether. */
 static void mention_unlisted(folder *self)
 {
-    text pattern = {0};
-    for (const char *at = self->where->folder; *at; at++)
-        text_printf(&pattern, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
-    text_add(&pattern, "/*.gp");
-    glob_t found = {0};
+    path_list all = folder_list(&self->memory, self->where->folder, "");
     name_list unlisted = {0};
-    glob(pattern.bytes, 0, NULL, &found);
-    for (size_t i = 0; i < found.gl_pathc; i++) {
-        const char *name = strrchr(found.gl_pathv[i], '/') + 1;
-        if (opens_with(self, name, SCRIPT_OPENING))
+    for (size_t i = 0; i < all.count; i++) {
+        const char *name = strrchr(all.items[i], '/') + 1;
+        if (string_ends_with(name, ".gp") && opens_with(self, name, SCRIPT_OPENING))
             names_add(&self->memory, &unlisted, arena_keep(&self->memory, path_stem(name)));
     }
     if (unlisted.count)
         say_note("%s also holds earlier figures, which may show another result: %s",
                  self->where->folder, names_join(&self->memory, unlisted, ", "));
-    globfree(&found);
-    free(pattern.bytes);
 }
 
 static void identify(folder *self, const subject *topic)

@@ -122,6 +122,12 @@ column *table_find(const table *self, const char *name)
     return NULL;
 }
 
+bool table_has(const table *self, const char *name, column_type type)
+{
+    const column *found = table_find(self, name);
+    return found && found->type == type;
+}
+
 static void append_cells(column *to, size_t at, const column *from, size_t first, size_t count)
 {
     if (!from->code_size) {

@@ -65,6 +65,7 @@ size_t table_add_rows(table *self, size_t count); /* returns the first new row *
 void table_reserve(table *self, size_t rows);
 
 column *table_find(const table *self, const char *name); /* NULL if there is none */
+bool table_has(const table *self, const char *name, column_type type);
 
 /* Adds the rows of `other`, which has at least this table's columns, with the same types. */
 void table_append(table *self, const table *other);

@@ -70,11 +70,6 @@ static void add_crossing(table *extended, const table *summary, const curve_poin
             crossing(curve, count, table_find(summary, statistics[i])->reals, delta);
 }
 
-static bool has_column(const table *rows, const char *name, column_type type)
-{
-    return table_find(rows, name) && table_find(rows, name)->type == type;
-}
-
 /* Adds the rows for all curves among the shares of failures. */
 static void add_crossings(table *observed, const table *failures, const schema *meaning)
 {
@@ -107,8 +102,8 @@ bool observed_rates_scan(const subject *topic, piece_visitor visit, void *contex
     table *observed = subject_outline(topic, SUMMARY);
     bool done =
         !observed || !metric || config_length(config_find(meaning->axes, "rate")) < FEWEST_RATES ||
-        !has_column(observed, "rate", COLUMN_REAL) || !has_column(observed, "delta", COLUMN_REAL) ||
-        !has_column(observed, "bound", COLUMN_TEXT);
+        !table_has(observed, "rate", COLUMN_REAL) || !table_has(observed, "delta", COLUMN_REAL) ||
+        !table_has(observed, "bound", COLUMN_TEXT);
     if (!done) {
         arena scratch = {0};
         table *failures = stored_read(

@@ -44,9 +44,7 @@ static double read_value(arena *memory, const char *written)
 static bool check_name(const config_node *at, const char *what, const char *name, name_list valid,
                        failure *why)
 {
-    suggestion mend = {.wrong = name};
-    for (size_t i = 0; i < valid.count; i++)
-        suggestion_offer(&mend, valid.items[i]);
+    suggestion mend = names_suggest(valid, name);
     return names_have(valid, name) || config_fail(why, at, "published: unknown %s '%s'; %s", what,
                                                   name, suggestion_text(&mend));
 }

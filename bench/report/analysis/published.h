@@ -10,14 +10,12 @@ typedef struct {
     const char *written; /* as it was published */
     double value;        /* NaN if that is no number */
     const config_node *where;
-
 } published_value;
 
 typedef struct {
     const char *source;
     published_value *values;
     size_t count;
-
 } published_list;
 
 /* `node` may be NULL. */

@@ -30,7 +30,6 @@ const char *chart_value_label(const chart *self, const char *value)
 
 scale chart_categories(const chart *self, const char *name, const char *label, double **places)
 {
-
     size_t index = view_dimension(&self->points, name);
     level_list present = view_levels(&self->points, index);
     bool self_evident = !index || string_equal(name, "case") ||

@@ -8,7 +8,6 @@
 #include <string.h>
 
 enum {
-
     DENSE_POINTS = 60
 };
 

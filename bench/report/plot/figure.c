@@ -210,8 +210,6 @@ bool figure_make(arena *memory, const subject *topic, spec wanted, figure_script
         return false;
     add_notes(&self);
     *made = (figure_script){.caption = wanted.style.bare ? write_caption(&self) : NULL,
-                            .panels = self.panel_count,
-                            .series = view_group(&self.points, self.series).count,
                             .has_published = self.has_published};
     return page_compose(&self, made, why);
 }

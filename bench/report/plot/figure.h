@@ -10,7 +10,6 @@ typedef struct {
     const char *script;  /* for gnuplot, with its data in it */
     const char *caption; /* all that a bare figure leaves out; NULL unless it is bare */
     double width;        /* in points */
-    size_t panels, series;
     bool has_published;
 } figure_script;
 

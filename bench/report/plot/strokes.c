@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 enum {
-
     MAX_MARKERS = 14
 };
 

@@ -84,6 +84,14 @@ name_list names_split(arena *memory, const char *string, const char *separators)
     return pieces;
 }
 
+suggestion names_suggest(name_list valid, const char *wrong)
+{
+    suggestion mend = {.wrong = wrong};
+    for (size_t i = 0; i < valid.count; i++)
+        suggestion_offer(&mend, valid.items[i]);
+    return mend;
+}
+
 bool names_read(arena *memory, const config_node *node, name_list *found, failure *why)
 {
     enum {

@@ -26,6 +26,9 @@ const char *names_in_words(arena *memory, name_list self); /* "a, b and c" */
 /* The pieces of `string` between any of the separators, less the empty ones. */
 name_list names_split(arena *memory, const char *string, const char *separators);
 
+/* To word the mend for a name that is not among them. */
+suggestion names_suggest(name_list valid, const char *wrong);
+
 /* One name or a list of them; NULL is none. */
 bool names_read(arena *memory, const config_node *node, name_list *found, failure *why);
 

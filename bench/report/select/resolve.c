@@ -16,9 +16,7 @@ static bool require(const resolver *self, const char *key, const char *name, nam
 {
     if (!name || names_have(valid, name))
         return true;
-    suggestion mend = {.wrong = name};
-    for (size_t i = 0; i < valid.count; i++)
-        suggestion_offer(&mend, valid.items[i]);
+    suggestion mend = names_suggest(valid, name);
     return spec_fail(why, self->wanted, "unknown name '%s' under %s; %s", name, key,
                      suggestion_text(&mend));
 }

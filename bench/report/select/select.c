@@ -21,7 +21,6 @@ typedef struct {
     void *context;
     condenser *runs; /* takes the points in place of the view, if it is set */
     size_t capacity; /* of the view's points, which are not yet in the arena */
-
 } selection;
 
 /* What lasts for one piece. */

@@ -23,12 +23,6 @@ static const config_node *read_attribute(arena *memory, const result *data, cons
     return config_parse_argument(memory, origin, *yaml ? yaml : "[]", why);
 }
 
-static bool has_column(const table *rows, const char *name, column_type type)
-{
-    const column *found = table_find(rows, name);
-    return found && found->type == type;
-}
-
 static bool is_map(const config_node *node)
 {
     return node && node->shape == CONFIG_MAP;
@@ -41,11 +35,11 @@ static bool read_run(arena *memory, subject_run *self, failure *why)
         !(self->schema = read_attribute(memory, self->data, "schema", why)))
         return false;
     const table *summary = result_table(self->data, SUMMARY);
-    bool whole = !summary || (has_column(summary, "metric", COLUMN_TEXT) &&
-                              has_column(summary, "mean", COLUMN_REAL) &&
-                              has_column(summary, "ci_low", COLUMN_REAL) &&
-                              has_column(summary, "ci_high", COLUMN_REAL) &&
-                              has_column(summary, "n_trials", COLUMN_INTEGER));
+    bool whole =
+        !summary ||
+        (table_has(summary, "metric", COLUMN_TEXT) && table_has(summary, "mean", COLUMN_REAL) &&
+         table_has(summary, "ci_low", COLUMN_REAL) && table_has(summary, "ci_high", COLUMN_REAL) &&
+         table_has(summary, "n_trials", COLUMN_INTEGER));
     return (is_map(config_find(self->schema, "axes")) &&
             is_map(config_find(self->schema, "tables")) && whole) ||
            fail(why, "the result is damaged: its schema or summary is not whole");

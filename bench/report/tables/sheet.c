@@ -213,11 +213,10 @@ static void write_csv(writer *self)
         }
 }
 
-static void write_between(FILE *out, const char *before, void (*escape)(const char *, FILE *),
-                          const char *string, const char *after)
+static void markdown_element(FILE *out, const char *before, const char *string, const char *after)
 {
     fputs(before, out);
-    escape(string, out);
+    escape_markdown(string, out);
     fputs(after, out);
 }
 
@@ -225,9 +224,9 @@ static void write_markdown(writer *self)
 {
     const sheet *source = self->source;
     if (source->title)
-        write_between(self->out, "**", escape_markdown, source->title, "**\n\n");
+        markdown_element(self->out, "**", source->title, "**\n\n");
     for (size_t i = 0; i < source->column_count; i++)
-        write_between(self->out, "| ", escape_markdown, whole_heading(self, i), " ");
+        markdown_element(self->out, "| ", whole_heading(self, i), " ");
     fputs("|\n", self->out);
     for (size_t i = 0; i < source->column_count; i++)
         fputs(source->columns[i].numeric ? "|---:" : "|:---", self->out);
@@ -235,13 +234,13 @@ static void write_markdown(writer *self)
     for (size_t row = 0; row < source->rows; row++) {
         for (size_t i = 0; i < source->column_count; i++) {
             bool bold = sheet_is_bold(source, row, i);
-            write_between(self->out, bold ? "| **" : "| ", escape_markdown, cell_text(self, row, i),
-                          bold ? "** " : " ");
+            markdown_element(self->out, bold ? "| **" : "| ", cell_text(self, row, i),
+                             bold ? "** " : " ");
         }
         fputs("|\n", self->out);
     }
     for (size_t i = 0; i < source->notes.count; i++)
-        write_between(self->out, "\n", escape_markdown, source->notes.items[i], "\n");
+        markdown_element(self->out, "\n", source->notes.items[i], "\n");
 }
 
 static void write_latex(writer *self)
@@ -255,32 +254,32 @@ static void write_html(writer *self)
     FILE *out = self->out;
     fputs("<figure class=\"sheet\">\n", out);
     if (source->title)
-        write_between(out, "<figcaption>", escape_html, source->title, "</figcaption>\n");
+        html_element(out, "<figcaption>", source->title, "</figcaption>\n");
     fputs("<table>\n<thead>\n<tr>", out);
     for (size_t i = 0, span; sheet_has_groups(source) && i < source->column_count; i += span) {
         span = sheet_group_span(source, i);
         fprintf(out, "<th class=\"group\" colspan=\"%zu\">", span);
-        write_between(out, "", escape_html, source->columns[i].group,
-                      i + span < source->column_count ? "</th>" : "</th></tr>\n<tr>");
+        html_element(out, "", source->columns[i].group,
+                     i + span < source->column_count ? "</th>" : "</th></tr>\n<tr>");
     }
     for (size_t i = 0; i < source->column_count; i++)
-        write_between(out, source->columns[i].numeric ? "<th class=\"number\">" : "<th>",
-                      escape_html, source->columns[i].name, "</th>");
+        html_element(out, source->columns[i].numeric ? "<th class=\"number\">" : "<th>",
+                     source->columns[i].name, "</th>");
     fputs("</tr>\n</thead>\n", out);
     for (size_t row = 0; row < source->rows; row++) {
         fputs(sheet_starts_group(source, row) ? "<tr class=\"first\">" : "<tr>", out);
         size_t repeated = sheet_repeated_labels(source, row);
         for (size_t i = 0; i < source->column_count; i++)
-            write_between(out,
-                          sheet_is_bold(source, row, i) ? "<td class=\"number best\">"
-                          : source->columns[i].numeric  ? "<td class=\"number\">"
-                                                        : "<td>",
-                          escape_html, i < repeated ? "" : cell_text(self, row, i), "</td>");
+            html_element(out,
+                         sheet_is_bold(source, row, i) ? "<td class=\"number best\">"
+                         : source->columns[i].numeric  ? "<td class=\"number\">"
+                                                       : "<td>",
+                         i < repeated ? "" : cell_text(self, row, i), "</td>");
         fputs("</tr>\n", out);
     }
     fputs("</table>\n", out);
     for (size_t i = 0; i < source->notes.count; i++)
-        write_between(out, "<p class=\"note\">", escape_html, source->notes.items[i], "</p>\n");
+        html_element(out, "<p class=\"note\">", source->notes.items[i], "</p>\n");
     fputs("</figure>\n", out);
 }
 
