@@ -270,10 +270,27 @@ START_TEST(check_plugin_passes_a_sound_shedder)
 }
 END_TEST
 
+START_TEST(a_bound_may_serve_counts_alone)
+{
+    write_file("own.py",
+               "import statistics, weir\n"
+               "class Counting(weir.Bound):\n"
+               "    name, queries = 'counting', ['count']\n"
+               "    def interval(self, window):\n"
+               "        reach = statistics.NormalDist().inv_cdf(0.975) * window.variance ** 0.5\n"
+               "        return window.raw - reach, window.raw + reach\n");
+    const result *made = sweep(
+        "plugins: own.py\nmethods: raw\ncosts: false\nbounds: [clt, counting]\n", "query=count");
+    assert_same(made, "bounds", "half_width", "bound=counting",
+                "bound=clt,moments=sample,method=raw", 1e-9);
+}
+END_TEST
+
 void add_tests(void)
 {
-    ADD_TESTS(holt_winters_agrees_in_c_and_in_python, a_third_language_speaks_the_protocol,
-              a_stored_stream_is_an_exact_sketch, methods_and_bounds_see_the_built_ins_samples,
+    ADD_TESTS(a_bound_may_serve_counts_alone, holt_winters_agrees_in_c_and_in_python,
+              a_third_language_speaks_the_protocol, a_stored_stream_is_an_exact_sketch,
+              methods_and_bounds_see_the_built_ins_samples,
               a_shedder_is_unbiased_whatever_the_threads_and_shards,
               a_bound_can_hold_for_all_windows, the_epsilon_of_rarity_is_additive,
               an_edit_recomputes_and_a_result_loads_no_code, estimate_and_advise_take_a_plug_in,

@@ -20,6 +20,12 @@ static bool has_own_ranks(const bound_use *use)
     return use->rule->gives_ranks && use->form == WEIR_BOUND_FROM_SAMPLE;
 }
 
+/* A plug-in may read more than the estimate, and may fail, so its ends are not cached. */
+static bool caches_ends(const bound_use *use)
+{
+    return use->rule->counts_only && !use->rule->apply_checked;
+}
+
 void score_start_bounds(pass *self, track *scored)
 {
     const shedding_plan *plan = self->plan;
@@ -40,7 +46,7 @@ void score_start_bounds(pass *self, track *scored)
         for (size_t i = 0; i < intervals; i++) {
             const bound_use *use = &plan->bounds[i / deltas];
             covered[i] = coverage_tally_make(memory, self->lanes, self->kernel);
-            if (use->rule->counts_only) {
+            if (caches_ends(use)) {
                 bounds[i].known = arena_new(memory, KNOWN_SIZES, sizeof(known_ends));
             } else if (has_own_ranks(use)) {
                 bounds[i] = (bound_state){.low = ends, .high = ends + self->lanes};
@@ -75,7 +81,7 @@ static void prepare_bounds(const pass *self, const track *scored)
         scores->prepared[i] = weir_bound_prepare(use->rule, use->options, rate,
                                                  bound_delta(self, use, i % self->deltas.count));
         scores->factors[i] = scores->prepared[i].factor;
-        if (use->rule->counts_only)
+        if (scores->outputs->bounds[i].known)
             memset(scores->outputs->bounds[i].known, 0, KNOWN_SIZES * sizeof(known_ends));
     }
 }
