@@ -18,6 +18,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #define SKETCH_SHARE 0.75
 
@@ -265,13 +266,18 @@ static weir_status admit(weir_deletions *self, const int64_t *values, const int6
     return WEIR_OK;
 }
 
-/* The first measured edge at or above the offset, or measured_count. It does not branch on them. */
-static size_t sketch_for(const weir_deletions *self, uint64_t offset)
+/* For each offset, the first measured edge at or above it, or measured_count. The searches go side
+ * by side and do not branch on the edges, so they hide each other's waits. */
+static void find_sketches(const weir_deletions *self, const uint64_t *offsets, size_t count,
+                          size_t *found)
 {
-    size_t first = 0;
+    const uint64_t *measured = self->measured;
+    memset(found, 0, count * sizeof *found);
     for (size_t left = self->measured_count; left > 1; left -= left / 2)
-        first += self->measured[first + left / 2 - 1] < offset ? left / 2 : 0;
-    return first + (self->measured[first] < offset);
+        for (size_t i = 0; i < count; i++)
+            found[i] += left / 2 & -(size_t)(measured[found[i] + left / 2 - 1] < offsets[i]);
+    for (size_t i = 0; i < count; i++)
+        found[i] += measured[found[i]] < offsets[i];
 }
 
 static weir_status add_sketch(weir_deletions *self, size_t index, weir_error *error)
@@ -293,11 +299,16 @@ static weir_status add_stretch(weir_deletions *self, const uint64_t *keys, const
         int64_t *counter, *total, change, weight;
     } adds[STRETCH];
     size_t width = (size_t)self->width, add_count = 0;
+    uint64_t offsets[STRETCH];
+    size_t found[STRETCH];
+    for (size_t i = 0; i < count; i++)
+        offsets[i] = offset_of(self, values[i]);
+    find_sketches(self, offsets, count, found);
     for (size_t i = 0; i < count; i++) {
-        uint64_t hash = weir_mix(keys[i] ^ self->salt), offset = offset_of(self, values[i]);
+        uint64_t hash = weir_mix(keys[i] ^ self->salt);
         int64_t weight = weights ? weights[i] : 1;
-        self->checksum += weir_mix(hash + offset + WEIR_GOLDEN_GAMMA) * (uint64_t)weight;
-        size_t index = sketch_for(self, offset);
+        self->checksum += weir_mix(hash + offsets[i] + WEIR_GOLDEN_GAMMA) * (uint64_t)weight;
+        size_t index = found[i];
         if (index == self->measured_count)
             continue;
         weir_status status = self->sketches[index] ? WEIR_OK : add_sketch(self, index, error);

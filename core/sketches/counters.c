@@ -1,11 +1,14 @@
 #include "sketches/counters.h"
 
+#include "internal/lanes.h"
 #include "sketches/bits.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum {
     FIRST_SLOT_BITS = 2,
+    SLOTS_AT_ONCE = 64,
     CACHE_LINE = 64
 };
 
@@ -70,7 +73,7 @@ double weir_counters_get(const weir_sketch *sketch, size_t index)
 }
 
 /* There must be room for it. */
-static void put(weir_sketch *sketch, size_t index, double count)
+WEIR_INLINE void put(weir_sketch *sketch, size_t index, double count)
 {
     if (!sketch->width) {
         weir_counter_slot *slot = weir_counters_find_slot(sketch, index);
@@ -88,12 +91,20 @@ static void put(weir_sketch *sketch, size_t index, double count)
 
 static void move_into(const weir_moment_family *family, weir_sketch *sketch, weir_sketch larger)
 {
+    /* Slots are taken at random, so a branch on each would be mispredicted half the time. */
     const weir_counter_slot *slots = sketch->data;
-    for (size_t i = 0; i < weir_counters_slots(sketch); i++)
-        if (slots[i].index_plus_one)
-            put(&larger, slots[i].index_plus_one - 1, slots[i].count);
+    for (size_t at = 0, count = weir_counters_slots(sketch); at < count;) {
+        weir_counter_slot taken[SLOTS_AT_ONCE];
+        size_t taken_count = 0;
+        for (; at < count && taken_count < SLOTS_AT_ONCE; at++) {
+            taken[taken_count] = slots[at];
+            taken_count += slots[at].index_plus_one != 0;
+        }
+        for (size_t i = 0; i < taken_count; i++)
+            put(&larger, taken[i].index_plus_one - 1, taken[i].count);
+    }
     for (size_t i = 0; sketch->width && i < family->counters; i++)
-        put(&larger, i, weir_counters_get(sketch, i));
+        put(&larger, i, weir_dense_counter(sketch->data, sketch->width, i));
     larger.estimate = sketch->estimate;
     weir_counters_release(family, sketch);
     *sketch = larger;
@@ -112,10 +123,10 @@ bool weir_counters_widen(const weir_moment_family *family, weir_sketch *sketch, 
 static bool outgrow_table(const weir_moment_family *family, weir_sketch *sketch, double magnitude)
 {
     const weir_counter_slot *slots = sketch->data;
-    for (size_t i = 0; i < weir_counters_slots(sketch); i++)
-        if (fabs((double)slots[i].count) > magnitude)
-            magnitude = fabs((double)slots[i].count);
-    size_t width = weir_counters_width_for(magnitude);
+    int64_t largest = 0;
+    for (size_t i = 0, count = weir_counters_slots(sketch); i < count; i++)
+        largest = llabs(slots[i].count) > largest ? llabs(slots[i].count) : largest;
+    size_t width = weir_counters_width_for(weir_larger(magnitude, (double)largest));
     size_t slot_bits = sketch->data ? sketch->slot_bits + 1U : FIRST_SLOT_BITS;
     if (width == sizeof(double) || sizeof *slots << slot_bits >= family->counters * width)
         return weir_counters_widen(family, sketch, width);

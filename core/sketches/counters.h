@@ -32,6 +32,23 @@ static inline weir_counter_slot *weir_counters_find_slot(const weir_sketch *sket
     return &slots[at];
 }
 
+/* Adds one repeat of a key to a sparse sketch of F2, with its estimate. False if the table must
+ * first change, or there is none. */
+static inline bool weir_counters_add_to_table(weir_sketch *sketch, uint64_t cell)
+{
+    if (weir_counters_table_is_full(sketch))
+        return false;
+    size_t index = cell >> WEIR_MOMENT_ROOT_BITS;
+    int32_t sign = 1 - 2 * (int32_t)(cell & 1);
+    weir_counter_slot *slot = weir_counters_find_slot(sketch, index);
+    if (slot->count <= -INT32_MAX || slot->count == INT32_MAX)
+        return false;
+    sketch->estimate += (double)(2 * (int64_t)slot->count * sign + 1);
+    sketch->used += !slot->index_plus_one;
+    *slot = (weir_counter_slot){(uint32_t)index + 1, slot->count + sign};
+    return true;
+}
+
 /* Where an add to that counter will look first, to be fetched ahead of it. */
 static inline const void *weir_counters_address(const weir_sketch *sketch, size_t index)
 {

@@ -60,20 +60,6 @@ static bool change_counter(const weir_moment_family *family, weir_sketch *sketch
     return weir_counters_set(family, sketch, index, count + change);
 }
 
-/* The common add to a sparse sketch of F2, in one probe. False if the table must first change. */
-static bool add_to_table(weir_sketch *sketch, size_t index, int32_t sign)
-{
-    if (weir_counters_table_is_full(sketch))
-        return false;
-    weir_counter_slot *slot = weir_counters_find_slot(sketch, index);
-    if (slot->count <= -INT32_MAX || slot->count == INT32_MAX)
-        return false;
-    sketch->estimate += growth_of_square(slot->count, sign);
-    sketch->used += !slot->index_plus_one;
-    *slot = (weir_counter_slot){(uint32_t)index + 1, slot->count + sign};
-    return true;
-}
-
 static bool add(const weir_sketch_family *base, weir_sketch *sketch, uint64_t cell, double weight)
 {
     const weir_moment_family *family = moment_of(base);
@@ -83,7 +69,7 @@ static bool add(const weir_sketch_family *base, weir_sketch *sketch, uint64_t ce
     }
     const double *root = roots[family->k - 2][cell & ROOT_MASK];
     size_t index = cell >> WEIR_MOMENT_ROOT_BITS;
-    if (family->k == 2 && weight == 1 && add_to_table(sketch, index, (int32_t)root[0]))
+    if (family->k == 2 && weight == 1 && weir_counters_add_to_table(sketch, cell))
         return true;
     return (root[0] == 0 || change_counter(family, sketch, index, root[0] * weight)) &&
            (root[1] == 0 ||

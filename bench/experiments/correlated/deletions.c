@@ -8,6 +8,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <weir/deletions.h>
 
 enum {
@@ -173,10 +174,20 @@ static binned_run run_like(binned_run model, const char *method, int64_t bin_cou
     return model;
 }
 
-/* Roughly, of all three methods. */
-static double seconds_for(double tuples)
+/* With one pass allowed, `one_pass` is `multipass` under another name. */
+static void copy_result(method_run *to, const method_run *from, size_t thresholds)
 {
-    return 0.05 + 200e-9 * tuples;
+    const char *method = to->cost.method;
+    to->cost = from->cost;
+    to->cost.method = method;
+    to->ns_per_query = from->ns_per_query;
+    memcpy(to->answers, from->answers, thresholds * sizeof *to->answers);
+}
+
+/* Roughly, of all three methods. Fresh memory costs a page fault for every 4 KB. */
+static double seconds_for(double tuples, double bytes)
+{
+    return 0.05 + 200e-9 * tuples + 3e-9 * bytes;
 }
 
 /* The methods take turns, so that a slow spell of the machine falls on all. */
@@ -191,15 +202,19 @@ static bool run_methods(binned_run model, const scoring *where, failure *why)
     binned_run one_threshold = run_like(model, "one_threshold", 1, thresholds),
                one_pass = run_like(model, "one_pass", values, thresholds);
 
-    size_t repeats = method_run_repeats(model.trial, seconds_for((double)model.exact->tuples));
     bool ok = true;
-    for (size_t round = 0; ok && round < repeats; round++) {
+    for (size_t round = 0, repeats = 1; ok && round < repeats; round++) {
         ok = run_binned(&multipass, thresholds, round, why) &&
              run_binned(&one_threshold, thresholds, round, why);
-        double bins = ceil(multipass.result.cost.bytes_peak / one_threshold.result.cost.bytes_peak);
-        if (multipass.options.passes > 1 && bins < (double)values)
+        double peak = multipass.result.cost.bytes_peak,
+               bins = ceil(peak / one_threshold.result.cost.bytes_peak);
+        if (bins < (double)values)
             one_pass.bin_count = (int64_t)bins;
-        ok = ok && run_binned(&one_pass, thresholds, round, why);
+        if (multipass.options.passes == 1)
+            copy_result(&one_pass.result, &multipass.result, thresholds->count);
+        else
+            ok = ok && run_binned(&one_pass, thresholds, round, why);
+        repeats = method_run_repeats(model.trial, seconds_for((double)model.exact->tuples, peak));
     }
     if (ok) {
         score_method_run(where, &multipass.result);
@@ -252,7 +267,7 @@ static bool prepare(const setup *self, workload *work, failure *why)
         return false;
     score_predict(asked, 4, work);
     work->stream_bytes = 64 * (double)source_describe(asked->tuples)->tuples; /* to net them out */
-    work->seconds_per_point = seconds_for((double)source_describe(asked->tuples)->tuples);
+    work->seconds_per_point = seconds_for((double)source_describe(asked->tuples)->tuples, 0);
     return true;
 }
 

@@ -2,6 +2,7 @@
 #include "base/records.h"
 #include "correlated/front.h"
 #include "correlated/reduction/reduction.h"
+#include "internal/lanes.h"
 #include "internal/order.h"
 #include "sketches/counters.h"
 
@@ -9,7 +10,8 @@
 #define FINEST_REAL_SPLIT 0x1p-32
 
 enum {
-    LANES = WEIR_REDUCTION_LANES
+    LANES = WEIR_REDUCTION_LANES,
+    CACHED_BUCKETS = 64 /* so few stay in the cache, and need not be fetched ahead */
 };
 
 static uint64_t middle_of(const weir_reduction *self, uint64_t low, uint64_t high)
@@ -195,7 +197,7 @@ static void find_places(const weir_bucket *buckets, uint32_t place, const weir_r
 
 /* Tuples that a level admits, and the buckets that they were bound for when they were listed. */
 typedef struct {
-    uint16_t indices[WEIR_CORRELATED_BATCH + 1];
+    uint16_t indices[WEIR_CORRELATED_BATCH];
     uint32_t places[WEIR_CORRELATED_BATCH]; /* by index */
     size_t count;
 } listing;
@@ -206,9 +208,18 @@ static void list_tuples(const weir_bucket_tree *level, const weir_located_batch 
     uint64_t largest = level->watermark.is_set ? level->watermark.value - 1 : UINT64_MAX;
     size_t count = 0, admitted = weir_count_records_to(batch->sorted, batch->count,
                                                        sizeof *batch->sorted, largest);
-    for (size_t i = first; i < batch->count; i++) {
-        list->indices[count] = (uint16_t)i;
-        count += batch->values[i] <= largest;
+    if (admitted == batch->count) {
+        count = batch->count - first;
+        WEIR_EACH_LANE(i, count)
+            list->indices[i] = (uint16_t)(first + i);
+    } else {
+        /* A full level admits few, and their bits put them back in the order of the stream. */
+        uint64_t bits[WEIR_CORRELATED_BATCH / 64] = {0};
+        for (const weir_ranked_tuple *at = batch->sorted; at < batch->sorted + admitted; at++)
+            bits[at->index / 64] |= (uint64_t)(at->index >= first) << at->index % 64;
+        for (size_t word = 0; word < WEIR_CORRELATED_BATCH / 64; word++)
+            for (uint64_t left = bits[word]; left; left &= left - 1)
+                list->indices[count++] = (uint16_t)(64 * word + (size_t)__builtin_ctzll(left));
     }
     list->count = count;
     find_places(level->buckets, 0, batch->sorted, (admitted + LANES - 1) / LANES * LANES,
@@ -223,7 +234,7 @@ bool weir_buckets_update(const weir_reduction *self, weir_bucket_tree *level,
     listing list;
     list_tuples(level, batch, first, &list);
     bool is_plain_f2 = self->is_f2 && !batch->weights;
-    for (size_t i = 0; is_plain_f2 && i < list.count; i++)
+    for (size_t i = 0; is_plain_f2 && level->count > CACHED_BUCKETS && i < list.count; i++)
         __builtin_prefetch(
             weir_counters_address(&level->buckets[list.places[list.indices[i]]].sketch,
                                   batch->cells[list.indices[i]] >> WEIR_MOMENT_ROOT_BITS));
@@ -235,7 +246,8 @@ bool weir_buckets_update(const weir_reduction *self, weir_bucket_tree *level,
         weir_bucket *bucket = &level->buckets[list.places[list.indices[i]]];
         if (is_plain_f2 && !bucket->closed) {
             unsigned char *word = weir_moment_word(&bucket->sketch, cell);
-            if (!(word && weir_moment_add_at(&bucket->sketch, word, cell, INFINITY)) &&
+            if (!(word ? weir_moment_add_at(&bucket->sketch, word, cell, INFINITY)
+                       : weir_counters_add_to_table(&bucket->sketch, cell)) &&
                 !self->family->add(self->family, &bucket->sketch, cell, 1))
                 return false;
             note_values(bucket, value, value);
