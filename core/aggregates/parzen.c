@@ -80,37 +80,30 @@ WEIR_INLINE double deviation(const weir_sorted_sample *sample, const double *wei
 
 WEIR_INLINE double bandwidth(const weir_sorted_sample *sample, const double *weights, double total)
 {
-    double shrink = 0.9 * powf((float)sample->count, -0.2F), sd = deviation(sample, weights, total);
+    if (sample->count < 2)
+        return 0;
+    double sd = deviation(sample, weights, total);
     double quartiles =
         quantile(sample, weights, total, 0.75) - quantile(sample, weights, total, 0.25);
-    return shrink * (quartiles > 0 ? weir_smaller(sd, quartiles / 1.34) : sd);
+    return sample->shrink * (quartiles > 0 ? weir_smaller(sd, quartiles / 1.34) : sd);
 }
 
-/* The bell's heights at half a step of values, each times its weight over `total`, or its factor.
+/* Adds the bell's heights at a step of values, each times its weight over `total`, or its factor.
  */
-WEIR_INLINE void find_heights(const double *values, const double *weights, double total,
-                              const float *factors, double point, double scale,
-                              float_strands *heights)
+WEIR_INLINE void add_step(const double *values, const double *weights, double total,
+                          const float *factors, double point, double scale, float_strands *sums)
 {
-    float terms[FLOATS_AT_ONCE / 2];
-    WEIR_EACH_LANE(k, FLOATS_AT_ONCE / 2) {
+    float terms[FLOATS_AT_ONCE];
+    WEIR_EACH_LANE(k, FLOATS_AT_ONCE) {
         float distance = (float)((values[k] - point) * scale),
               height = weir_rough_bell(distance * distance);
         terms[k] = weights   ? (float)(weights[k] / total) * height
                    : factors ? factors[k] * height
                              : height;
     }
-    memcpy(heights, terms, sizeof *heights);
-}
-
-WEIR_INLINE void add_step(const double *values, const double *weights, double total,
-                          const float *factors, double point, double scale, float_strands *sums)
-{
-    const size_t half = FLOATS_AT_ONCE / 2;
     float_strands low, high;
-    find_heights(values, weights, total, factors, point, scale, &low);
-    find_heights(values + half, weights ? weights + half : NULL, total,
-                 factors ? factors + half : NULL, point, scale, &high);
+    memcpy(&low, terms, sizeof low);
+    memcpy(&high, terms + FLOATS_AT_ONCE / 2, sizeof high);
     *sums += low + high;
 }
 
@@ -149,24 +142,24 @@ WEIR_INLINE void find_ties(const weir_sorted_sample *sample, double below, doubl
     }
 }
 
-WEIR_INLINE void observe_with(const weir_sorted_sample *sample, const double *weights,
-                              const double *levels, size_t outputs, const weir_evidence *evidence,
-                              size_t lane)
-{
-    double count = (double)sample->count;
-    weir_support support = weights ? (weir_support){0} : (weir_support){count, count, 0};
-    for (size_t i = 0; weights && i < sample->count; i++)
-        weir_support_add(&support, weights[i]);
-    double total = support.weights, width = count > 1 ? bandwidth(sample, weights, total) : 0;
+typedef struct {
+    const double *levels;
+    size_t outputs, lane;
+} question;
 
-    for (size_t output = 0; output < outputs; output++) {
-        double level = levels[output];
+WEIR_INLINE void observe_with(const weir_sorted_sample *sample, const double *weights,
+                              weir_support support, double width, question asked)
+{
+    const weir_evidence *evidence = sample->evidence;
+    double count = (double)sample->count, total = support.weights;
+    for (size_t output = 0; output < asked.outputs; output++) {
+        double level = asked.levels[output];
         double estimate = count > 0 ? quantile(sample, weights, total, level) : NAN;
         double gap = width > 1e-300 ? sparsity(sample, weights, total, estimate, width) : 0;
         /* Eq. 4 would call a least or greatest value certain. */
         if (level == 0 || level == 1)
             level = 1 / (count + 1);
-        size_t series = output * (evidence->count / outputs) + lane;
+        size_t series = (output ? output * (evidence->count / asked.outputs) : 0) + asked.lane;
         weir_location_store(evidence, series, sample->rates, support, estimate,
                             level * (1 - level) * gap * gap);
         if (!evidence->brief && count > 1)
@@ -176,22 +169,40 @@ WEIR_INLINE void observe_with(const weir_sorted_sample *sample, const double *we
     }
 }
 
-/* The second call compiles to code with no weights in it. */
-WEIR_INLINE void observe(const weir_sorted_sample *sample, const double *levels, size_t outputs,
-                         const weir_evidence *evidence, size_t lane)
+WEIR_INLINE void observe_weighted(const weir_sorted_sample *sample, question asked)
 {
-    if (sample->weights)
-        observe_with(sample, sample->weights, levels, outputs, evidence, lane);
-    else
-        observe_with(sample, NULL, levels, outputs, evidence, lane);
+    weir_support support = {0};
+    for (size_t i = 0; i < sample->count; i++)
+        weir_support_add(&support, sample->weights[i]);
+    observe_with(sample, sample->weights, support,
+                 bandwidth(sample, sample->weights, support.weights), asked);
 }
-WEIR_KERNEL_CLONES(observe,
-                   (const weir_sorted_sample *sample, const double *levels, size_t outputs,
-                    const weir_evidence *evidence, size_t lane),
-                   (sample, levels, outputs, evidence, lane))
 
-void weir_parzen_observe(const weir_sorted_sample *sample, const double *levels, size_t outputs,
-                         const weir_evidence *evidence, size_t lane)
+/* A width ends in a root and two divisions. With all the widths found first, the next sample's sums
+ * fill that wait. */
+WEIR_INLINE void observe(const weir_sorted_sample *samples, size_t count, question asked)
 {
-    observe_on[evidence->kernel](sample, levels, outputs, evidence, lane);
+    double widths[WEIR_PARZEN_SAMPLES];
+    for (size_t i = 0; i < count; i++)
+        widths[i] = samples[i].weights ? 0 : bandwidth(&samples[i], NULL, (double)samples[i].count);
+    for (size_t i = 0; i < count; i++) {
+        double sampled = (double)samples[i].count;
+        if (samples[i].weights)
+            observe_weighted(&samples[i], asked);
+        else
+            observe_with(&samples[i], NULL, (weir_support){sampled, sampled, 0}, widths[i], asked);
+    }
+}
+WEIR_KERNEL_CLONES(observe, (const weir_sorted_sample *samples, size_t count, question asked),
+                   (samples, count, asked))
+
+double weir_parzen_shrink(size_t count)
+{
+    return 0.9 * powf((float)count, -0.2F);
+}
+
+void weir_parzen_observe(const weir_sorted_sample *samples, size_t count, const double *levels,
+                         size_t outputs, size_t lane)
+{
+    observe_on[samples->evidence->kernel](samples, count, (question){levels, outputs, lane});
 }

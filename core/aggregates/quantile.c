@@ -23,8 +23,9 @@ static weir_status observe(const void *options, const weir_sample *sample, weir_
             values[rank] = sample->tuples[order[rank]];
         for (size_t rank = 0; weights && rank < count; rank++)
             weights[rank] = sample->weights[order[rank]];
-        weir_parzen_observe(&(weir_sorted_sample){count, values, weights, sample->rates}, self->q,
-                            self->count, evidence, 0);
+        weir_sorted_sample in_order = {
+            count, values, weights, sample->rates, weir_parzen_shrink(count), evidence};
+        weir_parzen_observe(&in_order, 1, self->q, self->count, 0);
     }
     weir_heap_free(scratch, values, doubles, sizeof *values);
     weir_heap_free(scratch, order, count, sizeof *order);

@@ -22,10 +22,18 @@ typedef struct {
     const double *values;  /* rising */
     const double *weights; /* 1 / rate for each; NULL if the rates are all equal */
     weir_rate_range rates;
+    double shrink;                 /* weir_parzen_shrink(count), which a sweep may look up */
+    const weir_evidence *evidence; /* where its answers go */
 } weir_sorted_sample;
 
-/* Fills the series `lane` of each of `outputs` quantiles, at these levels. */
-void weir_parzen_observe(const weir_sorted_sample *sample, const double *levels, size_t outputs,
-                         const weir_evidence *evidence, size_t lane);
+/* Silverman's width for so many values of spread 1. */
+double weir_parzen_shrink(size_t count);
+
+#define WEIR_PARZEN_SAMPLES 8
+
+/* For each of 1 to WEIR_PARZEN_SAMPLES samples, fills the series `lane` of each of `outputs`
+ * quantiles, at these levels. */
+void weir_parzen_observe(const weir_sorted_sample *samples, size_t count, const double *levels,
+                         size_t outputs, size_t lane);
 
 #endif

@@ -31,18 +31,33 @@ WEIR_TARGET_AVX2 static size_t thin_avx2(weir_drawn all, uint32_t limit, weir_dr
 
 WEIR_TARGET_AVX512 static size_t thin_avx512(weir_drawn all, uint32_t limit, weir_drawn kept)
 {
-    __m256i limits = _mm256_set1_epi32((int)limit);
-#pragma GCC unroll 2
-    for (size_t i = 0; i + 8 <= all.count; i += 8) {
-        __m256i draws = _mm256_loadu_epi32(all.draws + i);
-        __m512d values = _mm512_loadu_pd(all.values + i);
-        __mmask8 keeps = _mm256_cmple_epu32_mask(draws, limits);
-        _mm512_storeu_pd(kept.values + kept.count, _mm512_mask_compress_pd(values, keeps, values));
-        _mm256_storeu_epi32(kept.draws + kept.count,
-                            _mm256_mask_compress_epi32(draws, keeps, draws));
+    __m512i limits = _mm512_set1_epi32((int)limit);
+    size_t i = 0;
+    for (; i + 16 <= all.count; i += 16) {
+        __m512i draws = _mm512_loadu_epi32(all.draws + i);
+        __m512d low = _mm512_loadu_pd(all.values + i), high = _mm512_loadu_pd(all.values + i + 8);
+        __mmask16 keeps = _mm512_cmple_epu32_mask(draws, limits);
+        _mm512_storeu_epi32(kept.draws + kept.count,
+                            _mm512_mask_compress_epi32(draws, keeps, draws));
+        double *next = kept.values + kept.count;
+        _mm512_storeu_pd(next, _mm512_mask_compress_pd(low, (__mmask8)keeps, low));
+        _mm512_storeu_pd(next + _mm_popcnt_u32((__mmask8)keeps),
+                         _mm512_mask_compress_pd(high, (__mmask8)(keeps >> 8), high));
         kept.count += (size_t)_mm_popcnt_u32(keeps);
     }
-    return kept.count;
+    /* The rest is masked, since a loop of unknown length would end in a wrong guess. */
+    __mmask16 rest = (__mmask16)((1U << (all.count - i)) - 1);
+    __m512i draws = _mm512_maskz_loadu_epi32(rest, all.draws + i);
+    __m512d low = _mm512_maskz_loadu_pd((__mmask8)rest, all.values + i),
+            high = _mm512_maskz_loadu_pd((__mmask8)(rest >> 8), all.values + i + 8);
+    __mmask16 keeps = _mm512_mask_cmple_epu32_mask(rest, draws, limits);
+    _mm512_mask_storeu_epi32(kept.draws + kept.count, rest,
+                             _mm512_mask_compress_epi32(draws, keeps, draws));
+    double *next = kept.values + kept.count;
+    _mm512_mask_storeu_pd(next, (__mmask8)rest, _mm512_mask_compress_pd(low, (__mmask8)keeps, low));
+    _mm512_mask_storeu_pd(next + _mm_popcnt_u32((__mmask8)keeps), (__mmask8)(rest >> 8),
+                          _mm512_mask_compress_pd(high, (__mmask8)(keeps >> 8), high));
+    return kept.count + (size_t)_mm_popcnt_u32(keeps);
 }
 #endif
 
@@ -53,7 +68,7 @@ void weir_thin(weir_kernel kernel, weir_drawn all, uint32_t limit, weir_drawn *k
 #ifdef WEIR_X86
     if (kernel != WEIR_KERNEL_PORTABLE) {
         found.count = (kernel == WEIR_KERNEL_AVX2 ? thin_avx2 : thin_avx512)(all, limit, found);
-        left %= kernel == WEIR_KERNEL_AVX2 ? 4 : 8;
+        left = kernel == WEIR_KERNEL_AVX2 ? left % 4 : 0;
     }
 #else
     (void)kernel;

@@ -156,8 +156,9 @@ START_TEST(every_kernel_thins_and_estimates_with_the_same_bits)
                 ck_abort_msg("value %zu is not where it belongs", i);
         ck_assert_uint_eq(count, found);
         weir_evidence evidence = weir_evidence_on(blocks[kernel], WEIR_FORM_QUANTILE, 2, kernel);
-        weir_parzen_observe(&(weir_sorted_sample){count, kept, NULL, {0.5, 0.5}},
-                            (double[]){0.2, 0.9}, 2, &evidence, 0);
+        weir_sorted_sample sorted = {count,    kept, NULL, {0.5, 0.5}, weir_parzen_shrink(count),
+                                     &evidence};
+        weir_parzen_observe(&sorted, 1, (double[]){0.2, 0.9}, 2, 0);
         ck_assert_mem_eq(blocks[kernel], blocks[0], sizeof *blocks);
     }
 }

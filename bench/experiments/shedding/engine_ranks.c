@@ -10,6 +10,12 @@
 
 #define DRAW_BYTES (WEIR_TRIAL_GROUP * sizeof(uint32_t)) /* for one tuple in one group */
 
+enum {
+    SPARE_VALUES = 2048, /* beyond a window's; only small samples gain by being observed together */
+    TABLED_SHRINKS = 1024,
+    VALUES_IN_LINE = 8 /* of the cache */
+};
+
 typedef struct {
     const engine_job *job;
     weir_heap heap;
@@ -26,7 +32,8 @@ typedef struct {
     size_t *order;
     double *sorted;
     uint32_t *sorted_draws; /* of one group of trials */
-    double *sample;
+    double *samples;        /* of one trial at several rates, end to end */
+    double *shrinks;        /* by the size of a sample */
 } ranks_state;
 
 /* Where rates differ within a window its tuples have weights, which this does not keep. */
@@ -48,8 +55,8 @@ static void reserve(ranks_state *self, size_t needed)
     self->order = memory_resize(self->order, room, sizeof(size_t));
     self->sorted = memory_resize(self->sorted, room, sizeof(double));
     self->sorted_draws = memory_resize(self->sorted_draws, room, DRAW_BYTES);
-    free(self->sample);
-    self->sample = memory_new(room + WEIR_PARZEN_SLACK, sizeof(double));
+    free(self->samples);
+    self->samples = memory_new(room + SPARE_VALUES + WEIR_PARZEN_SLACK, sizeof(double));
 }
 
 static bool create(const engine_job *job, void **state, failure *why)
@@ -66,7 +73,10 @@ static bool create(const engine_job *job, void **state, failure *why)
         .evidence = arena_new(job->memory, job->rate_count, sizeof(weir_evidence)),
         .pane_sizes = arena_new(job->memory, job->panes, sizeof(size_t)),
         .draws = arena_new(job->memory, engine_groups(job), sizeof(uint32_t *)),
+        .shrinks = arena_new(job->memory, TABLED_SHRINKS, sizeof(double)),
     };
+    for (size_t count = 1; count < TABLED_SHRINKS; count++)
+        self->shrinks[count] = weir_parzen_shrink(count);
     for (size_t output = 0; output < query->shape.outputs; output++)
         self->levels[output] = query->aggregate->quantile_level(query->options, output);
     size_t series = query->shape.outputs * job->lanes;
@@ -87,7 +97,7 @@ static void destroy(void *state)
     free(self->values);
     free(self->order);
     free(self->sorted);
-    free(self->sample);
+    free(self->samples);
     free(self->sorted_draws);
 }
 
@@ -138,22 +148,45 @@ static bool add(void *state, const pane_piece *piece, const double *rates, failu
     return true;
 }
 
+/* Thins `wider` for the highest of the `left` lowest rates, for as many as there is room. It leaves
+ * the last sample in `wider`, and returns their number. */
+static size_t take_samples(ranks_state *self, weir_drawn *wider, size_t left,
+                           weir_sorted_sample *samples)
+{
+    size_t taken = 0;
+    for (size_t used = 0; taken < left && taken < WEIR_PARZEN_SAMPLES &&
+                          used + wider->count <= self->capacity + SPARE_VALUES;
+         taken++) {
+        size_t index = self->rate_order[left - 1 - taken];
+        double rate = self->rates[index];
+        weir_drawn kept = {self->samples + used, wider->draws, 0};
+        weir_thin(self->job->kernel, *wider, weir_draw_limit(rate), &kept);
+        double shrink = kept.count < TABLED_SHRINKS ? self->shrinks[kept.count]
+                                                    : weir_parzen_shrink(kept.count);
+        samples[taken] = (weir_sorted_sample){kept.count,   kept.values, NULL,
+                                              {rate, rate}, shrink,      &self->evidence[index]};
+        used += (kept.count + VALUES_IN_LINE - 1) / VALUES_IN_LINE * VALUES_IN_LINE;
+        *wider = kept;
+    }
+    return taken;
+}
+
 static void observe_lane(ranks_state *self, size_t lane, const sample_visitor *visitor)
 {
     const engine_job *job = self->job;
-    uint32_t *draws = self->sorted_draws + lane % WEIR_TRIAL_GROUP * self->count;
-    weir_drawn wider = {self->sorted, draws, self->count}, kept = {self->sample, draws, 0};
-    for (size_t place = job->rate_count; place-- > 0; wider = kept) {
-        size_t index = self->rate_order[place];
-        double rate = self->rates[index];
-        weir_thin(job->kernel, wider, weir_draw_limit(rate), &kept);
-        weir_sorted_sample sample = {kept.count, kept.values, NULL, {rate, rate}};
-        weir_parzen_observe(&sample, self->levels, job->query->shape.outputs,
-                            &self->evidence[index], lane);
-        if (job->panes == 1)
-            job->tallies[index].kept[lane] += (double)kept.count;
-        if (visitor)
-            visitor->visit(visitor->context, index, lane, sample.values, sample.count);
+    weir_drawn wider = {self->sorted, self->sorted_draws + lane % WEIR_TRIAL_GROUP * self->count,
+                        self->count};
+    for (size_t left = job->rate_count; left > 0;) {
+        weir_sorted_sample samples[WEIR_PARZEN_SAMPLES];
+        size_t count = take_samples(self, &wider, left, samples);
+        weir_parzen_observe(samples, count, self->levels, job->query->shape.outputs, lane);
+        for (size_t i = 0; i < count; i++) {
+            size_t index = self->rate_order[--left];
+            if (job->panes == 1)
+                job->tallies[index].kept[lane] += (double)samples[i].count;
+            if (visitor)
+                visitor->visit(visitor->context, index, lane, samples[i].values, samples[i].count);
+        }
     }
 }
 
