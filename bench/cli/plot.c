@@ -2,6 +2,7 @@
 #include "config/yaml.h"
 #include "report/exhibits.h"
 #include "run/grid.h"
+#include "sources/text/lines.h"
 #include "util/files.h"
 
 #include <signal.h>
@@ -66,22 +67,37 @@ static const config_node *apply_options(arena *memory, const config_node *config
     return config_with(memory, config, "style", style);
 }
 
+/* gnuplot cannot read a byte order mark, UTF-16, or lines that end in CR alone. */
+static bool read_commands(arena *memory, const char *path, const char **commands, failure *why)
+{
+    line_window lines = {.input = input_open(path, why)};
+    text all = {0};
+    bool read = lines.input;
+    while (read && !lines.ended) {
+        read = lines_extend(&lines, why);
+        for (; read && span_length(lines.unread); lines.taken++) {
+            span line = take_line_text(&lines.unread);
+            text_printf(&all, "%.*s\n", (int)span_length(line), line.start);
+        }
+        read = read && (all.length <= CONFIG_MAX_BYTES ||
+                        fail(why, "longer than the limit of %zu bytes", (size_t)CONFIG_MAX_BYTES));
+    }
+    *commands = arena_printf(memory, "%s", text_string(&all));
+    free(all.bytes);
+    free(lines.bytes);
+    input_close(lines.input);
+    return read || fail(why, "%s: %s", path, why->message);
+}
+
 static bool present(const invocation *call, subject *topic, failure *why)
 {
     const plot_options *options = call->options;
     const config_node *config = topic->runs->config;
     if (options->figures)
         config = apply_file(call->memory, config, options->figures, why);
-    if (!config || !subject_present(topic, apply_options(call->memory, config, options), why))
-        return false;
-    text commands = {0};
-    bool read = !options->style || file_read(options->style, CONFIG_MAX_BYTES, &commands, why);
-    /* Windows editors may open a file with a byte order mark, which gnuplot cannot read. */
-    const char *start = text_string(&commands);
-    start += string_starts_with(start, "\xEF\xBB\xBF") ? 3 : 0;
-    topic->style.commands = arena_printf(call->memory, "%s", start);
-    free(commands.bytes);
-    return read;
+    return config && subject_present(topic, apply_options(call->memory, config, options), why) &&
+           (!options->style ||
+            read_commands(call->memory, options->style, &topic->style.commands, why));
 }
 
 /* Keeps the figures and tables that the command names. */

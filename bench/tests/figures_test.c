@@ -411,6 +411,19 @@ START_TEST(options_change_the_style)
 }
 END_TEST
 
+START_TEST(a_style_file_is_read_as_other_text_is)
+{
+    save_made_result("{}", "mine");
+    shell_ok("printf '# A stamp\\rset label \"stamp\" at screen 0.5, 0.5' > mac.gp && iconv -t "
+             "UTF-16 mac.gp > wide.gp");
+    assert_refused("wide.gp: it is UTF-16 text; save it as UTF-8",
+                   "weir plot r.h5 usual --style wide.gp");
+    assert_refused("absent.gp: ", "weir plot r.h5 usual --style absent.gp");
+    shell_ok("touch empty.gp && weir plot r.h5 usual --style empty.gp");
+    shell_ok("weir plot r.h5 usual --style mac.gp && grep -q stamp plots/r/usual.svg");
+}
+END_TEST
+
 START_TEST(without_gnuplot_the_results_scripts_and_tables_are_kept)
 {
     write_file("c.yaml",
@@ -460,6 +473,7 @@ void add_tests(void)
               a_swept_parameter_gets_a_figure_of_the_error, a_time_says_whether_it_has_an_interval,
               a_free_key_fails_its_own_figure_only,
               the_kinds_figures_narrow_or_skip_and_redraw_alone, options_change_the_style,
+              a_style_file_is_read_as_other_text_is,
               without_gnuplot_the_results_scripts_and_tables_are_kept,
               no_shipped_figure_has_bars_on_a_log_axis);
     ADD_LOOP_TEST(a_faulty_spec_is_refused_before_any_work, LENGTH(faults));
