@@ -20,8 +20,12 @@ START_TEST(records_sort_as_qsort_sorts_them)
 {
     size_t words = 2 + (size_t)_i, size = words * sizeof(uint64_t);
     uint64_t random = 1;
-    for (size_t count = 0; count < 20000; count = 3 * count + 1)
+    /* The sort changes its way above 16 records, and above 4,096. */
+    static const size_t counts[] = {0,   1,   4,    13,   16,   17,   40,
+                                    121, 364, 1093, 3280, 4096, 4097, 9841};
+    for (size_t size_index = 0; size_index < LENGTH(counts); size_index++)
         for (int shape = 0; shape < 4; shape++) {
+            size_t count = counts[size_index];
             uint64_t *ours = calloc(count + 1, size), *theirs = calloc(count + 1, size);
             for (uint64_t *record = ours; record < ours + count * words; record += words) {
                 uint64_t any = weir_random_next(&random);
