@@ -372,6 +372,28 @@ START_TEST(bad_content_under_a_good_checksum_is_refused_or_harmless)
 }
 END_TEST
 
+/* What is not read stays zero, which is out of order with values in the upper half. */
+START_TEST(a_cut_under_a_good_checksum_is_refused)
+{
+    test_recipe recipe = test_contract_recipe(_i);
+    recipe.options.epsilon = 0.9;
+    test_stream stream = zipf_stream(5000);
+    for (size_t i = 0; i < stream.count; i++)
+        stream.values[i] |= UINT64_C(1) << 63;
+    weir_correlated *sketch = test_sketch_of_shards(&recipe, &stream, 2, 50);
+    size_t length, accepted = 0;
+    unsigned char *saved = test_saved(sketch, &length);
+    weir_correlated_destroy(sketch);
+    for (size_t kept = length - 1; kept > 32; kept -= 1 + kept / 32) {
+        weir_envelope_seal(saved, kept);
+        accepted += weir_correlated_load(saved, kept, NULL, &sketch, NULL) != WEIR_ERROR_CORRUPT;
+    }
+    ck_assert_uint_eq(accepted, 0);
+    test_stream_free(&stream);
+    free(saved);
+}
+END_TEST
+
 static weir_status live_a_life(const weir_allocator *allocator, void *context)
 {
     static unsigned char saved[1 << 20];
@@ -435,6 +457,7 @@ void add_tests(void)
                                      absurd_options_are_refused_before_anything_large_is_taken,
                                      cut_or_damaged_bytes_are_refused_with_nothing_allocated,
                                      bad_content_under_a_good_checksum_is_refused_or_harmless,
+                                     a_cut_under_a_good_checksum_is_refused,
                                      memory_is_counted_and_any_allocation_may_fail};
     for (size_t i = 0; i < LENGTH(contract); i++)
         ADD_LOOP_TEST(contract[i], test_contract_count());

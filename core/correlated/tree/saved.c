@@ -128,5 +128,6 @@ bool weir_tree_load(weir_tree *tree, weir_reader *reader)
     for (size_t i = 0; i < tree->node_count && !reader->failed; i++)
         if (!load_node(tree, &tree->nodes[i], reader))
             return false;
-    return load_raws(tree, reader) && weir_tree_index_leaves(tree);
+    /* The index relies on the order of the nodes. */
+    return load_raws(tree, reader) && (reader->failed || weir_tree_index_leaves(tree));
 }
