@@ -171,9 +171,7 @@ static weir_status read_states(weir_reader *reader, weir_correlated *self, weir_
     weir_status status = WEIR_OK;
     for (size_t i = 0; i < self->copy_count && !status && !reader->failed; i++)
         status = self->engine->load(self->copies[i].state, &self->copies[i].setup, reader, error);
-    if (reader->failed || (status ? status != WEIR_ERROR_MEMORY : reader->left > 0))
-        return refuse_content(error);
-    return status;
+    return weir_envelope_verdict(&envelope, reader, status, error);
 }
 
 weir_status weir_correlated_load_as(const weir_correlated_method *method, const void *expected,

@@ -1,7 +1,7 @@
 /* The saved form of a table of groups: all that does not follow from the rest. */
 #include "base/error.h"
 #include "groups/table.h"
-#include "internal/bytes.h"
+#include "internal/saved_options.h"
 
 static const weir_envelope envelope = {"WEIRGRPS", 1, "saved table of groups"};
 
@@ -15,18 +15,12 @@ enum {
     PROBE_BYTES = 8 * 4
 };
 
-static void write_reals(weir_writer *writer, const double *reals, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        weir_write_real(writer, reals[i]);
-}
-
 static void write_table(const weir_groups *self, weir_writer *writer)
 {
     weir_write_varint(writer, self->closed);
     weir_write_varint(writer, self->has_positive + 2U * self->has_negative);
-    write_reals(writer, (double[]){self->scatter, self->freedom, self->largest}, 3);
-    write_reals(writer, self->losses, MEMORIES);
+    weir_write_reals(writer, (double[]){self->scatter, self->freedom, self->largest}, 3);
+    weir_write_reals(writer, self->losses, MEMORIES);
     weir_write_varint(writer, self->count);
     weir_write_varint(writer, self->answered);
     for (size_t i = 0; i < self->count; i++) {
@@ -35,13 +29,13 @@ static void write_table(const weir_groups *self, weir_writer *writer)
         weir_write_varint(writer, one->expiry);
         weir_write_real(writer, one->origin);
         for (size_t memory = 0; memory < MEMORIES - 1; memory++)
-            write_reals(writer, one->past[memory], HISTORY_SUMS);
+            weir_write_reals(writer, one->past[memory], HISTORY_SUMS);
     }
     weir_write_varint(writer, self->entry_count);
     for (size_t i = 0; i < self->entry_count; i++) {
         weir_write_u64(writer, self->entries[i].key);
         weir_write_varint(writer, self->entries[i].pane);
-        write_reals(writer, self->entries[i].sums, SAMPLE_SUMS);
+        weir_write_reals(writer, self->entries[i].sums, SAMPLE_SUMS);
     }
     weir_write_varint(writer, self->probe_step);
     weir_write_varint(writer, self->probed);
@@ -49,7 +43,7 @@ static void write_table(const weir_groups *self, weir_writer *writer)
     for (size_t i = 0; i < self->probe_count; i++) {
         const probe *tested = &self->probes[i];
         weir_write_u64(writer, tested->key);
-        write_reals(writer, (double[]){tested->value, tested->weight, tested->units}, 3);
+        weir_write_reals(writer, (double[]){tested->value, tested->weight, tested->units}, 3);
     }
 }
 
@@ -71,12 +65,6 @@ weir_status weir_groups_save(const weir_groups *groups, void *buffer, size_t cap
     return status;
 }
 
-static void read_reals(weir_reader *reader, double *reals, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        reals[i] = weir_read_real(reader);
-}
-
 static weir_status read_groups(weir_groups *self, weir_reader *reader, weir_error *error)
 {
     size_t count = weir_read_count(reader, GROUP_BYTES);
@@ -93,7 +81,7 @@ static weir_status read_groups(weir_groups *self, weir_reader *reader, weir_erro
         one->expiry = weir_read_varint(reader);
         one->origin = weir_read_real(reader);
         for (size_t memory = 0; memory < MEMORIES - 1; memory++)
-            read_reals(reader, one->past[memory], HISTORY_SUMS);
+            weir_read_reals(reader, one->past[memory], HISTORY_SUMS);
     }
     self->answered = self->count < answered ? self->count : (size_t)answered;
     return WEIR_OK;
@@ -113,7 +101,7 @@ static weir_status read_entries(weir_groups *self, weir_reader *reader, weir_err
             return WEIR_OK;
         if (!weir_entry_append(self, owner, pane))
             return WEIR_FAIL_MEMORY(error);
-        read_reals(reader, self->entries[owner->entry].sums, SAMPLE_SUMS);
+        weir_read_reals(reader, self->entries[owner->entry].sums, SAMPLE_SUMS);
         previous = pane;
     }
     return WEIR_OK;
@@ -134,7 +122,7 @@ static weir_status read_probes(weir_groups *self, weir_reader *reader, weir_erro
     while (self->probe_count < count) {
         uint64_t key = weir_read_u64(reader);
         double reals[3];
-        read_reals(reader, reals, 3);
+        weir_read_reals(reader, reals, 3);
         const group *owner = weir_group_of(self, key);
         if (!weir_read_require(reader, owner && weir_group_is_open(self, owner)))
             return WEIR_OK;
@@ -154,13 +142,13 @@ static weir_status read_table(weir_groups *self, weir_reader *reader, weir_error
     self->freedom = weir_read_real(reader);
     self->largest = weir_read_real(reader);
     self->magnification = weir_magnification_for(self->largest);
-    read_reals(reader, self->losses, MEMORIES);
+    weir_read_reals(reader, self->losses, MEMORIES);
     weir_status status;
     if ((status = read_groups(self, reader, error)) ||
         (status = read_entries(self, reader, error)) || (status = read_probes(self, reader, error)))
         return status;
-    if (!weir_read_require(reader, reader->left == 0))
-        return WEIR_FAIL(error, WEIR_ERROR_CORRUPT, "the %s is damaged", envelope.what);
+    if ((status = weir_envelope_verdict(&envelope, reader, WEIR_OK, error)))
+        return status;
     weir_groups_gather(self);
     weir_groups_choose(self);
     return WEIR_OK;
@@ -178,7 +166,7 @@ weir_status weir_groups_load(const void *saved, size_t length, const weir_alloca
         return status;
     uint64_t form = weir_read_varint(&reader), panes = weir_read_varint(&reader);
     if (form >= sizeof forms / sizeof *forms || panes < 1 || panes > MOST_PANES)
-        return WEIR_FAIL(error, WEIR_ERROR_CORRUPT, "the %s is damaged", envelope.what);
+        return weir_envelope_verdict(&envelope, &reader, WEIR_ERROR_CORRUPT, error);
     weir_groups *self = weir_groups_new(forms[form], panes, allocator);
     if (!self)
         return WEIR_FAIL_MEMORY(error);
