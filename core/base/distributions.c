@@ -67,6 +67,11 @@ double weir_beta_below(double x, double a, double b)
     return beta_below(x, 1 - x, a, b);
 }
 
+double weir_beta_above(double x, double a, double b)
+{
+    return beta_below(1 - x, x, b, a);
+}
+
 double weir_fisher_tail(double ratio, double top_freedom, double bottom_freedom)
 {
     double odds = ratio * top_freedom / bottom_freedom;

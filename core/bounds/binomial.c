@@ -9,6 +9,10 @@
 #include "internal/normal.h"
 #include "internal/parzen.h"
 
+/* The beta function's relative error is about 10^-16 times the trials. Beyond so many, a count gets
+ * the Chernoff interval, which contains the exact one. */
+static const double most_trials = 1e12;
+
 typedef struct {
     double count, chance; /* the number kept and the rate, or the sample's size and q */
     double tail;          /* delta / 2 */
@@ -18,6 +22,12 @@ typedef struct {
 static double at_least(double least, double trials, double chance)
 {
     return least <= 0 ? 1 : weir_beta_below(chance, least, trials - least + 1);
+}
+
+/* P(X < limit). 1 - at_least would be 0 for any tail below 10^-16. */
+static double fewer_than(double limit, double trials, double chance)
+{
+    return limit <= 0 ? 0 : weir_beta_above(chance, limit, trials - limit + 1);
 }
 
 /* The least whole number from `first` to `last` at which `holds` does, or last + 1. It must hold
@@ -49,7 +59,7 @@ static bool could_keep_so_many(const question *asked, double tuples)
 
 static bool would_keep_more(const question *asked, double tuples)
 {
-    return 1 - at_least(asked->count + 1, tuples, asked->chance) <= asked->tail;
+    return fewer_than(asked->count + 1, tuples, asked->chance) <= asked->tail;
 }
 
 /* Every tuple has the value `max`, which is 1 but for a profile. */
@@ -61,6 +71,13 @@ static void count_apply(const weir_bound_prepared *prepared, const weir_bound_an
         /* With unequal chances this is no whole number, and the interval no guarantee. */
         double kept = answers->estimate[i] / answers->max * rate;
         kept = fabs(kept - answers->sampled[i]) < 1e-9 * kept ? answers->sampled[i] : kept;
+        if ((kept + 1) / rate > most_trials) {
+            weir_bound_ends found =
+                weir_bound_chernoff(answers->estimate[i], answers->max, rate, prepared->log_term);
+            low[i] = found.low;
+            high[i] = found.high;
+            continue;
+        }
         question asked = {kept, rate, prepared->delta / 2};
         double reach = z * sqrt(kept * (1 - rate)), stride = (1 - rate) / rate;
         double fewest = first_where(could_keep_so_many, &asked, ceil(kept), 1e300,
@@ -74,7 +91,7 @@ static void count_apply(const weir_bound_prepared *prepared, const weir_bound_an
 
 static bool may_be_above(const question *asked, double rank)
 {
-    return 1 - at_least(rank, asked->count, asked->chance) > asked->tail;
+    return fewer_than(rank, asked->count, asked->chance) > asked->tail;
 }
 
 static bool is_safely_above(const question *asked, double rank)

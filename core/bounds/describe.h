@@ -95,6 +95,13 @@ static inline double weir_bound_rank_error(const weir_bound_profile *profile, do
     return epsilon * sqrt(profile->q * (1 - profile->q) / (profile->squares * profile->tuples));
 }
 
+typedef struct {
+    double low, high;
+} weir_bound_ends;
+
+/* The totals of values from 0 to `largest` that a binomial's Chernoff bounds do not reject. */
+weir_bound_ends weir_bound_chernoff(double estimate, double largest, double rate, double log_term);
+
 /* A `prepare` that sets constants[0] to the upper delta / 2 point of the normal distribution. */
 void weir_bound_prepare_normal(weir_bound_prepared *prepared);
 

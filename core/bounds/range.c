@@ -11,10 +11,6 @@
  * tuples that were certain add no error, and the rest obey a Poisson law's bounds in units of T. */
 #include "bounds/describe.h"
 
-typedef struct {
-    double low, high;
-} ends;
-
 /* Newton's method for the number of trials at which the Chernoff exponent of `kept` successes is
  * `log_term`. The exponent is convex, so it finds the root on the side where it starts. */
 static double trials_at_limit(double kept, double rate, double log_term, double trials)
@@ -32,14 +28,13 @@ static double trials_at_limit(double kept, double rate, double log_term, double 
     return trials;
 }
 
-/* For values from 0 to `largest`. */
-static ends unsigned_total(double estimate, double largest, double rate, double log_term)
+weir_bound_ends weir_bound_chernoff(double estimate, double largest, double rate, double log_term)
 {
     if (largest == 0)
-        return (ends){0, 0};
+        return (weir_bound_ends){0, 0};
     double expected = estimate / largest, kept = expected * rate;
     if (!(kept > 0))
-        return (ends){0, largest * log_term / -log1p(-rate)};
+        return (weir_bound_ends){0, largest * log_term / -log1p(-rate)};
 
     double reach = sqrt(2 * log_term * kept * (1 - rate)) / rate;
     double most = trials_at_limit(kept, rate, log_term, expected + reach + log_term / rate);
@@ -47,23 +42,25 @@ static ends unsigned_total(double estimate, double largest, double rate, double 
     if (-kept * log(rate) > log_term)
         fewest =
             trials_at_limit(kept, rate, log_term, fmax(expected - reach, (kept + expected) / 2));
-    return (ends){largest * fewest, largest * most};
+    return (weir_bound_ends){largest * fewest, largest * most};
 }
 
-static ends total(const weir_bound_prepared *prepared, double estimate, double tuples, double min,
-                  double max)
+static weir_bound_ends total(const weir_bound_prepared *prepared, double estimate, double tuples,
+                             double min, double max)
 {
     double rate = prepared->rate;
     if (min >= 0)
-        return unsigned_total(estimate, max, rate, prepared->log_term);
+        return weir_bound_chernoff(estimate, max, rate, prepared->log_term);
     double log_term = prepared->log_term + log(2);
-    ends shifted = unsigned_total(estimate - min * tuples, max - min, rate, log_term);
-    ends count = unsigned_total(tuples, 1, rate, log_term);
-    return (ends){shifted.low + min * count.high, shifted.high + min * count.low};
+    weir_bound_ends shifted =
+        weir_bound_chernoff(estimate - min * tuples, max - min, rate, log_term);
+    weir_bound_ends count = weir_bound_chernoff(tuples, 1, rate, log_term);
+    return (weir_bound_ends){shifted.low + min * count.high, shifted.high + min * count.low};
 }
 
-static ends total_by_threshold(const weir_bound_prepared *prepared,
-                               const weir_bound_answers *answers, const weir_bound_sample *sample)
+static weir_bound_ends total_by_threshold(const weir_bound_prepared *prepared,
+                                          const weir_bound_answers *answers,
+                                          const weir_bound_sample *sample)
 {
     double certain = 0, positive = 0, negative = 0;
     for (size_t i = 0; i < (size_t)sample->moments.count; i++) {
@@ -75,9 +72,11 @@ static ends total_by_threshold(const weir_bound_prepared *prepared,
     double largest = answers->threshold * rate;
     bool has_positive = answers->max > 0, has_negative = answers->min < 0;
     double log_term = prepared->log_term + (has_positive && has_negative ? log(2) : 0);
-    ends above = unsigned_total(positive, has_positive ? largest : 0, rate, log_term);
-    ends below = unsigned_total(-negative, has_negative ? largest : 0, rate, log_term);
-    return (ends){certain + above.low - below.high, certain + above.high - below.low};
+    weir_bound_ends above =
+        weir_bound_chernoff(positive, has_positive ? largest : 0, rate, log_term);
+    weir_bound_ends below =
+        weir_bound_chernoff(-negative, has_negative ? largest : 0, rate, log_term);
+    return (weir_bound_ends){certain + above.low - below.high, certain + above.high - below.low};
 }
 
 static void apply(const weir_bound_prepared *prepared, const weir_bound_answers *answers,
@@ -85,7 +84,7 @@ static void apply(const weir_bound_prepared *prepared, const weir_bound_answers 
 {
     if (answers->by_threshold) {
         for (size_t i = 0; i < answers->count; i++) {
-            ends found = total_by_threshold(prepared, answers, &answers->samples[i]);
+            weir_bound_ends found = total_by_threshold(prepared, answers, &answers->samples[i]);
             low[i] = found.low;
             high[i] = found.high;
         }
@@ -96,7 +95,7 @@ static void apply(const weir_bound_prepared *prepared, const weir_bound_answers 
     double min = mirror ? -answers->max : answers->min, max = mirror ? -answers->min : answers->max;
     for (size_t i = 0; i < answers->count; i++) {
         double estimate = mirror ? -answers->estimate[i] : answers->estimate[i];
-        ends found = {-INFINITY, INFINITY};
+        weir_bound_ends found = {-INFINITY, INFINITY};
         if (isfinite(max))
             found = total(prepared, estimate, weir_bound_tuples(prepared, answers, i), min, max);
         low[i] = mirror ? -found.high : found.low;

@@ -30,6 +30,54 @@ START_TEST(a_count_keeps_each_size_whose_tails_allow_it)
 }
 END_TEST
 
+/* P(from <= X <= to) for X binomial, term by term. */
+static double binomial_between(double from, double to, double trials, double rate)
+{
+    double log_term = trials * log1p(-rate), sum = 0;
+    for (int k = 0; k <= fmin(to, trials); k++) {
+        sum += k >= from ? exp(log_term) : 0;
+        log_term += log((trials - k) / (k + 1) * rate / (1 - rate));
+    }
+    return sum;
+}
+
+/* An endless stream's windows get such deltas from weir_bound_window_delta. */
+START_TEST(a_count_holds_at_tiny_deltas_and_rates)
+{
+    const double rates[] = {0.5, 0.04, 1e-5, 1e-13, 1e-15, 1e-20}, kept[] = {0, 7, 1000};
+    const double deltas[] = {0.05, 1e-17, 1e-40};
+    for (size_t i = 0; i < LENGTH(rates) * LENGTH(kept) * LENGTH(deltas); i++) {
+        double rate = rates[i % LENGTH(rates)], n = kept[i / LENGTH(rates) % LENGTH(kept)];
+        double delta = deltas[i / LENGTH(rates) / LENGTH(kept)], tail = delta / 2;
+        weir_bound_values ones = WEIR_BOUND_VALUES_INIT;
+        ones.count = ones.sum = n;
+        weir_bound_interval found = bound_of(WEIR_BOUND_BINOMIAL, false, &ones, rate, delta);
+        double too_many = binomial_between(0, n, floor(found.high) + 1, rate);
+        ck_assert_double_le(too_many, 1.0001 * tail);
+        ck_assert_double_gt(too_many, 0.01 * tail);
+        ck_assert_double_le(binomial_between(n, n + 1000, ceil(found.low) - 1, rate),
+                            1.0001 * tail);
+    }
+}
+END_TEST
+
+START_TEST(ranks_hold_at_a_tiny_delta)
+{
+    double ranks[1000], tail = 1e-30;
+    for (size_t i = 0; i < LENGTH(ranks); i++)
+        ranks[i] = (double)i + 1;
+    weir_bound_interval found;
+    weir_bound_values sample = WEIR_BOUND_VALUES_INIT;
+    sample.values = ranks;
+    sample.count = 1000;
+    assert_ok(
+        weir_bound_quantile_by(WEIR_BOUND_BINOMIAL, &sample, 0.5, 0.04, 2 * tail, &found, NULL));
+    ck_assert_double_le(binomial_between(0, found.low - 1, 1000, 0.5), tail);
+    ck_assert_double_gt(binomial_between(0, found.low, 1000, 0.5), tail);
+    ck_assert_double_eq(found.low + found.high, 1001);
+}
+END_TEST
+
 /* Given its size, a sample holds a hypergeometric number of the values below the quantile. */
 START_TEST(ranks_hold_for_every_window_and_sample_size)
 {
@@ -83,7 +131,7 @@ END_TEST
 
 void add_tests(void)
 {
-    ADD_TESTS(a_count_keeps_each_size_whose_tails_allow_it,
-              ranks_hold_for_every_window_and_sample_size,
+    ADD_TESTS(a_count_keeps_each_size_whose_tails_allow_it, a_count_holds_at_tiny_deltas_and_rates,
+              ranks_hold_at_a_tiny_delta, ranks_hold_for_every_window_and_sample_size,
               a_count_has_an_inverse_and_the_bootstrap_none);
 }
