@@ -58,8 +58,6 @@ static const config_node *apply_options(arena *memory, const config_node *config
                  {"greyscale", "--greyscale", options->greyscale ? "true" : NULL},
                  {"bare", "--bare", options->bare ? "true" : NULL}};
     const config_node *style = config_find(config, "style");
-    if (style && style->shape != CONFIG_MAP)
-        return config; /* reading the style refuses it */
     for (size_t i = 0; i < LENGTH(given); i++)
         if (given[i].value)
             style = config_with(memory, style, given[i].key,

@@ -122,8 +122,10 @@ const config_node *config_with(arena *memory, const config_node *map, const char
                                const config_node *value)
 {
     config_node empty = empty_at(value, CONFIG_MAP);
-    if (!map)
+    if (!map || config_is_null(map))
         map = &empty;
+    if (map->shape != CONFIG_MAP)
+        return map;
     size_t index = 0;
     while (index < map->count && !string_equal(map->items[index]->key, key))
         index++;
@@ -135,6 +137,8 @@ const config_node *config_with_item(arena *memory, const config_node *list, cons
     config_node empty = empty_at(item, CONFIG_LIST);
     if (!list)
         list = &empty;
+    if (list->shape != CONFIG_LIST)
+        list = config_with_item(memory, NULL, list);
     return with_item(memory, list, list->count, keyed(memory, item, ""));
 }
 

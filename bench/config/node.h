@@ -41,11 +41,12 @@ void config_failure_set(failure *why, const config_node *at, const char *format,
 /* A scalar that claims to come from `origin`, such as a command-line option. */
 const config_node *config_scalar(arena *memory, const char *origin, const char *value);
 
-/* `map` with `key` set to `value`, or without it if that is NULL. A NULL map is empty. */
+/* `map` with `key` set to `value`, or without it if that is NULL. A NULL or null map is empty.
+ * A scalar or a list comes back as it is, for its reader to refuse. */
 const config_node *config_with(arena *memory, const config_node *map, const char *key,
                                const config_node *value);
 
-/* `list` with `item` at its end. A NULL list is empty. */
+/* `list` with `item` at its end. Any node is a list, as for config_length. */
 const config_node *config_with_item(arena *memory, const config_node *list,
                                     const config_node *item);
 

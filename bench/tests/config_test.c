@@ -103,6 +103,21 @@ START_TEST(any_text_survives_being_spelled)
 }
 END_TEST
 
+START_TEST(any_shape_may_be_added_to)
+{
+    const config_node *all = parse("{word: a, list: [a], map: {a: b}, none: null}");
+    const config_node *added = config_scalar(&memory, "", "x");
+    const char *with_key[] = {"a", "[a]", "{a: b, k: x}", "{k: x}"};
+    const char *with_item[] = {"[a, x]", "[a, x]", "[{a: b}, x]", "[null, x]"};
+    for (size_t i = 0; i < all->count; i++) {
+        ck_assert_str_eq(config_spell(&memory, config_with(&memory, all->items[i], "k", added)),
+                         with_key[i]);
+        ck_assert_str_eq(config_spell(&memory, config_with_item(&memory, all->items[i], added)),
+                         with_item[i]);
+    }
+}
+END_TEST
+
 static const struct {
     const char *path, *value, *expected;
 } overrides[] = {
@@ -150,8 +165,8 @@ END_TEST
 
 void add_tests(void)
 {
-    ADD_TESTS(aliases_repeat_their_anchors, aliases_cannot_pass_the_limits,
-              a_null_key_is_not_there);
+    ADD_TESTS(aliases_repeat_their_anchors, aliases_cannot_pass_the_limits, a_null_key_is_not_there,
+              any_shape_may_be_added_to);
     ADD_LOOP_TEST(malformed_yaml_is_refused_with_its_place, LENGTH(malformed));
     ADD_LOOP_TEST(an_override_changes_one_place, LENGTH(overrides));
     ADD_TESTS(a_file_saved_on_windows_reads_the_same, any_text_survives_being_spelled,
