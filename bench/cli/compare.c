@@ -36,9 +36,7 @@ static bool read_request(const invocation *call, const subject *topic, spec *wan
             config_with(call->memory, wanted->relative_to, values->key, values->items[0]);
     }
     name_list metrics = schema_values(&topic->meaning, call->memory, SUMMARY);
-    suggestion mend = {.wrong = metric ? metric : ""};
-    for (size_t i = 0; i < metrics.count; i++)
-        suggestion_offer(&mend, metrics.items[i]);
+    suggestion mend = names_suggest(metrics, metric ? metric : "");
     if (!names_have(metrics, mend.wrong))
         return fail(why, "there is no metric '%s'; %s", mend.wrong, suggestion_text(&mend));
     return stored_check_values(topic, SUMMARY, wanted->relative_to, why) &&
