@@ -108,6 +108,22 @@ START_TEST(a_heat_map_frames_the_cells_that_fall_short)
 }
 END_TEST
 
+START_TEST(a_heat_map_warns_of_the_keys_that_it_ignores)
+{
+    save_made_result("{}", "mine");
+    write_file("f.yaml",
+               "a: {type: heatmap, x: rate, y: method, value: bytes, logx: true}\n"
+               "b: {type: heatmap, x: rate, y: method, value: bytes, logy: true}\n"
+               "c: {type: heatmap, x: rate, y: method, value: bytes, reference: [5, 6]}\n"
+               "d: {type: heatmap, x: rate, y: method, value: bytes, reference: 5, logx: false}\n");
+    const char *said = shell_ok("weir plot r.h5 --figures f.yaml -o out 2>&1");
+    assert_contains(said, "figure 'a': a heat map ignores logx and logy");
+    assert_contains(said, "figure 'b': a heat map ignores logx and logy");
+    assert_contains(said, "figure 'c': a heat map ignores every reference but the first, 5");
+    ck_assert_uint_eq(count_of(said, "ignores"), 3);
+}
+END_TEST
+
 START_TEST(a_drawn_bound_stands_with_its_record)
 {
     const char *script =
@@ -460,21 +476,21 @@ END_TEST
 
 void add_tests(void)
 {
-    ADD_TESTS(lines_hold_the_means_and_intervals, x_may_be_a_metric_that_ignores_an_axis,
-              the_pareto_front_holds_what_nothing_beats,
-              a_time_series_has_one_trial_its_exact_answer_and_its_changes,
-              quantiles_are_taken_over_trials, a_heat_map_frames_the_cells_that_fall_short,
-              a_drawn_bound_stands_with_its_record, a_tree_has_a_value_on_each_edge_that_has_one,
-              published_numbers_are_drawn_where_they_belong, a_log_axis_says_what_it_leaves_out,
-              a_method_keeps_its_look, a_label_keeps_the_look_of_its_type,
-              values_are_named_ordered_and_coloured_at_drawing_time,
-              a_bare_strip_has_the_size_asked_for_and_a_caption, a_range_with_no_data_is_an_error,
-              a_long_series_is_condensed_under_an_axis_of_dates,
-              a_swept_parameter_gets_a_figure_of_the_error, a_time_says_whether_it_has_an_interval,
-              a_free_key_fails_its_own_figure_only,
-              the_kinds_figures_narrow_or_skip_and_redraw_alone, options_change_the_style,
-              a_style_file_is_read_as_other_text_is,
-              without_gnuplot_the_results_scripts_and_tables_are_kept,
-              no_shipped_figure_has_bars_on_a_log_axis);
+    ADD_TESTS(
+        lines_hold_the_means_and_intervals, x_may_be_a_metric_that_ignores_an_axis,
+        the_pareto_front_holds_what_nothing_beats,
+        a_time_series_has_one_trial_its_exact_answer_and_its_changes,
+        quantiles_are_taken_over_trials, a_heat_map_frames_the_cells_that_fall_short,
+        a_heat_map_warns_of_the_keys_that_it_ignores, a_drawn_bound_stands_with_its_record,
+        a_tree_has_a_value_on_each_edge_that_has_one, published_numbers_are_drawn_where_they_belong,
+        a_log_axis_says_what_it_leaves_out, a_method_keeps_its_look,
+        a_label_keeps_the_look_of_its_type, values_are_named_ordered_and_coloured_at_drawing_time,
+        a_bare_strip_has_the_size_asked_for_and_a_caption, a_range_with_no_data_is_an_error,
+        a_long_series_is_condensed_under_an_axis_of_dates,
+        a_swept_parameter_gets_a_figure_of_the_error, a_time_says_whether_it_has_an_interval,
+        a_free_key_fails_its_own_figure_only, the_kinds_figures_narrow_or_skip_and_redraw_alone,
+        options_change_the_style, a_style_file_is_read_as_other_text_is,
+        without_gnuplot_the_results_scripts_and_tables_are_kept,
+        no_shipped_figure_has_bars_on_a_log_axis);
     ADD_LOOP_TEST(a_faulty_spec_is_refused_before_any_work, LENGTH(faults));
 }

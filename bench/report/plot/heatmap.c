@@ -17,9 +17,21 @@ static bool is_framed(const chart *self, const view_point *point)
            high < chart_reference(self, &self->wanted->references[0], point) - 1e-12;
 }
 
+/* Configs of release 1.0 may have these, so they cannot be refused. */
+static void warn_of_idle_keys(const chart *self)
+{
+    const spec *wanted = self->wanted;
+    if (wanted->horizontal.log || wanted->vertical.log)
+        spec_warn(self->topic, wanted, "a heat map ignores logx and logy; its cells have one size");
+    if (wanted->reference_count > 1)
+        spec_warn(self->topic, wanted, "a heat map ignores every reference but the first, %s",
+                  wanted->references[0].written);
+}
+
 static bool plan(chart *self, failure *why)
 {
     (void)why;
+    warn_of_idle_keys(self);
     const spec *wanted = self->wanted;
     double size = self->wanted->style.font_size;
     heat *grid = arena_new(self->memory, 1, sizeof *grid);
