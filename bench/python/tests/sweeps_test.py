@@ -144,6 +144,13 @@ def test_figures_show_in_a_notebook(result, tmp_path):
     assert (tmp_path / "a.pdf").read_bytes().startswith(b"%PDF")
 
 
+def test_plot_returns_only_what_it_drew(result, tmp_path):
+    figure = {"x": "rate", "y": "mre", "series": "method"}
+    for name in ("first", "second", "second"):
+        assert list(result.plot(figures={name: figure}, output=tmp_path)) == [name]
+    assert (tmp_path / "first.png").exists()
+
+
 def test_a_class_is_a_method_and_an_edit_recomputes_it(frame, tmp_path, capsys):
     def scaled_by(factor):
         class Scaled(weir.Method):

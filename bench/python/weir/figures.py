@@ -56,6 +56,12 @@ def _paths(results: Results) -> list[str]:
     return [os.path.abspath(result) for result in listed]
 
 
+def _pictures(folder: Path) -> set[tuple[Path, tuple[int, int]]]:
+    """weir draws into a new file and renames it, so each drawing has its own inode and time."""
+    found = {png: png.stat() for png in folder.glob("*.png") if png.with_suffix(".gp").exists()}
+    return {(png, (status.st_ino, status.st_mtime_ns)) for png, status in found.items()}
+
+
 def plot(results: Results, *names: str,
          figures: Mapping[str, Any] | str | os.PathLike[str] | None = None,
          output: str | os.PathLike[str] | None = None, **options: Any) -> Figures:
@@ -69,10 +75,10 @@ def plot(results: Results, *names: str,
             Path(scratch, "figures.yaml").write_text(spell({"figures": figures}), "utf-8")
             figures = Path(scratch, "figures.yaml")
         folder = Path(output or Path(scratch, "plots"))
+        before = _pictures(folder)
         call(["plot", *_paths(results), *names,
               *flags({"output": folder, "figures": figures, **options})])
-        drawn = [png for png in sorted(folder.glob("*.png")) if png.with_suffix(".gp").exists()]
-        return Figures({png.stem: Figure(png) for png in drawn if not names or png.stem in names})
+        return Figures({png.stem: Figure(png) for png, _ in sorted(_pictures(folder) - before)})
 
 
 def _conditions(option: str, values: Mapping[str, Any]) -> list[str]:
