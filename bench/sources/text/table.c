@@ -181,12 +181,9 @@ static bool repeats_header(const table_layout *layout, const record *row)
     if (!layout->names || layout->columns < 2 || row->count != layout->columns ||
         span_at_digit(row->cells[0]))
         return false;
-    for (size_t i = 0; i < row->count; i++) {
-        span cell = row->cells[i];
-        span_take(&cell, BYTE_ORDER_MARK);
-        if (!span_is(cell, layout->names[i]))
+    for (size_t i = 0; i < row->count; i++)
+        if (!span_is(row->cells[i], layout->names[i]))
             return false;
-    }
     return true;
 }
 
@@ -242,6 +239,7 @@ static bool take_row(void *state, file_scan *scan)
     line_window *lines = &self->block.lines;
     span rest = lines->unread;
     record row = {.lines = 1};
+    span_take(&rest, BYTE_ORDER_MARK); /* of a file that cat has joined on */
     if (take_comment(self, &rest)) {
         add_row(self, scan, &row, ROW_COMMENT);
     } else if (!splitter_take(self->cutter, &rest, lines->ended, &row)) {
