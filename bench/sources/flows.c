@@ -43,9 +43,11 @@ bool flows_check(const config_node *flow_columns, const source_request *request,
     if (options->weight)
         return config_fail(why, flow_columns,
                            "a flow adds up `value` and weighs 1; leave out `weight`");
-    if (request->value == ROLE_UNUSED || config_length(options->value) > 1 ||
-        request->features != ROLE_UNUSED || request->column_count || request->condition_count ||
-        request->filter || request->group_by)
+    if (request->value == ROLE_UNUSED)
+        return config_fail(why, flow_columns,
+                           "a flow adds up the file's `value`, and this run does not read it");
+    if (config_length(options->value) > 1 || request->features != ROLE_UNUSED ||
+        request->column_count || request->condition_count || request->filter || request->group_by)
         return config_fail(why, flow_columns,
                            "a flow keeps only a time, a key and the sum of one value, and this run "
                            "reads other columns too");

@@ -243,6 +243,32 @@ START_TEST(packets_add_up_into_flows)
 }
 END_TEST
 
+START_TEST(a_flow_needs_a_value)
+{
+    write_file("packets.csv", PACKETS_CSV);
+    write_file("c.yaml", "source: {file: packets.csv, flow: src}\n");
+    assert_refused("value is not set", "weir generate c.yaml");
+    shell_ok("sed -i s/size/value/ packets.csv");
+    assert_contains(shell_ok("weir generate c.yaml"), ",503\n");
+    assert_refused("this run does not read it",
+                   "weir run c.yaml kind=shedding query=count window.tuples=1 sweep.rate=0.5");
+}
+END_TEST
+
+#define RUN_FLOWS(range) "weir run c.yaml --no-plots 'bounds=[{type: hoeffding, " range "}]'"
+
+/* The rows hold 1 to 4, and the flows 3 and 7. */
+START_TEST(a_declared_range_holds_for_flows_and_not_for_rows)
+{
+    write_file("packets.csv", "id,value\na,1\na,2\nb,3\nb,4\n");
+    write_file("c.yaml", "{kind: shedding, source: {file: packets.csv, flow: id}, query: sum, "
+                         "window: {tuples: 1}, warmup: 0, trials: 2, sweep: {rate: 0.5}}");
+    assert_refused("in a flow: the value 7 is outside the range from 0 to 4",
+                   RUN_FLOWS("min: 0, max: 4"));
+    shell_ok(RUN_FLOWS("min: 3, max: 7"));
+}
+END_TEST
+
 /* More flows than one batch holds, whose packets interleave. */
 START_TEST(many_flows_lose_no_packet)
 {
@@ -273,7 +299,8 @@ void add_tests(void)
               whole_numbers_above_2_to_the_53_are_exact_or_refused,
               an_empty_file_gives_an_empty_sketch_that_merges,
               heavy_hitters_are_listed_by_name_and_rarity_is_a_share,
-              sweeps_score_shares_additively, packets_add_up_into_flows, many_flows_lose_no_packet);
+              sweeps_score_shares_additively, packets_add_up_into_flows, many_flows_lose_no_packet,
+              a_flow_needs_a_value, a_declared_range_holds_for_flows_and_not_for_rows);
     ADD_LOOP_TEST(a_summary_of_ranks_keeps_its_bound_through_merges, 4);
     ADD_DATA_TESTS(the_sources_of_large_flows_in_a_real_capture);
 }

@@ -212,6 +212,9 @@ static bool next_flows(file_reader *self, batch *next, failure *why)
 {
     for (;;) {
         flows_take(self->flows, self->rows_ended, next);
+        for (size_t i = 0; i < next->count; i++)
+            if (!tuples_check_value(&self->maker, next->values[0][i], why))
+                return file_reader_blame(self, i, why);
         if (next->count || self->rows_ended)
             return true;
         if (!next_rows(self, next, why))

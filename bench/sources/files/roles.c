@@ -129,6 +129,7 @@ bool roles_plan(arena *memory, const config_node *config, const source_options *
         .condition_count = request->condition_count,
     };
     planner self = {memory, config, zone, roles, why};
+    role_need value_need = options->flow ? ROLE_REQUIRED : request->value;
     const role all[] = {
         {"time", options->flow && !request->time ? ROLE_OPTIONAL : request->time, options->time,
          AS_TIME, false, true, &roles->time},
@@ -141,8 +142,8 @@ bool roles_plan(arena *memory, const config_node *config, const source_options *
          AS_IDENTITY, true, false, &roles->group},
         {"flow", options->flow ? ROLE_REQUIRED : ROLE_UNUSED, options->flow, AS_IDENTITY, true,
          false, &roles->flow},
-        {"value", request->value, options->value, AS_NUMBER, request->many_values,
-         request->value == ROLE_REQUIRED, &roles->values},
+        {"value", value_need, options->value, AS_NUMBER, request->many_values,
+         value_need == ROLE_REQUIRED, &roles->values},
     };
     if (!add_test(&self, options->where, &roles->where))
         return false;

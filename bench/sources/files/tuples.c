@@ -148,16 +148,21 @@ static void run_filter(const tuple_maker *self, file_scan *scan, void *format_st
     }
 }
 
+bool tuples_check_value(const tuple_maker *self, double value, failure *why)
+{
+    return !self->has_range || !(value < self->min || value > self->max) ||
+           fail(why, "the value %s is outside the range from %s to %s", spell_number(value).text,
+                spell_number(self->min).text, spell_number(self->max).text);
+}
+
 static void check_range(const tuple_maker *self, file_scan *scan)
 {
+    failure why;
     for (size_t i = 0; self->has_range && i < self->roles.values.count; i++)
-        for (size_t row = 0; row < scan->rows; row++) {
-            double value = self->values[i][row];
-            if (scan->fates[row] == ROW_KEPT && (value < self->min || value > self->max))
-                scan_stop(scan, row, "the value %s is outside the range from %s to %s",
-                          spell_number(value).text, spell_number(self->min).text,
-                          spell_number(self->max).text);
-        }
+        for (size_t row = 0; row < scan->rows; row++)
+            if (scan->fates[row] == ROW_KEPT &&
+                !tuples_check_value(self, self->values[i][row], &why))
+                scan_stop(scan, row, "%s", why.message);
 }
 
 static void number_categories(tuple_maker *self, file_scan *scan)
@@ -242,7 +247,8 @@ void tuples_make(tuple_maker *self, file_scan *scan, void *format_state, batch *
     convert_and_drop(roles, scan, format_state);
     if (roles->filter.condition.count)
         run_filter(self, scan, format_state);
-    check_range(self, scan);
+    if (!roles->flow.count)
+        check_range(self, scan);
     number_categories(self, scan);
     size_t count = list_kept(self, scan);
     if (count < scan->rows)

@@ -33,4 +33,7 @@ void tuples_count(tuple_maker *self, batch *given);
 
 void tuples_free(tuple_maker *self);
 
+/* Against the range that was asked for. It holds for the sums of flows, and not for their rows. */
+bool tuples_check_value(const tuple_maker *self, double value, failure *why);
+
 #endif
