@@ -23,6 +23,8 @@ static size_t list_columns(arena *memory, const dump_job *job, export_column **f
         next++->name = job->columns[i]->text;
     if (facts->has_weight)
         next++->name = "weight";
+    if (next == *found)
+        say_warning("the source uses no column, so the rows are empty; set its value or key");
     return (size_t)(next - *found);
 }
 

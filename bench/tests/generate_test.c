@@ -106,8 +106,40 @@ START_TEST(a_column_that_is_null_is_not_there)
 }
 END_TEST
 
+START_TEST(a_weight_may_be_written_as_a_list)
+{
+    write_file("a.csv", "time,v,w\n1,5,2\n2,6,3\n3,7,4\n");
+    write_file("file.yaml", "source: {file: a.csv, value: v, generate: {deletions: 0.5}}");
+    shell_ok("weir generate file.yaml > none && weir generate file.yaml 'source.weight=[]' > empty "
+             "&& cmp none empty");
+    write_file("made.yaml", "source: {generate: {tuples: 3, values: normal}}");
+    shell_ok("weir generate made.yaml source.weight=value > bare && "
+             "weir generate made.yaml 'source.weight=[value]' > listed && cmp bare listed");
+    assert_refused("weight must be one column", "weir generate made.yaml 'source.weight=[a, b]'");
+}
+END_TEST
+
+START_TEST(a_stream_with_no_column_gets_a_warning)
+{
+    write_file("a.csv", "v\n5\n6\n");
+    write_file("c.yaml", "source: {file: a.csv}");
+    assert_contains(shell_ok("weir generate c.yaml 2>&1"), "the source uses no column");
+}
+END_TEST
+
+/* With no kind, the keys of every kind are offered. */
+START_TEST(a_mend_lists_each_choice_once)
+{
+    write_file("c.yaml", "{source: {generate: {tuples: 3}}, zzzzzz: 1}");
+    const char *first = strstr(shell("weir generate c.yaml").err, " methods,");
+    ck_assert(first && !strstr(first + 1, " methods,"));
+}
+END_TEST
+
 void add_tests(void)
 {
+    ADD_TESTS(a_weight_may_be_written_as_a_list, a_stream_with_no_column_gets_a_warning,
+              a_mend_lists_each_choice_once);
     ADD_LOOP_TEST(a_written_stream_reads_back_exactly, 2);
     ADD_TESTS(a_column_that_is_null_is_not_there, a_count_has_values_only_if_its_run_reads_them,
               a_run_on_the_written_stream_gives_the_same_numbers,

@@ -39,6 +39,16 @@ static size_t edit_distance(const char *a, const char *b)
     return edits[rows][columns];
 }
 
+static bool is_listed(const char *choices, const char *name)
+{
+    size_t length = strlen(name);
+    for (const char *at = choices; length && (at = strstr(at, name)); at++)
+        if ((at == choices || (at - choices >= 2 && string_starts_with(at - 2, ", "))) &&
+            (!at[length] || string_starts_with(at + length, ", ")))
+            return true;
+    return false;
+}
+
 void suggestion_offer(suggestion *self, const char *valid)
 {
     size_t distance = edit_distance(self->wrong, valid);
@@ -46,6 +56,8 @@ void suggestion_offer(suggestion *self, const char *valid)
         self->nearest = valid;
         self->distance = distance;
     }
+    if (is_listed(self->choices, valid))
+        return;
     size_t used = strlen(self->choices);
     if (used + strlen(valid) + sizeof ", , ..." < sizeof self->choices)
         snprintf(self->choices + used, sizeof self->choices - used, "%s%s", used ? ", " : "",

@@ -52,7 +52,7 @@ static bool list_offers(resolver *self, failure *why)
             self->offered[self->offered_count++] =
                 (plan_column){.name = "key", .origin = ORIGIN_KEY};
     }
-    if (!weights && generate->deletions > 0 && !self->options->weight)
+    if (!weights && generate->deletions > 0 && !config_length(self->options->weight))
         weights = config_scalar(self->memory, "the defaults", "constant");
     if (weights && !offer_drawn(self, "weight", weights, why))
         return false;
@@ -152,7 +152,8 @@ static bool read_file(resolver *self, catalog *files, const config_node *drift, 
     for (size_t i = 0; i < asked.column_count; i++)
         add_column(self, (plan_column){.name = columns[i]->text});
     if (file.facts.has_weight)
-        plan->weight = add_column(self, (plan_column){.name = self->options->weight->text});
+        plan->weight =
+            add_column(self, (plan_column){.name = config_item(self->options->weight, 0)->text});
     return true;
 }
 
@@ -209,8 +210,10 @@ static bool choose_weight(resolver *self, failure *why)
         return plan->generate.deletions == 0 ||
                config_fail(why, config_find_path(plan->config, "generate.deletions"),
                            "deletions are negative weights, and this experiment reads no weights");
-    if (named)
-        return use_named(self, named->text, named, &plan->weight, why);
+    if (config_length(named) > 1)
+        return config_fail(why, named, "weight must be one column here, not %zu", named->count);
+    if (config_length(named))
+        return use_named(self, config_item(named, 0)->text, named, &plan->weight, why);
     if (find_offer(self, "weight"))
         plan->weight = use_offer(self, find_offer(self, "weight"));
     return plan->weight != NO_COLUMN || self->request->weight == ROLE_OPTIONAL ||
