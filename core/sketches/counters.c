@@ -89,7 +89,7 @@ WEIR_INLINE void put(weir_sketch *sketch, size_t index, double count)
         ((double *)sketch->data)[index] = count;
 }
 
-static void move_into(const weir_moment_family *family, weir_sketch *sketch, weir_sketch larger)
+static void move_into(const weir_moment_family *family, weir_sketch *sketch, weir_sketch *larger)
 {
     /* Slots are taken at random, so a branch on each would be mispredicted half the time. */
     const weir_counter_slot *slots = sketch->data;
@@ -101,13 +101,13 @@ static void move_into(const weir_moment_family *family, weir_sketch *sketch, wei
             taken_count += slots[at].index_plus_one != 0;
         }
         for (size_t i = 0; i < taken_count; i++)
-            put(&larger, taken[i].index_plus_one - 1, taken[i].count);
+            put(larger, taken[i].index_plus_one - 1, taken[i].count);
     }
     for (size_t i = 0; sketch->width && i < family->counters; i++)
-        put(&larger, i, weir_dense_counter(sketch->data, sketch->width, i));
-    larger.estimate = sketch->estimate;
+        put(larger, i, weir_dense_counter(sketch->data, sketch->width, i));
+    larger->estimate = sketch->estimate;
     weir_counters_release(family, sketch);
-    *sketch = larger;
+    *sketch = *larger;
 }
 
 bool weir_counters_widen(const weir_moment_family *family, weir_sketch *sketch, size_t width)
@@ -115,7 +115,7 @@ bool weir_counters_widen(const weir_moment_family *family, weir_sketch *sketch, 
     weir_sketch larger = {0};
     if (!weir_counters_make_dense(family, &larger, width))
         return false;
-    move_into(family, sketch, larger);
+    move_into(family, sketch, &larger);
     return true;
 }
 
@@ -133,7 +133,7 @@ static bool outgrow_table(const weir_moment_family *family, weir_sketch *sketch,
     weir_sketch larger = {0};
     if (!make_sparse(family, &larger, slot_bits))
         return false;
-    move_into(family, sketch, larger);
+    move_into(family, sketch, &larger);
     return true;
 }
 
