@@ -120,7 +120,7 @@ test-manual: all
 	$(PYTEST) bench/tests/manual $(if $(PAGE),-k $(PAGE))
 .PHONY: test-c test-sanitized test-python test-manual $(TEST_NAMES)
 
-C_FILES = $(shell find core bench configs -name '*.[ch]')
+C_FILES = $(shell find core bench configs -path bench/tests/release -prune -o -name '*.[ch]' -print)
 lint: $(addprefix tidy/,$(filter %.c,$(C_FILES))) ## every linter; `make tidy/FILE` runs clang-tidy on one file
 	@clang-format --dry-run --Werror $(C_FILES)
 	@shellcheck .ci/install .ci/run $$(find bench datasets -name '*.sh')

@@ -10,3 +10,8 @@ abi: ## check that programs linked with a release run on this library
 	@$(ABI_OF) $(ABI_BUILD)/libweir.so.1 > $(ABI_BUILD)/libweir.abi
 	@for released in bench/tests/release/*/libweir.abi; do \
 	    $(PYTHON) bench/tests/release/abi.py $$released $(ABI_BUILD)/libweir.abi || exit; done
+
+.PHONY: record-release
+record-release: all abi
+	@WEIR_BUILD=$(abspath $(BUILD)) PYTHONPATH=$(abspath bench/python) PYTHONDONTWRITEBYTECODE=1 \
+	    $(PYTHON) bench/tests/release/record.py $(ABI_BUILD)/libweir.abi

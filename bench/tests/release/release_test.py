@@ -3,34 +3,28 @@
 Results are read with h5py, so that a fault in weir's own reader cannot hide one in its writer.
 """
 import csv
-import os
 import re
 import shutil
-import subprocess
 from pathlib import Path
 
 import h5py
 import numpy as np
 import pytest
 
-RELEASED = Path(__file__).parent / "1.0"
+from record import PROJECT, python_facts, shell
+
 RELEASES = sorted(Path(__file__).parent.glob("[0-9]*"))
-RESULTS = sorted(path.stem for path in (RELEASED / "results").glob("*.h5"))
+for_each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
+for_each_result = pytest.mark.parametrize(
+    "path", sorted(path for release in RELEASES for path in release.glob("results/*.h5")),
+    ids=lambda path: f"{path.parts[-3]}/{path.stem}")
 # What gives the released numbers where a method has since been corrected.
 AS_RELEASED = {
-    "shedding": "methods.adaptive.guard=false",
-    "network": "'planned_for={type: adaptive, guard: false}'"
-               " 'methods=[raw, {type: adaptive, guard: false}]'",
-    "classifier": "'methods=[raw, law_zaniolo, {type: adaptive, guard: false}, bagging]'",
+    "1.0/shedding": "methods.adaptive.guard=false",
+    "1.0/network": "'planned_for={type: adaptive, guard: false}'"
+                   " 'methods=[raw, {type: adaptive, guard: false}]'",
+    "1.0/classifier": "'methods=[raw, law_zaniolo, {type: adaptive, guard: false}, bagging]'",
 }
-
-
-def shell(command, folder=None):
-    path = os.environ["WEIR_BUILD"] + os.pathsep + os.environ["PATH"]
-    done = subprocess.run(command, shell=True, cwd=folder, env={**os.environ, "PATH": path},
-                          capture_output=True, text=True)
-    assert done.returncode == 0, f"{command}\n{done.stdout}{done.stderr}"
-    return done.stdout
 
 
 def reference_facts(page):
@@ -55,7 +49,7 @@ def reference_facts(page):
     return facts
 
 
-@pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
+@for_each_release
 def test_every_key_choice_default_and_column_is_still_there(release):
     released = reference_facts((release / "reference.txt").read_text())
     assert ("kinds", "`shedding`", "/errors", "mre") in released
@@ -67,7 +61,7 @@ def flags_in(help_text):
             for flag in re.findall(r"-[-\w]+", line)}
 
 
-@pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
+@for_each_release
 def test_every_flag_is_still_there(release):
     usages = (release / "help.txt").read_text().split("Usage: ")[1:]
     assert len(usages) >= 15
@@ -76,8 +70,25 @@ def test_every_flag_is_still_there(release):
         assert flags_in(usage) - flags_in(shell(f"{command} --help")) == set(), command
 
 
-def test_every_shipped_config_still_plans():
-    configs = [path for path in RELEASED.glob("configs/*/*.yaml")
+@pytest.mark.parametrize("release", RELEASES[1:], ids=lambda release: release.name)
+def test_every_python_name_and_parameter_is_still_there(release):
+    released = set((release / "python.txt").read_text().splitlines())
+    assert "weir.lib.Sketch.update" in released
+    assert released - set(python_facts()) == set()
+
+
+@pytest.mark.parametrize("release", RELEASES[1:], ids=lambda release: release.name)
+def test_released_plugins_still_keep_the_contract(release, tmp_path):
+    plugins = release / "configs/plugins"
+    shell(f"cc -shared -fPIC -I'{PROJECT}/core/include' '{plugins}/holt_winters.c' -o holt.so",
+          tmp_path)
+    for plugin in (tmp_path / "holt.so", plugins / "holt_winters.py", plugins / "smooth.pl"):
+        shell(f"weir check-plugin '{plugin}'")
+
+
+@for_each_release
+def test_every_shipped_config_still_plans(release):
+    configs = [path for path in release.glob("configs/*/*.yaml")
                if "\n# needs " not in "\n" + path.read_text()]
     assert len(configs) > 20
     shell(" && ".join(f"weir plan '{path}' --quick" for path in configs))
@@ -89,12 +100,11 @@ def rows_of(table, columns, wanted):
     return {name: table[name][:][kept] for name in columns}
 
 
-@pytest.mark.parametrize("name", RESULTS)
-def test_a_config_gives_the_released_samples_and_numbers(name, tmp_path):
-    shell(f"weir run '{RELEASED}/results/{name}.yaml' {AS_RELEASED.get(name, '')}"
-          " -o today.h5 --no-plots", tmp_path)
-    with h5py.File(RELEASED / "results" / f"{name}.h5") as old, \
-            h5py.File(tmp_path / "today.h5") as new:
+@for_each_result
+def test_a_config_gives_the_released_samples_and_numbers(path, tmp_path):
+    overrides = AS_RELEASED.get(f"{path.parts[-3]}/{path.stem}", "")
+    shell(f"weir run '{path.with_suffix('.yaml')}' {overrides} -o today.h5 --no-plots", tmp_path)
+    with h5py.File(path) as old, h5py.File(tmp_path / "today.h5") as new:
         timed = [column.encode() for column in old.get("costs", [])]
         for table in old:
             assert set(old[table]) <= set(new[table]), table
@@ -111,9 +121,8 @@ def test_a_config_gives_the_released_samples_and_numbers(name, tmp_path):
                     np.testing.assert_array_equal(now, was, err_msg=f"{table}/{column}")
 
 
-@pytest.mark.parametrize("name", RESULTS)
-def test_a_released_result_opens_whole(name, tmp_path):
-    path = RELEASED / "results" / f"{name}.h5"
+@for_each_result
+def test_a_released_result_opens_whole(path, tmp_path):
     with h5py.File(path) as released:
         for table in released:
             header, *rows = csv.reader(shell(f"weir table '{path}' {table} --format csv")
@@ -131,9 +140,10 @@ def as_number(cell):
         return cell
 
 
-def test_commands_print_the_released_columns_and_numbers(tmp_path):
-    shutil.copytree(RELEASED / "results", tmp_path, dirs_exist_ok=True)
-    for session in (RELEASED / "commands.txt").read_text().split("$ weir")[1:]:
+@for_each_release
+def test_commands_print_the_released_columns_and_numbers(release, tmp_path):
+    shutil.copytree(release / "results", tmp_path, dirs_exist_ok=True)
+    for session in (release / "commands.txt").read_text().split("$ weir")[1:]:
         command, *released = ("weir" + session).splitlines()
         today = shell(command, tmp_path).splitlines()
         assert len(today) == len(released) > 1, command
