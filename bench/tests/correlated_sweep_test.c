@@ -81,6 +81,19 @@ START_TEST(default_thresholds_spread_from_one_tuple_to_all)
 }
 END_TEST
 
+START_TEST(default_thresholds_of_tied_values_are_those_values)
+{
+    shell_ok("seq 7000 | awk 'BEGIN { print \"value\" } { print $1 * 3 %% 7 - 2 }' > tied.csv");
+    const result *found = run_config(
+        "{kind: correlated, trials: 1, query: count, methods: exact, source: {file: tied.csv}}",
+        "");
+    assert_numbers(select_numbers(found, "answers", "threshold", ""),
+                   (double[]){-2, -1, 0, 1, 2, 3, 4}, 7);
+    assert_numbers(select_numbers(found, "answers", "exact", ""),
+                   (double[]){1000, 2000, 3000, 4000, 5000, 6000, 7000}, 7);
+}
+END_TEST
+
 START_TEST(the_library_gives_the_bits_and_bytes_that_the_harness_reports)
 {
     enum {
@@ -283,6 +296,7 @@ void add_tests(void)
 {
     ADD_LOOP_TEST(exact_answers_are_those_worked_out_by_hand, LENGTH(by_hand));
     ADD_LOOP_TEST(default_thresholds_spread_from_one_tuple_to_all, 2);
+    ADD_TESTS(default_thresholds_of_tied_values_are_those_values);
     ADD_LOOP_TEST(threads_and_kernels_change_no_number, LENGTH(varied));
     ADD_LOOP_TEST(a_shed_stream_gives_unbiased_answers_and_honest_intervals, 3);
     ADD_LOOP_TEST(deletions_from_a_file_cancel_exactly, 2);

@@ -13,6 +13,10 @@
 
 #include <string.h>
 
+enum {
+    LOOKAHEAD = 16 /* tuples; the table of keys outgrows the caches */
+};
+
 typedef struct chunk {
     struct chunk *next;
     uint16_t count;
@@ -137,9 +141,14 @@ static weir_status update(void *state, const weir_correlated_batch *batch, weir_
     return WEIR_OK;
 }
 
+static size_t home_of(const tallies *table, uint64_t key)
+{
+    return (size_t)weir_mix(key) & (table->slot_count - 1);
+}
+
 static tally *tally_of(const tallies *table, uint64_t key)
 {
-    size_t mask = table->slot_count - 1, slot = (size_t)weir_mix(key) & mask;
+    size_t mask = table->slot_count - 1, slot = home_of(table, key);
     while (table->slots[slot].weight != 0 && table->slots[slot].key != key)
         slot = (slot + 1) & mask;
     return &table->slots[slot];
@@ -166,6 +175,8 @@ static bool weigh_by_moment(tuple *sorted, size_t count, double k, weir_heap *he
     tallies table = {0};
     size_t done = 0;
     for (; done < count && make_room_for_key(&table, heap); done++) {
+        if (done + LOOKAHEAD < count)
+            __builtin_prefetch(&table.slots[home_of(&table, sorted[done + LOOKAHEAD].key)]);
         tally *held = tally_of(&table, sorted[done].key);
         double before = held->weight, after = before + sorted[done].weight;
         table.count += before == 0;

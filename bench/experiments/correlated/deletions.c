@@ -184,12 +184,6 @@ static void copy_result(method_run *to, const method_run *from, size_t threshold
     memcpy(to->answers, from->answers, thresholds * sizeof *to->answers);
 }
 
-/* Roughly, of all three methods. Fresh memory costs a page fault for every 4 KB. */
-static double seconds_for(double tuples, double bytes)
-{
-    return 0.05 + 200e-9 * tuples + 3e-9 * bytes;
-}
-
 /* The methods take turns, so that a slow spell of the machine falls on all. */
 static bool run_methods(binned_run model, const scoring *where, failure *why)
 {
@@ -203,18 +197,19 @@ static bool run_methods(binned_run model, const scoring *where, failure *why)
                one_pass = run_like(model, "one_pass", values, thresholds);
 
     bool ok = true;
+    double start = cpu_seconds();
     for (size_t round = 0, repeats = 1; ok && round < repeats; round++) {
         ok = run_binned(&multipass, thresholds, round, why) &&
              run_binned(&one_threshold, thresholds, round, why);
-        double peak = multipass.result.cost.bytes_peak,
-               bins = ceil(peak / one_threshold.result.cost.bytes_peak);
+        double bins = ceil(multipass.result.cost.bytes_peak / one_threshold.result.cost.bytes_peak);
         if (bins < (double)values)
             one_pass.bin_count = (int64_t)bins;
         if (multipass.options.passes == 1)
             copy_result(&one_pass.result, &multipass.result, thresholds->count);
         else
             ok = ok && run_binned(&one_pass, thresholds, round, why);
-        repeats = method_run_repeats(model.trial, seconds_for((double)model.exact->tuples, peak));
+        if (!round)
+            repeats = method_run_repeats(model.trial, cpu_seconds() - start);
     }
     if (ok) {
         score_method_run(where, &multipass.result);
@@ -267,7 +262,7 @@ static bool prepare(const setup *self, workload *work, failure *why)
         return false;
     score_predict(asked, 4, work);
     work->stream_bytes = 64 * (double)source_describe(asked->tuples)->tuples; /* to net them out */
-    work->seconds_per_point = seconds_for((double)source_describe(asked->tuples)->tuples, 0);
+    work->seconds_per_point = 0.05 + 200e-9 * (double)source_describe(asked->tuples)->tuples;
     return true;
 }
 

@@ -99,7 +99,7 @@ static bool check_methods(const setup *self, const correlated_state *state, fail
     return true;
 }
 
-/* Rough costs, to cut the work into units and to choose how often to time it. */
+/* Rough costs, to cut the work into units. */
 static double ns_per_tuple(const question *asked, const component *method)
 {
     if (asked->aggregate == WEIR_CORRELATED_F0 ||
@@ -140,14 +140,19 @@ static bool prepare(const setup *self, workload *work, failure *why)
 typedef struct {
     sketching job;
     method_run result;
-    size_t repeats;
+    size_t repeats; /* of the timing; until the first is done, 1 if it is to run at all */
     double times[COST_REPEATS];
 } contender;
 
-static size_t repeats_for(const sketching *job)
+static bool run_first(const scoring *where, contender *self, failure *why)
 {
-    double seconds = 1e-9 * ns_per_tuple(job->asked, job->method) * (double)job->stream->tuples;
-    return method_run_repeats(job->trial, seconds);
+    double start = cpu_seconds();
+    if (!sketching_run(&self->job, where->thresholds, &self->result, why))
+        return false;
+    double asking = 1e-9 * self->result.ns_per_query * (double)where->thresholds->count;
+    self->repeats = method_run_repeats(self->job.trial, cpu_seconds() - start - asking);
+    self->times[0] = self->result.cost.ns_per_tuple;
+    return true;
 }
 
 /* The methods take turns, so that a slow spell of the machine falls on all. */
@@ -158,9 +163,8 @@ static bool run_contenders(const scoring *where, contender *all, size_t count, f
             if (round >= next->repeats)
                 continue;
             if (!(round ? sketching_time(&next->job, &next->times[round], why)
-                        : sketching_run(&next->job, where->thresholds, &next->result, why)))
+                        : run_first(where, next, why)))
                 return false;
-            next->times[0] = next->result.cost.ns_per_tuple;
             if (round + 1 == next->repeats)
                 cost_row_set_times(&next->result.cost, next->times, next->repeats);
         }
@@ -170,10 +174,9 @@ static bool run_contenders(const scoring *where, contender *all, size_t count, f
 /* It is made once for a stream, in any trial, and so always times itself. */
 static bool run_exact(const scoring *where, const void *job, method_run *result, failure *why)
 {
-    contender exact = {.job = *(const sketching *)job};
+    contender exact = {.job = *(const sketching *)job, .repeats = 1};
     if (!source_copy_facts(where->asked->tuples).per_trial)
         exact.job.trial = 0;
-    exact.repeats = repeats_for(&exact.job);
     bool ok = run_contenders(where, &exact, 1, why);
     *result = exact.result;
     return ok;
@@ -200,7 +203,7 @@ static bool run_point(const scoring *where, const double *at, failure *why)
         job.method = &methods->items[i];
         bool is_shared =
             job.method->descriptor == &weir_exact_correlated.descriptor && job.rate == 1;
-        all[i] = (contender){.job = job, .repeats = is_shared ? 0 : repeats_for(&job)};
+        all[i] = (contender){.job = job, .repeats = is_shared ? 0 : 1};
     }
     bool ok = run_contenders(where, all, methods->count, why);
     for (contender *next = all; next < all + methods->count; next++) {

@@ -130,7 +130,7 @@ method_run method_run_make(const char *method, size_t thresholds)
 size_t method_run_repeats(int64_t trial, double seconds)
 {
     const double seconds_for_repeats = 1;
-    size_t repeats = (size_t)fmin(1 + seconds_for_repeats / seconds, COST_REPEATS);
+    size_t repeats = (size_t)fmin(1 + seconds_for_repeats / fmax(seconds, 0), COST_REPEATS);
     return trial == 0 && repeats > 2 ? repeats : 1; /* two make no useful interval */
 }
 

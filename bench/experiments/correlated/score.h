@@ -29,7 +29,7 @@ typedef struct {
 /* Answers that start from their _INIT macro. */
 method_run method_run_make(const char *method, size_t thresholds);
 
-/* How often to time updates whose rough cost is so many seconds. */
+/* How often to time updates that took so many seconds the first time. */
 size_t method_run_repeats(int64_t trial, double seconds);
 
 /* Where a method_run belongs. */

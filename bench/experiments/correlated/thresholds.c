@@ -1,7 +1,8 @@
 #include "experiments/correlated/thresholds.h"
 
+#include "internal/hash.h"
+
 #include <gsl/gsl_sort_double.h>
-#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -41,15 +42,40 @@ static bool read_values(const question *asked, threshold_list *all, failure *why
     return ok && (all->count || config_fail(why, asked->node, "the stream has no tuples"));
 }
 
-/* Puts the values of these rising ranks where sorting would. Each selection splits the rest. */
+/* Moves the values below `bound` to the front, and returns where they end. It does not branch on
+ * them, which makes it several times as fast as the selection of GSL. */
+static size_t partition(double *values, size_t first, size_t end, double bound)
+{
+    for (size_t i = first; i < end; i++) {
+        double value = values[i];
+        values[i] = values[first];
+        values[first] = value;
+        first += value < bound;
+    }
+    return first;
+}
+
+/* Puts the values of these rising ranks where sorting would: a quicksort that enters only the
+ * parts that hold one. Its pivots are medians of three at random, so no order of a stream is slow.
+ */
 static void place_ranks(double *values, size_t first, size_t end, const double *ranks, size_t count)
 {
     if (!count)
         return;
-    size_t middle = count / 2, rank = (size_t)ranks[middle];
-    gsl_stats_select(values + first, 1, end - first, rank - first);
-    place_ranks(values, first, rank, ranks, middle);
-    place_ranks(values, rank + 1, end, ranks + middle + 1, count - middle - 1);
+    uint64_t random = first + end;
+    double three[3];
+    for (size_t i = 0; i < LENGTH(three); i++)
+        three[i] = values[first + weir_random_next(&random) % (end - first)];
+    double pivot = fmax(fmin(three[0], three[1]), fmin(fmax(three[0], three[1]), three[2]));
+    size_t split = partition(values, first, end, pivot), below = 0;
+    /* The least values are in place once they are in front. */
+    bool is_least = split == first;
+    if (is_least)
+        split = pivot < INFINITY ? partition(values, first, end, nextafter(pivot, INFINITY)) : end;
+    while (below < count && (size_t)ranks[below] < split)
+        below++;
+    place_ranks(values, first, split, ranks, is_least ? 0 : below);
+    place_ranks(values, split, end, ranks + below, count - below);
 }
 
 /* Half select 1% of the tuples, 2%, and so on. The others select from one tuple to all of them in

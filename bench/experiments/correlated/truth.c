@@ -8,6 +8,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     LOOKAHEAD = 16 /* tuples; the table outgrows the caches */
@@ -161,16 +162,22 @@ double heavy_keys_share(const heavy_keys *self, uint64_t key)
     return found ? found->weight : NAN;
 }
 
-/* How many of the thresholds do not select the value. */
-static size_t bin_of(const threshold_list *thresholds, weir_predicate predicate, double value)
+/* For each value, how many of the thresholds do not select it. The searches go side by side, so
+ * that they hide each other's waits. */
+static void find_bins(const threshold_list *thresholds, weir_predicate predicate,
+                      const double *values, size_t count, size_t *bins)
 {
     bool ties_count = predicate == WEIR_AT_LEAST;
-    size_t under = 0;
+    memset(bins, 0, count * sizeof *bins);
     for (size_t left = thresholds->count + 1; left > 1; left -= left / 2) {
-        double threshold = thresholds->values[under + left / 2 - 1];
-        under += (ties_count ? threshold <= value : threshold < value) ? left / 2 : 0;
+        const double *middles = thresholds->values + left / 2 - 1;
+        for (size_t i = 0; ties_count && i < count; i++)
+            bins[i] += left / 2 & -(size_t)(middles[bins[i]] <= values[i]);
+        for (size_t i = 0; !ties_count && i < count; i++)
+            bins[i] += left / 2 & -(size_t)(middles[bins[i]] < values[i]);
     }
-    return ties_count ? thresholds->count - under : under;
+    for (size_t i = 0; ties_count && i < count; i++)
+        bins[i] = thresholds->count - bins[i];
 }
 
 static void file_tuple(bin *part, const batch *from, size_t index)
@@ -214,17 +221,21 @@ static bool file_stream(const question *asked, const threshold_list *thresholds,
     source_reader *reader = source_read(asked->tuples, trial, why);
     batch next;
     bool ok = reader;
-    while (ok && (ok = source_next(reader, &next, why)) && next.count)
+    size_t *places = memory_new(BATCH_TUPLES, sizeof *places);
+    while (ok && (ok = source_next(reader, &next, why)) && next.count) {
+        find_bins(thresholds, asked->predicate, next.values[0], next.count, places);
         for (size_t i = 0; ok && i < next.count; i++) {
             double value = next.values[0][i];
             if (may_be_rounded(value))
                 ok = check_rounding(asked, value, next.remainder ? next.remainder[i] : 0, why);
-            file_tuple(&bins[bin_of(thresholds, asked->predicate, value)], &next, i);
+            file_tuple(&bins[places[i]], &next, i);
             found->min = value < found->min ? value : found->min;
             found->max = value > found->max ? value : found->max;
             if (next.weight && next.weight[i] != 0 && next.weight[i] < found->least_weight)
                 found->least_weight = next.weight[i];
         }
+    }
+    free(places);
     source_close(reader);
     return ok;
 }
@@ -246,8 +257,9 @@ static void count_ranges(const question *asked, const threshold_list *ranges,
 {
     for (size_t i = 0; i < ranges->count; i++) {
         running_total total = {0};
-        size_t last = bin_of(cuts, WEIR_BETWEEN, ranges->values[i]);
-        for (size_t next = bin_of(cuts, WEIR_BETWEEN, ranges->lows[i]); next <= last; next++)
+        size_t ends[2];
+        find_bins(cuts, WEIR_BETWEEN, (double[]){ranges->lows[i], ranges->values[i]}, 2, ends);
+        for (size_t next = ends[0]; next <= ends[1]; next++)
             count_in(asked, &bins[next], &total);
         found->answers[i] = answer_of(asked, &total);
         found->selected[i] = (int64_t)total.tuples;
