@@ -82,3 +82,9 @@ def files() -> Rows:
         ("growth", "one more method, over it alone", "one more rate, over it alone"),
     ]:
         yield [" and ".join(figure(script, label) for label in labels)]
+
+
+@timed
+def release() -> Rows:
+    for label in ("today over 1.0", "today over 1.0, in all"):
+        yield [figure("release", label)]
