@@ -121,11 +121,12 @@ static const config_node *with_item(arena *memory, const config_node *parent, si
 const config_node *config_with(arena *memory, const config_node *map, const char *key,
                                const config_node *value)
 {
-    config_node empty = empty_at(value, CONFIG_MAP);
-    if (!map || config_is_null(map))
-        map = &empty;
-    if (map->shape != CONFIG_MAP)
+    bool is_absent = !map || config_is_null(map);
+    if (!is_absent && map->shape != CONFIG_MAP)
         return map;
+    config_node empty = empty_at(value, CONFIG_MAP);
+    if (is_absent)
+        map = &empty;
     size_t index = 0;
     while (index < map->count && !string_equal(map->items[index]->key, key))
         index++;

@@ -134,6 +134,7 @@ static void sort_entries(uint32_t *entries, size_t count, int bits)
     for (size_t i = count; i-- > 0;)
         spare[--low[entries[i] >> INDEX_BITS & (digits - 1)]] = entries[i];
     for (size_t i = count; i-- > 0;)
+        /* NOLINTNEXTLINE(clang-analyzer-core.*): the pass before has filled `spare`. */
         entries[--high[spare[i] >> (INDEX_BITS + bits)]] = spare[i];
 }
 

@@ -8,7 +8,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 #include <weir/deletions.h>
 
 enum {
@@ -174,16 +173,6 @@ static binned_run run_like(binned_run model, const char *method, int64_t bin_cou
     return model;
 }
 
-/* With one pass allowed, `one_pass` is `multipass` under another name. */
-static void copy_result(method_run *to, const method_run *from, size_t thresholds)
-{
-    const char *method = to->cost.method;
-    to->cost = from->cost;
-    to->cost.method = method;
-    to->ns_per_query = from->ns_per_query;
-    memcpy(to->answers, from->answers, thresholds * sizeof *to->answers);
-}
-
 /* The methods take turns, so that a slow spell of the machine falls on all. */
 static bool run_methods(binned_run model, const scoring *where, failure *why)
 {
@@ -204,16 +193,18 @@ static bool run_methods(binned_run model, const scoring *where, failure *why)
         double bins = ceil(multipass.result.cost.bytes_peak / one_threshold.result.cost.bytes_peak);
         if (bins < (double)values)
             one_pass.bin_count = (int64_t)bins;
-        if (multipass.options.passes == 1)
-            copy_result(&one_pass.result, &multipass.result, thresholds->count);
-        else
+        if (multipass.options.passes > 1)
             ok = ok && run_binned(&one_pass, thresholds, round, why);
         if (!round)
             repeats = method_run_repeats(model.trial, cpu_seconds() - start);
     }
     if (ok) {
+        /* With one pass allowed, `one_pass` is `multipass` under another name. */
+        method_run single = multipass.options.passes > 1 ? one_pass.result : multipass.result;
+        single.cost.method = one_pass.result.cost.method;
+        single.promise = one_pass.result.promise;
         score_method_run(where, &multipass.result);
-        score_method_run(where, &one_pass.result);
+        score_method_run(where, &single);
         score_cost(where, &one_threshold.result);
     }
     free(multipass.result.answers);

@@ -60,7 +60,7 @@ static size_t partition(double *values, size_t first, size_t end, double bound)
  */
 static void place_ranks(double *values, size_t first, size_t end, const double *ranks, size_t count)
 {
-    if (!count)
+    if (!count || end - first < 2)
         return;
     uint64_t random = first + end;
     double three[3];

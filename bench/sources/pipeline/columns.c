@@ -211,7 +211,8 @@ static bool choose_weight(resolver *self, failure *why)
                config_fail(why, config_find_path(plan->config, "generate.deletions"),
                            "deletions are negative weights, and this experiment reads no weights");
     if (config_length(named) > 1)
-        return config_fail(why, named, "weight must be one column here, not %zu", named->count);
+        return config_fail(why, named, "weight must be one column here, not %zu",
+                           config_length(named));
     if (config_length(named))
         return use_named(self, config_item(named, 0)->text, named, &plan->weight, why);
     if (find_offer(self, "weight"))
