@@ -43,7 +43,7 @@ typedef struct {
 
 /* Copies those whose draws are at most `limit` to `kept`, which has room for all and may have the
  * same arrays. */
-void weir_thin(weir_kernel kernel, weir_drawn all, uint32_t limit, weir_drawn *kept);
+void weir_thin(weir_kernel kernel, const weir_drawn *wider, uint32_t limit, weir_drawn *kept);
 
 /* What a group of trials has kept at one rate. */
 typedef struct {

@@ -61,8 +61,10 @@ WEIR_TARGET_AVX512 static size_t thin_avx512(weir_drawn all, uint32_t limit, wei
 }
 #endif
 
-void weir_thin(weir_kernel kernel, weir_drawn all, uint32_t limit, weir_drawn *kept)
+void weir_thin(weir_kernel kernel, const weir_drawn *wider, uint32_t limit, weir_drawn *kept)
 {
+    /* Read by member: the caller has just written the count, and a wider load would stall. */
+    weir_drawn all = {wider->values, wider->draws, wider->count};
     weir_drawn found = {kept->values, kept->draws, 0};
     size_t left = all.count;
 #ifdef WEIR_X86

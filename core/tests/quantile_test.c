@@ -148,8 +148,9 @@ START_TEST(every_kernel_thins_and_estimates_with_the_same_bits)
     double blocks[WEIR_KERNEL_COUNT][2 * WEIR_EVIDENCE_ARRAYS] = {0};
     for (weir_kernel kernel = 0; kernel <= weir_kernel_best(); kernel++) {
         weir_drawn sample = {kept, kept_draws, 0};
-        weir_thin(kernel, (weir_drawn){values, draws, COUNT - 3}, UINT32_MAX - 1000000000, &sample);
-        weir_thin(kernel, sample, 1U << 31, &sample);
+        weir_thin(kernel, &(weir_drawn){values, draws, COUNT - 3}, UINT32_MAX - 1000000000,
+                  &sample);
+        weir_thin(kernel, &sample, 1U << 31, &sample);
         size_t count = sample.count, found = 0;
         for (size_t i = 0; i < COUNT - 3; i++)
             if (draws[i] <= 1U << 31 && kept[found++] != values[i])

@@ -160,7 +160,7 @@ static size_t take_samples(ranks_state *self, weir_drawn *wider, size_t left,
         size_t index = self->rate_order[left - 1 - taken];
         double rate = self->rates[index];
         weir_drawn kept = {self->samples + used, wider->draws, 0};
-        weir_thin(self->job->kernel, *wider, weir_draw_limit(rate), &kept);
+        weir_thin(self->job->kernel, wider, weir_draw_limit(rate), &kept);
         double shrink = kept.count < TABLED_SHRINKS ? self->shrinks[kept.count]
                                                     : weir_parzen_shrink(kept.count);
         samples[taken] = (weir_sorted_sample){kept.count,   kept.values, NULL,
