@@ -53,7 +53,10 @@ static bool read_range(arena *memory, const config_node *node, axis *self, failu
         double done = (double)i / (double)(span.steps - 1);
         double value = span.scale == SCALE_LOG ? span.from * pow(span.to / span.from, done)
                                                : span.from * (1 - done) + span.to * done;
-        /* Twelve digits, so that a step that should be 0.07 is the 0.07 that a user types. */
+        /* Twelve digits, so that a step that should be 0.07 or 0 is what a user types. */
+        if (span.scale != SCALE_LOG && i > 0 && done < 1 &&
+            fabs(value) < 1e-12 * fabs(span.to - span.from))
+            value = 0;
         self->labels[i] = arena_printf(memory, span.integer ? "%.0f" : "%.12g", value);
         self->values[i] = config_copy(memory, &(config_node){.key = "",
                                                              .text = self->labels[i],

@@ -176,6 +176,41 @@ START_TEST(a_mistake_gets_a_clear_error)
 }
 END_TEST
 
+/* Its load is 10, half of it for each query. */
+static const char sum_and_mean[] =
+    "kind: network\ntrials: 1\nwarmup: 5\nplanners: clt\nmethods: raw\n"
+    "sources:\n"
+    "  in: {generate: {duration: 30s, arrivals: {type: poisson, per_second: 1000},\n"
+    "       values: {type: uniform, min: 100, max: 100.001}}}\n"
+    "queries:\n"
+    "  total: {input: in, query: sum, window: {time: 1s}, cost: 5ms}\n"
+    "  mean: {input: in, query: avg, window: {time: 1s}, cost: 5ms, min_rate: 1e-9}\n";
+
+/* So little spread earns the mean a rate near 1e-9. */
+START_TEST(a_query_with_no_answers_leaves_the_worst_error_unknown)
+{
+    const result *made = run_config(sum_and_mean, "");
+    ck_assert_double_eq(mean_of(made, "errors", "n_missing", "output=mean"),
+                        mean_of(made, "answers", "window_index", "output=mean") * 2 + 1 - 5);
+    ck_assert_double_gt(mean_of(made, "errors", "nrmse", "output=total"), 0);
+    ck_assert_double_nan(mean_of(made, "networks", "worst_nrmse", "method=raw"));
+    ck_assert_double_nan(mean_of(made, "networks", "worst_mre", "method=raw"));
+}
+END_TEST
+
+START_TEST(notices_tell_of_unscored_queries_and_of_true_idleness)
+{
+    write_file("net.yaml", sum_and_mean);
+    assert_contains(shell("weir run net.yaml --no-plots warmup=100").err,
+                    "windows of 'total' is scored");
+    assert_contains(shell("weir run net.yaml --no-plots capacity=11").err, "only bursts");
+    shell_result busy = shell("weir run net.yaml --no-plots capacity=9 replan=30s");
+    ck_assert_int_eq(busy.status, 0);
+    ck_assert_ptr_null(strstr(busy.err, "only bursts"));
+    ck_assert_ptr_null(strstr(busy.err, "is scored"));
+}
+END_TEST
+
 /* `all` is shed once, and `part` twice, with a selection after its second shedder. */
 static const char counted_example[] =
     "kind: network\ntrials: 2\nwarmup: 10\nplanners: [clt]\n"
@@ -268,7 +303,8 @@ void add_tests(void)
         the_posterior_planner_gains_where_dynamics_differ,
         each_query_keeps_its_own_source_and_windows, a_cell_keeps_its_numbers_whatever_else_runs);
     ADD_LOOP_TEST(a_mistake_gets_a_clear_error, LENGTH(mistakes));
-    ADD_TESTS(counts_pass_down_the_network,
+    ADD_TESTS(a_query_with_no_answers_leaves_the_worst_error_unknown,
+              notices_tell_of_unscored_queries_and_of_true_idleness, counts_pass_down_the_network,
               a_posterior_planner_that_is_shown_raw_answers_plans_as_clt_does);
     ADD_LOOP_TEST(every_shedder_that_decides_at_once_is_unbiased_in_a_network, LENGTH(shedders));
     ADD_DATA_TESTS(a_real_trace_adds_up);

@@ -56,6 +56,15 @@ START_TEST(rows_are_ordered_and_not_repeated_over_idle_axes)
 }
 END_TEST
 
+START_TEST(a_range_through_zero_has_zero)
+{
+    const result *made = run_with("'source={generate: {tuples: 100, values: lognormal}}' "
+                                  "'sweep.source.generate.values.mu={from: -1, to: 2, steps: 4}'");
+    ck_assert_uint_gt(select_numbers(made, "errors", "mre", "source.generate.values.mu=0").count,
+                      0);
+}
+END_TEST
+
 START_TEST(a_cell_keeps_its_numbers_when_the_grid_grows)
 {
     const result *small = run_with("rate=0.5");
@@ -291,7 +300,7 @@ END_TEST
 void add_tests(void)
 {
     ADD_TESTS(the_summary_is_the_mean_and_t_interval_over_trials,
-              rows_are_ordered_and_not_repeated_over_idle_axes,
+              rows_are_ordered_and_not_repeated_over_idle_axes, a_range_through_zero_has_zero,
               a_cell_keeps_its_numbers_when_the_grid_grows, quick_applies_its_overrides_and_says_so,
               only_a_change_of_content_recomputes, a_mistake_gets_one_line_and_harms_nothing,
               results_are_kept_when_only_drawing_fails, a_failed_write_leaves_the_earlier_result,

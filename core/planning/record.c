@@ -36,7 +36,8 @@ bool weir_query_record_model(const weir_query_record *record, weir_planner_model
 {
     double answer = record->answers / record->windows;
     double squares = record->squares / record->windows / answer / answer;
-    if (record->sampled < 1 || !isfinite(squares))
+    /* Equal values would earn the least rate, at which no later spread could be seen. */
+    if (record->sampled < 1 || !isfinite(squares) || squares == 0)
         return false;
 
     /* With no answers, or above rate 0.9 where they show little, history is taken not to help. */

@@ -1,5 +1,5 @@
-/* The storage of a moment sketch's counters. No weir_counters call touches the estimate, and one
- * that returns false ran out of memory. */
+/* The storage of a moment sketch's counters. Unless it says otherwise, a weir_counters call leaves
+ * the estimate alone, and returns false if memory ran out. */
 #ifndef WEIR_SKETCHES_COUNTERS_H
 #define WEIR_SKETCHES_COUNTERS_H
 

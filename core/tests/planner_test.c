@@ -240,6 +240,31 @@ START_TEST(a_learned_model_gives_back_the_observed_error)
 }
 END_TEST
 
+/* The two have the same load, so alike they get half of the capacity each. */
+START_TEST(a_mean_with_no_spread_yet_is_not_starved)
+{
+    weir_planner *planner;
+    weir_query *mean;
+    weir_summary *summary;
+    size_t varied, flat;
+    assert_ok(weir_planner_create_clt(NULL, &planner, NULL));
+    assert_ok(weir_planner_add_query(planner, WEIR_PLANNER_STREAM, 1e-3, &varied, NULL));
+    assert_ok(weir_planner_add_query(planner, WEIR_PLANNER_STREAM, 1e-3, &flat, NULL));
+    assert_ok(weir_planner_set_load(planner, varied, 5, NULL));
+    assert_ok(weir_planner_set_load(planner, flat, 5, NULL));
+    observe_windows(planner, varied, true, 0.3);
+    assert_ok(weir_query_create_avg(NULL, &mean, NULL));
+    assert_ok(weir_summary_create(mean, &summary, NULL));
+    assert_ok(weir_summary_add(summary, 0.1, (const double[]){0.1, 0.1, 0.1}, 3, NULL));
+    assert_ok(weir_planner_observe(planner, flat, summary, NULL, NULL));
+    assert_ok(weir_planner_plan(planner, 1, NULL));
+    assert_near(weir_planner_rate(planner, flat), 0.1, 1e-6);
+    weir_summary_destroy(summary);
+    weir_query_destroy(mean);
+    weir_planner_destroy(planner);
+}
+END_TEST
+
 /* With a history of 2, a count of 200 weighs half as much as the next, of 800: the mean is 600. */
 START_TEST(a_learned_model_forgets_at_the_pace_of_its_history)
 {
@@ -386,7 +411,8 @@ END_TEST
 void add_tests(void)
 {
     ADD_TESTS(mistakes_are_refused_and_the_plan_stands, null_and_structs_of_a_bad_size_are_refused,
-              a_learned_model_forgets_at_the_pace_of_its_history);
+              a_learned_model_forgets_at_the_pace_of_its_history,
+              a_mean_with_no_spread_yet_is_not_starved);
     ADD_LOOP_TEST(plans_match_the_worked_example, LENGTH(constructors));
     ADD_LOOP_TEST(no_plan_by_brute_force_is_better, 2 * LENGTH(constructors));
     ADD_LOOP_TEST(nothing_is_shed_without_need, LENGTH(constructors));

@@ -167,6 +167,9 @@ static network_row read_worst(const contender *self, size_t method)
         if (!self->running.net->nodes[node].query)
             continue;
         query_row errors = read_errors(self, node, method);
+        /* A query that was never answered is the worst, by an amount that nobody knows. */
+        if (errors.n_missing > 0 && isnan(errors.rmse))
+            return (network_row){.worst_nrmse = NAN, .worst_mre = NAN};
         row.worst_nrmse = fmax(row.worst_nrmse, errors.nrmse);
         row.worst_mre = fmax(row.worst_mre, errors.mre);
     }

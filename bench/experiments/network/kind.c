@@ -6,12 +6,11 @@
 
 #include <math.h>
 
-/* On average, if every tuple of its source reached it. */
-static double most_load(const network *net, const network_node *node)
+/* If every tuple of its source reached it: the mean over the source's time and `more` seconds. */
+static double unshed_load(const network *net, const network_node *node, double more)
 {
     const source_facts *facts = source_describe(net->sources[node->source].tuples);
-    double seconds = facts->seconds + (double)net->options.replan / 1e9;
-    return (double)facts->tuples / seconds * node->cost;
+    return (double)facts->tuples / (facts->seconds + more) * node->cost;
 }
 
 /* What can be known before any tuple has passed: the nodes that read a source cost this much at the
@@ -24,7 +23,7 @@ static double least_load(const network *net)
         if (node->query)
             rates[i] = node->query->min_rate;
         if (node->parent == NO_INDEX)
-            load += most_load(net, node) * rates[i];
+            load += unshed_load(net, node, (double)net->options.replan / 1e9) * rates[i];
         else
             rates[node->parent] = fmax(rates[node->parent], rates[i]);
     }
@@ -48,15 +47,26 @@ static const char *idleness_notice(const setup *self, const network *net)
 {
     double most = 0;
     for (size_t i = 0; i < net->node_count; i++)
-        most += most_load(net, &net->nodes[i]);
+        most += unshed_load(net, &net->nodes[i], 0);
     for (size_t i = 0; i < self->knobs[CAPACITY].count; i++)
-        if (most > self->knobs[CAPACITY].values[i])
+        if (!(most <= self->knobs[CAPACITY].values[i]))
             return NULL;
     return arena_printf(
         self->memory,
         "the mean load is at most %.3g cores, within every capacity, so only bursts "
         "will be shed",
         most);
+}
+
+static const char *warmup_notice(const setup *self, const network *net)
+{
+    int64_t warmup = net->options.warmup;
+    for (const network_node *node = net->nodes; node < net->nodes + net->node_count; node++)
+        if (node->query && warmup > 0 && warmup >= node->query->windows)
+            return arena_printf(
+                self->memory, "warmup is %lld, so none of the %lld windows of '%s' is scored",
+                (long long)warmup, (long long)node->query->windows, node->config->key);
+    return NULL;
 }
 
 static bool check_method(const component *given, failure *why)
@@ -134,7 +144,8 @@ static bool prepare(const setup *self, workload *work, failure *why)
         !network_open_sources(self, net, why) || !network_choose_shedder(self->memory, net, why) ||
         !check_capacities(self, net, why))
         return false;
-    *work = (workload){.state = net, .notice = idleness_notice(self, net)};
+    const char *unscored = warmup_notice(self, net);
+    *work = (workload){.state = net, .notice = unscored ? unscored : idleness_notice(self, net)};
     estimate_work(net, work);
     return true;
 }

@@ -35,6 +35,7 @@ typedef struct {
     double min, max;          /* of those values */
     const config_node *window;
     window_shape shape;
+    int64_t windows;
     double min_rate;
 } network_query;
 

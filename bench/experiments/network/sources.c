@@ -113,7 +113,7 @@ static bool choose_step(const setup *from, network *self, failure *why)
 {
     int64_t step = self->options.replan, shortest = INT64_MAX, panes;
     for (const network_node *node = self->nodes; node < self->nodes + self->node_count; node++) {
-        const network_query *query = node->query;
+        network_query *query = node->query;
         if (!query)
             continue;
         if (source_describe(self->sources[node->source].tuples)->zone &&
@@ -124,6 +124,7 @@ static bool choose_step(const setup *from, network *self, failure *why)
         if (!panes_count(self->sources[node->source].tuples, &query->shape, query->window, &panes,
                          why))
             return false;
+        query->windows = panes - query->shape.panes_per_window + 1;
         step = common_divisor(step, query->shape.slide);
         shortest = query->shape.slide < shortest ? query->shape.slide : shortest;
     }
