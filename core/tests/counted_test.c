@@ -43,6 +43,28 @@ static weir_query *sum_or_count(bool count)
     return query;
 }
 
+/* One of four tuples passes. */
+START_TEST(a_window_that_lacks_its_count_under_a_filter_keeps_its_raw_answer)
+{
+    weir_query *query = sum_or_count(_i);
+    weir_method *method = adaptive_with((weir_adaptive_options){.counted = true}),
+                *raw = method_named("raw");
+    weir_kept counted = kept_of((const double[]){8, 12, 10, 9}, 4, 0.1, 36);
+    counted.passes = (const bool[]){true, false, false, false};
+    weir_kept uncounted = counted;
+    uncounted.dropped = uncounted.dropped_sizes = uncounted.dropped_squares = NAN;
+    for (int window = 0; window < 50; window++)
+        feed(method, query, counted);
+    weir_answer own = feed(method, query, uncounted), plain = feed(raw, query, uncounted);
+    ck_assert_double_eq(own.estimate, plain.estimate);
+    ck_assert_double_eq(own.sd, plain.sd);
+    assert_near(feed(method, query, counted).estimate, _i ? 10 : 80, 1e-9);
+    weir_method_destroy(raw);
+    weir_method_destroy(method);
+    weir_query_destroy(query);
+}
+END_TEST
+
 /* The expected values come from a separate, scalar implementation. */
 START_TEST(a_counted_sum_gives_the_reference_values)
 {
@@ -310,6 +332,7 @@ void add_tests(void)
     ADD_LOOP_TEST(a_counted_sum_gives_the_reference_values, 2);
     ADD_LOOP_TEST(without_counts_it_answers_as_if_it_were_not_counted, 2);
     ADD_LOOP_TEST(a_filtered_count_learns_whether_its_share_or_its_amount_is_steady, 2);
+    ADD_LOOP_TEST(a_window_that_lacks_its_count_under_a_filter_keeps_its_raw_answer, 2);
     ADD_LOOP_TEST(the_period_that_is_found_is_the_true_one, 4);
     ADD_LOOP_TEST(a_follower_gains_from_a_season_and_loses_little_by_a_wrong_one, 3);
     ADD_TESTS(the_first_share_has_a_binomial_variance, a_paced_sample_stands_in_for_the_count,

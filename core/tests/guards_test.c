@@ -338,6 +338,50 @@ START_TEST(two_small_values_do_not_overrule_a_steady_past)
 }
 END_TEST
 
+static void feed_gamma_windows(pair both, gsl_rng *random, int windows)
+{
+    for (int window = 0; window < windows; window++) {
+        double values[20];
+        for (size_t i = 0; i < LENGTH(values); i++)
+            values[i] = gsl_ran_gamma(random, 2, 50);
+        feed_sample(both.adaptive, both.query, 0.1, values, LENGTH(values));
+        feed_sample(both.raw, both.query, 0.1, values, LENGTH(values));
+    }
+}
+
+static const struct {
+    query_kind kind;
+    int period, windows;
+    size_t sampled;
+    double value;
+} interludes[] = {
+    {SUM, 0, 12000, 5, 0}, {AVG, 0, 12000, 5, 0}, {MEDIAN, 0, 12000, 5, 0},
+    {AVG, 24, 5000, 1, 0}, {SUM, 24, 1, 5, 1e30}, {AVG, WEIR_PERIOD_AUTO, 1, 5, 1e30},
+};
+
+/* On a steady stream, history can only narrow the interval. */
+START_TEST(intervals_recover_from_a_long_silence_or_a_spike_in_a_season)
+{
+    pair both = pair_of(interludes[_i].kind,
+                        (weir_adaptive_options){.min = NAN, .period = interludes[_i].period});
+    gsl_rng *random = gsl_rng_alloc(gsl_rng_taus2);
+    feed_gamma_windows(both, random, 100);
+    for (int window = 0; window < interludes[_i].windows; window++)
+        feed_sample(both.adaptive, both.query, 0.1, (double[5]){interludes[_i].value},
+                    interludes[_i].sampled);
+    feed_gamma_windows(both, random, 100);
+    double own = 0, raw = 0;
+    for (int window = 0; window < 100; window++) {
+        feed_gamma_windows(both, random, 1);
+        own += answer_of(both.adaptive, 0).sd;
+        raw += answer_of(both.raw, 0).sd;
+    }
+    ck_assert_double_lt(own, raw);
+    gsl_rng_free(random);
+    end_pair(both);
+}
+END_TEST
+
 /* The best possible is sqrt(0.03), or 0.17. */
 START_TEST(tuples_that_are_always_kept_say_nothing_of_the_rest)
 {
@@ -393,6 +437,7 @@ void add_tests(void)
 {
     ADD_LOOP_TEST(the_guards_follow_their_formulas, 12);
     ADD_LOOP_TEST(the_interval_of_a_quantile_takes_in_a_range_of_ties, 3);
+    ADD_LOOP_TEST(intervals_recover_from_a_long_silence_or_a_spike_in_a_season, LENGTH(interludes));
     ADD_TESTS(one_spike_does_not_spoil_the_next_windows,
               two_small_values_do_not_overrule_a_steady_past,
               tuples_that_are_always_kept_say_nothing_of_the_rest, a_mean_over_two_rates_is_covered,

@@ -210,6 +210,6 @@ void weir_block_answer(weir_block *block)
     bool by_proxy = adds_up && (!block->options->unguarded || block->options->counted);
     const double *rates = by_proxy ? evidence->proxy_rate : evidence->rate;
     for (size_t i = 0; i < evidence->count; i++)
-        if (rates[i] == 1)
+        if (rates[i] == 1 || (adds_up && weir_block_lacks_count(block, i)))
             store(block->answers, i, (weir_guess){evidence->estimate[i], evidence->variance[i]});
 }

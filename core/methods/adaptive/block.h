@@ -40,6 +40,14 @@ static inline double *weir_block_array(const weir_block *block, size_t which)
     return block->state + which * block->evidence.count;
 }
 
+/* A window with no count, where the flow's follower has learned a share and not the arrivals. It
+ * teaches nothing, and keeps its raw answer. */
+static inline bool weir_block_lacks_count(const weir_block *block, size_t i)
+{
+    return block->options->counted && isnan(block->dropped_sizes[i]) &&
+           weir_block_array(block, WEIR_FILTERED)[i] > 0;
+}
+
 /* Fills all that comes before the beliefs. */
 void weir_block_observe(weir_block *block);
 

@@ -17,16 +17,19 @@
 #include "methods/adaptive/season.h"
 
 #include <math.h>
+#include <string.h>
 
 /* These were chosen by trial on the suite, three real streams and random hostile ones, and then
  * checked on other hostile ones. */
 #define RIVAL_MIXING 0.003 /* as for a tracker's filters */
 #define LEAST_SEASON 0.05  /* a season divides the level by at most 20, or multiplies it */
 #define MOST_SEASON 20
-#define STALE 300 /* a learned variance this many times the windows' own is out of date */
+#define STALE 300        /* a learned variance this many times the windows' own is out of date */
+#define STALE_SEASON 1e6 /* times that again; a deep season passes STALE in every period */
 #define AUDIT_KEPT (127.0 / 128)
-#define AUDIT_MARGIN 2 /* standard errors by which the shortfall is rounded up */
-#define COUNT_REACH 3  /* deviations of an observation within which a belief stays */
+#define AUDIT_MARGIN 2     /* standard errors by which the shortfall is rounded up */
+#define MOST_FLAT_TERM 100 /* of the audit, from a window of equal values */
+#define COUNT_REACH 3      /* deviations of an observation within which a belief stays */
 #define VALUE_REACH 4
 #define FEW_VALUES 2
 
@@ -144,6 +147,11 @@ WEIR_INLINE void prepare(weir_followers self, const weir_sightings *sightings, s
 WEIR_KERNEL_CLONES(prepare, (weir_followers self, const weir_sightings *sightings, step *work),
                    (self, sightings, work))
 
+static double *season_of(weir_followers self, size_t i)
+{
+    return array(self, array_count(self.kind)) + i * weir_season_doubles(self.kind->period);
+}
+
 /* `stale` is in the tracker's units. */
 static void run_tracker(weir_followers self, size_t index, const weir_observations *seen,
                         const double *stale, weir_beliefs *beliefs)
@@ -152,9 +160,14 @@ static void run_tracker(weir_followers self, size_t index, const weir_observatio
     weir_trackers_update(trackers, seen, beliefs);
     if (!self.kind->limits || self.kind->noise == WEIR_NOISE_POISSON)
         return;
-    for (size_t i = 0; i < self.count; i++)
+    /* A season has learned the huge value too, and offsets, unlike factors, have no limit. */
+    bool has_offsets = index == 0 && self.kind->period && self.kind->noise == WEIR_NOISE_CONSTANT;
+    for (size_t i = 0; i < self.count; i++) {
+        if (has_offsets && beliefs->unit_variance[i] > STALE_SEASON * stale[i])
+            memset(season_of(self, i), 0, weir_season_doubles(self.kind->period) * sizeof(double));
         if (beliefs->unit_variance[i] > stale[i])
             weir_tracker_restart(trackers, i, seen, beliefs);
+    }
 }
 
 /* A rival sees (value - offset) / factor. */
@@ -165,12 +178,10 @@ typedef struct {
 
 static void find_season(weir_followers self, const weir_observations *seen, pattern *found)
 {
-    double *seasons = array(self, array_count(self.kind));
-    size_t doubles = weir_season_doubles(self.kind->period);
     bool adds = self.kind->noise == WEIR_NOISE_CONSTANT;
     for (size_t i = 0; i < self.count; i++) {
-        weir_phase phase = weir_season_update(seasons + i * doubles, self.kind->period,
-                                              seen->value[i], seen->exposure[i]);
+        weir_phase phase = weir_season_update(season_of(self, i), self.kind->period, seen->value[i],
+                                              seen->exposure[i]);
         double factor = !adds && phase.mean > 0 ? 1 + phase.offset / phase.mean : 1;
         found->factor[i] = weir_smaller(weir_larger(factor, LEAST_SEASON), MOST_SEASON);
         found->offset[i] = adds ? phase.offset : 0;
@@ -300,6 +311,11 @@ WEIR_INLINE void audit(weir_followers self, weir_noise noise, const weir_observa
                       (exposure * (surprise * surprise - claim) - seen->unit_variance[i]) / scale;
         double freedom = noise == WEIR_NOISE_POISSON ? 1 : seen->freedom[i];
         bool counts = (beliefs->likelihood[i] > 0) & (scale > 0) & (freedom > 0);
+        if (noise != WEIR_NOISE_POISSON) {
+            /* Equal values wear the scale away, and any miss then looks vast beside it. */
+            bool flat = seen->unit_variance[i] <= WEIR_LEAST_SPREAD * value * value;
+            counts &= !flat | (fabs(term) < MOST_FLAT_TERM);
+        }
         term = counts ? term : 0;
 
         double shortfall = AUDIT_KEPT * array(self, SHORTFALL)[i] + term;

@@ -80,6 +80,11 @@ WEIR_INLINE void observe_guarded(weir_block *block)
 }
 WEIR_KERNEL_CLONES(observe_guarded, (weir_block * block), (block))
 
+static void see_nothing(weir_observations *seen, size_t i)
+{
+    seen->exposure[i] = seen->freedom[i] = 0;
+}
+
 /* A share q of n tuples has the variance q (1 - q) / n. The follower's noise is that of a count,
  * q / exposure, so the exposure is n over the usual share that fails. */
 static void see_share(weir_block *block, size_t i)
@@ -108,6 +113,10 @@ static void observe_totals(weir_block *block)
         double sizes = block->options->counted ? evidence->dropped_sizes[i] : NAN;
         block->dropped_sizes[i] = sizes =
             isnan(sizes) && implies ? evidence->implied_sizes[i] : sizes;
+        if (weir_block_lacks_count(block, i)) {
+            see_nothing(&block->flow_seen.seen, i);
+            see_nothing(&block->value_seen.seen, i);
+        }
         if (isnan(sizes))
             continue;
         block->totalled++;
@@ -115,7 +124,7 @@ static void observe_totals(weir_block *block)
         see_value(&block->value_seen.seen, i, evidence->yield[i], sampled, sampled,
                   evidence->yield_variance[i], WEIR_LEAST_SPREAD);
         if (isinf(evidence->share_sampled[i])) {
-            block->flow_seen.seen.exposure[i] = block->flow_seen.seen.freedom[i] = 0;
+            see_nothing(&block->flow_seen.seen, i);
         } else {
             see_share(block, i);
             block->filtered = true;
